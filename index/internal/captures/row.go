@@ -1,0 +1,80 @@
+package captures
+
+import "time"
+
+// A Row is one capture as the index stores it.
+type Row struct {
+	Key      string    // URL key; that of a POST includes the request body
+	Time     time.Time // whole seconds, in UTC
+	URL      string    // as captured
+	Status   int
+	MIME     string // media type in lower case, without parameters; empty if none was given
+	Digest   Digest // of the payload; for a revisit, of the payload it refers to
+	Redirect string // the Location header as archived, for a 3xx status
+	Flags    Flags
+	Place    Place
+
+	// RecordID is the WARC-Record-ID. It is indexed when the row is put, and not read back.
+	RecordID string
+	// Refers is what a revisit says of its original.
+	Refers Reference
+}
+
+// Flags qualify a capture. Their values are stored.
+type Flags uint16
+
+// The flags of a row.
+const (
+	Revisit     Flags = 1 << iota // the payload is that of another capture
+	NotModified                   // a revisit whose digest, if it has one, may not be the payload's
+	Fragment                      // only part of the file: a 206, or a payload cut by the crawler
+	GuessedTime                   // the time is a file's, not a crawl's
+	Recovered                     // a file that a tool saved, which may hold a web archive's additions
+	Private                       // shown to the archive's owner only
+	NotGET                        // the answer to a POST or another method with a body
+)
+
+// Has reports whether any of the given flags is set.
+func (f Flags) Has(flags Flags) bool { return f&flags != 0 }
+
+// A Digest is a decoded hash. The zero Digest is no digest.
+type Digest struct {
+	Algorithm string // "sha1", "sha256", "sha512" or "md5"
+	Sum       string // the raw bytes
+}
+
+// A Reference names the original of a revisit. Any field may be empty.
+type Reference struct {
+	URL      string
+	Time     time.Time
+	RecordID string
+}
+
+// Form says how the bytes at a Place are laid out. Its values are stored.
+type Form uint8
+
+// The forms of a place.
+const (
+	Record       Form = iota // a WARC or ARC record, compressed or not
+	LooseFile                // a whole file under the source's folder
+	StoredFile               // a file's bytes inside a bundle
+	DeflatedFile             // a file's raw deflate stream inside a zip
+)
+
+// A Spot identifies a capture by where it lies. No two rows share one.
+type Spot struct {
+	Source uint32
+	Copy   uint32 // 0 for the source itself, else the number of a seekable copy of it
+	Offset int64  // from the start of the file or copy; for a loose file, a hash of its name
+}
+
+// A Place says where a capture's bytes lie, and how to tell that they are still the same.
+type Place struct {
+	Spot
+	Form   Form
+	Length int64  // stored bytes
+	Base   int64  // where the container starts, when it is a member of a bundle
+	Name   string // the path inside the folder or bundle, with slashes
+	Size   int64  // of the payload without transfer framing, still in its content coding
+	CRC    uint32 // CRC-32C of those Size bytes
+}
