@@ -94,3 +94,5 @@ require (
 	golang.org/x/tools v0.53.0
 	google.golang.org/protobuf v1.36.6
 )
+
+require golang.org/x/image v0.49.0 // indirect
