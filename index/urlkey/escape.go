@@ -1,0 +1,75 @@
+package urlkey
+
+import "strings"
+
+const hexDigits = "0123456789abcdef"
+
+// unescape decodes percent escapes until none is left, so that %2541 is "A". It takes one pass:
+// a decoded byte can only complete an escape that ends with it.
+func unescape(s string) string {
+	if strings.IndexByte(s, '%') < 0 {
+		return s
+	}
+	out := make([]byte, 0, len(s))
+	for i := range len(s) {
+		out = append(out, s[i])
+		for n := len(out); n >= 3 && out[n-3] == '%'; n = len(out) {
+			high, low := hexValue(out[n-2]), hexValue(out[n-1])
+			if high < 0 || low < 0 {
+				break
+			}
+			out = append(out[:n-3], byte(high<<4|low))
+		}
+	}
+	return string(out)
+}
+
+func hexValue(c byte) int {
+	return strings.IndexByte(hexDigits, lowerByte(c))
+}
+
+func mustEscape(c byte) bool { return c <= ' ' || c >= 0x7f || c == '#' || c == '%' }
+
+// fold returns decoded text as a key holds it.
+func fold(s string) string { return lowerASCII(escape(s)) }
+
+func escape(s string) string {
+	if allOf(s, func(c byte) bool { return !mustEscape(c) }) {
+		return s
+	}
+	out := make([]byte, 0, len(s)+len(s)/2)
+	for i := range len(s) {
+		if c := s[i]; mustEscape(c) {
+			out = append(out, '%', hexDigits[c>>4], hexDigits[c&15])
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}
+
+func lowerByte(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c | 0x20
+	}
+	return c
+}
+
+// lowerASCII leaves alone the bytes that strings.ToLower would take for broken UTF-8.
+func lowerASCII(s string) string {
+	for i := range len(s) {
+		if lowerByte(s[i]) == s[i] {
+			continue
+		}
+		out := []byte(s)
+		for ; i < len(out); i++ {
+			out[i] = lowerByte(out[i])
+		}
+		return string(out)
+	}
+	return s
+}
+
+func isASCII(s string) bool {
+	return s == "" || allOf(s, func(c byte) bool { return c < 0x80 })
+}

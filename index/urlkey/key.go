@@ -1,0 +1,137 @@
+// Package urlkey turns URLs into the keys that captures are sorted by, and knows which other
+// addresses may hold the same page.
+//
+// A key is a SURT in pywb's convention: http://www.Example.org/A/?b&a is org,example)/a?a&b. It
+// holds only printable ASCII without spaces. Keys are stored, so a change to them is a change of
+// the archive's format.
+package urlkey
+
+import (
+	"cmp"
+	"encoding/binary"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// Key returns the sort key of a URL. Any text has one.
+func Key(url string) string {
+	url = Normalize(url)
+	if url == "" {
+		return "-"
+	}
+	if strings.HasPrefix(url, "filedesc:") {
+		return fold(url)
+	}
+	p := split(url)
+	query := queryKey(p.query)
+	host := hostKey(p)
+	if host == "" {
+		return p.scheme + ":" + trimSlash(fold(unescape(p.path))) + query
+	}
+	return host + ")" + trimSlash(pathKey(p.path)) + query
+}
+
+func trimSlash(path string) string {
+	if len(path) > 1 {
+		return strings.TrimSuffix(path, "/")
+	}
+	return path
+}
+
+// hostKey returns the labels of the host from last to first, and any unusual port.
+func hostKey(p parts) string {
+	host, port := p.hostPort()
+	host = canonicalHost(host)
+	if host == "" {
+		return ""
+	}
+	key := make([]byte, 0, 64)
+	for {
+		dot := strings.LastIndexByte(host, '.')
+		key = append(key, host[dot+1:]...)
+		if dot < 0 {
+			break
+		}
+		key, host = append(key, ','), host[:dot]
+	}
+	port = strings.TrimLeft(port, "0")
+	if port != "" && port != defaultPort(p.scheme) {
+		key = append(append(key, ':'), fold(port)...)
+	}
+	return string(key)
+}
+
+func defaultPort(scheme string) string {
+	switch scheme {
+	case "http":
+		return "80"
+	case "https":
+		return "443"
+	}
+	return ""
+}
+
+// canonicalHost returns a host in ASCII and lower case, without a leading www or www2.
+func canonicalHost(host string) string {
+	host = unescape(host)
+	if !isASCII(host) && utf8.ValidString(host) {
+		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+			host = ascii
+		}
+	}
+	host = fold(strings.Trim(strings.ReplaceAll(host, "..", "."), "."))
+	if allOf(host, isDigit) {
+		if number, err := strconv.ParseUint(host, 10, 32); err == nil {
+			return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, uint32(number)))).String()
+		}
+	}
+	if rest, ok := strings.CutPrefix(host, "www"); ok {
+		if rest, ok = strings.CutPrefix(strings.TrimLeft(rest, "0123456789"), "."); ok {
+			return rest
+		}
+	}
+	return host
+}
+
+// pathKey returns the folded path without dot segments and empty ones. It keeps a final slash.
+func pathKey(path string) string {
+	path = unescape(path)
+	if path == "" {
+		return "/"
+	}
+	if strings.Contains(path, "//") || strings.Contains(path, "/.") {
+		path = removeDotSegments(path)
+		for strings.Contains(path, "//") {
+			path = strings.ReplaceAll(path, "//", "/")
+		}
+	}
+	return withoutPathSession(fold(path))
+}
+
+// queryKey returns the folded and sorted query with its "?", or nothing for an empty one.
+func queryKey(query string) string {
+	if len(query) <= 1 {
+		return ""
+	}
+	query = withoutQuerySession(fold(unescape(query[1:])))
+	if query == "" {
+		return ""
+	}
+	if strings.IndexByte(query, '&') >= 0 {
+		arguments := strings.Split(query, "&")
+		slices.SortFunc(arguments, compareArguments)
+		query = strings.Join(arguments, "&")
+	}
+	return "?" + query
+}
+
+func compareArguments(a, b string) int {
+	nameA, valueA := cutBefore(a, '=')
+	nameB, valueB := cutBefore(b, '=')
+	return cmp.Or(strings.Compare(nameA, nameB), strings.Compare(valueA, valueB))
+}

@@ -1,0 +1,145 @@
+package urlkey
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// bodyInKey is how many characters of a request's body pywb puts in its key.
+const bodyInKey = 4096
+
+// RequestKey returns the key of a request. For GET and HEAD it is the URL's. For other methods
+// the method and the body are added to the query, as pywb adds them.
+func RequestKey(url, method, contentType string, body []byte) string {
+	method = strings.ToUpper(method)
+	if method == "" || method == http.MethodGet || method == http.MethodHead {
+		return Key(url)
+	}
+	url, _ = cutBefore(Normalize(url), '#')
+	if strings.Contains(url, "?") {
+		url += "&"
+	} else {
+		url += "?"
+	}
+	url += "__wb_method=" + method
+	if len(body) > 0 && (method == http.MethodPost || method == http.MethodPut) {
+		// A bare "#" would cut off the rest of the body, and give different requests one key.
+		url += "&" + strings.ReplaceAll(firstCharacters(bodyAsQuery(contentType, body), bodyInKey), "#", "%23")
+	}
+	return Key(strings.TrimSuffix(url, "&"))
+}
+
+func firstCharacters(s string, count int) string {
+	for i := range s {
+		if count--; count < 0 {
+			return s[:i]
+		}
+	}
+	return s
+}
+
+func bodyAsQuery(contentType string, body []byte) string {
+	mediaType, parameters, _ := mime.ParseMediaType(contentType)
+	switch {
+	case mediaType == "application/x-www-form-urlencoded" && utf8.Valid(body):
+		return unescape(strings.ReplaceAll(string(body), "+", " "))
+	case strings.HasPrefix(mediaType, "multipart/"):
+		if query, err := multipartAsQuery(body, parameters["boundary"]); err == nil {
+			return query
+		}
+	case (mediaType == "application/json" || mediaType == "text/plain") && json.Valid(body):
+		flat := jsonQuery{decoder: json.NewDecoder(bytes.NewReader(body)), uses: map[string]int{}}
+		flat.decoder.UseNumber()
+		if flat.addValue("") == nil {
+			return strings.Join(flat.arguments, "&")
+		}
+	}
+	return "__wb_post_data=" + base64.StdEncoding.EncodeToString(body[:min(len(body), bodyInKey)])
+}
+
+func argument(name, value string) string {
+	return url.QueryEscape(name) + "=" + url.QueryEscape(value)
+}
+
+func multipartAsQuery(body []byte, boundary string) (string, error) {
+	var arguments []string
+	form := multipart.NewReader(bytes.NewReader(body), boundary)
+	for {
+		part, err := form.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+			return strings.Join(arguments, "&"), nil
+		}
+		if err != nil {
+			return "", err
+		}
+		value, err := io.ReadAll(io.LimitReader(part, bodyInKey))
+		if err != nil {
+			return "", err
+		}
+		arguments = append(arguments, argument(part.FormName(), string(value)))
+	}
+}
+
+// jsonQuery flattens JSON: each scalar is named for its nearest member, and a name's second use
+// is "name.2_".
+type jsonQuery struct {
+	decoder   *json.Decoder
+	uses      map[string]int
+	arguments []string
+}
+
+func (q *jsonQuery) addValue(name string) error {
+	token, err := q.decoder.Token()
+	if err != nil {
+		return err
+	}
+	switch value := token.(type) {
+	case json.Delim:
+		return q.addMembers(name, value == '{')
+	case string:
+		q.add(name, value)
+	case json.Number:
+		q.add(name, value.String())
+	case bool:
+		q.add(name, strconv.FormatBool(value))
+	default:
+		q.add(name, "None")
+	}
+	return nil
+}
+
+func (q *jsonQuery) addMembers(name string, named bool) error {
+	for q.decoder.More() {
+		if named {
+			token, err := q.decoder.Token()
+			if err != nil {
+				return err
+			}
+			name, _ = token.(string)
+		}
+		if err := q.addValue(name); err != nil {
+			return err
+		}
+	}
+	_, err := q.decoder.Token()
+	return err
+}
+
+func (q *jsonQuery) add(name, value string) {
+	if name == "" {
+		return
+	}
+	if q.uses[name]++; q.uses[name] > 1 {
+		name += "." + strconv.Itoa(q.uses[name]) + "_"
+	}
+	q.arguments = append(q.arguments, argument(name, value))
+}
