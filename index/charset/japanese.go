@@ -1,0 +1,125 @@
+package charset
+
+// The detector cannot tell ten characters or fewer, and is too slow to check a label on every
+// page served. So the two Japanese encodings are weighed here, by the rows of JIS X 0208 that
+// their characters fall in.
+
+type class int
+
+const (
+	invalid class = iota
+	neutral       // as likely to be Western punctuation or decoration
+	kana
+	common // symbols, wide letters and level 1 kanji
+	rare   // level 2 kanji and the like, which is where accented Latin letters land
+	classes
+)
+
+// A weight counts the non-ASCII characters of a text read in one encoding.
+type weight struct{ total, invalid, kana, common, rare int }
+
+func (w weight) score() int { return 2*w.kana + w.common - w.rare - 4*w.invalid }
+
+// certain holds for running Japanese text and for nothing else.
+func (w weight) certain() bool {
+	return w.kana >= 4 && w.kana*5 >= w.total && w.invalid*20 <= w.total
+}
+
+// likelyJapanese returns the Japanese encoding in which text reads best, if it reads in any.
+func likelyJapanese(text []byte) (label string, certain bool) {
+	sjis := weigh(text, shiftJIS)
+	if sjis.certain() {
+		return shiftJIS, true
+	}
+	euc := weigh(text, eucJP)
+	switch {
+	case euc.score() > max(sjis.score(), 0):
+		return eucJP, euc.certain()
+	case sjis.score() > 0:
+		return shiftJIS, false
+	}
+	return "", false
+}
+
+func weigh(text []byte, label string) weight {
+	const enough = 200
+	next := nextShiftJIS
+	if label == eucJP {
+		next = nextEUCJP
+	}
+	var count [classes]int
+	total := 0
+	for i := 0; i < len(text) && total < enough; {
+		if text[i] < 0x80 {
+			i++
+			continue
+		}
+		if i+1 == len(text) && total > 0 { // perhaps cut in half
+			break
+		}
+		c, size := next(text[i], byteAt(text, i+1))
+		before, after := byteAt(text, i-1), byteAt(text, i+size)
+		if c == common && before < 0x80 && after < 0x80 && (isLetter(before) || isLetter(after)) && !followsWide(text, i) {
+			c = neutral // a lone kanji inside a Latin word
+		}
+		count[c]++
+		total++
+		i += size
+	}
+	return weight{total: total, invalid: count[invalid], kana: count[kana], common: count[common], rare: count[rare]}
+}
+
+// followsWide reports whether the byte before i may be the second of a Shift_JIS character.
+func followsWide(text []byte, i int) bool {
+	lead := byteAt(text, i-2)
+	return lead >= 0x81 && lead <= 0x9f
+}
+
+func nextShiftJIS(lead, trail byte) (class, int) {
+	switch {
+	case lead >= 0xa1 && lead <= 0xdf: // half-width katakana
+		return neutral, 1
+	case lead == 0x80, lead == 0xa0, lead > 0xfc, trail < 0x40, trail == 0x7f, trail > 0xfc:
+		return invalid, 1
+	case lead == 0x82 && trail >= 0x9f && trail <= 0xf1, lead == 0x83 && trail <= 0x96:
+		return kana, 2
+	case lead >= 0x91 && lead <= 0x97 && trail < 0x80: // a curly quote or a dash before a letter
+		return neutral, 2
+	case lead == 0x85, lead == 0x86:
+		return invalid, 2
+	case lead <= 0x97:
+		return common, 2
+	}
+	return rare, 2
+}
+
+func nextEUCJP(lead, trail byte) (class, int) {
+	switch {
+	case trail < 0xa1 || trail == 0xff:
+		return invalid, 1
+	case lead == 0x8e && trail <= 0xdf: // half-width katakana
+		return neutral, 2
+	case lead == 0x8f:
+		return rare, 3
+	case lead < 0xa1 || lead == 0xff:
+		return invalid, 1
+	case lead == trail: // a row of one Latin-1 ornament
+		return neutral, 2
+	case lead == 0xa4 && trail <= 0xf3, lead == 0xa5 && trail <= 0xf6:
+		return kana, 2
+	case lead <= 0xa3, lead >= 0xb0 && lead <= 0xcf:
+		return common, 2
+	case lead <= 0xa5, lead >= 0xa9 && lead <= 0xaf && lead != 0xad, lead >= 0xf5 && lead <= 0xf8:
+		return invalid, 2
+	}
+	return rare, 2
+}
+
+func byteAt(text []byte, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
