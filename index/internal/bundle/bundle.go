@@ -1,0 +1,210 @@
+// Package bundle reads zip, WACZ and tar files in place, as file systems.
+//
+// Names are bytes: unlike most of io/fs, a Bundle accepts those that are not UTF-8.
+package bundle
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Limits on a bundle. Its table of members is held in memory; their content never is.
+const (
+	MaxMembers = 5_000_000 // files and folders
+	MaxDepth   = 128       // folders in one name
+	MaxName    = 4096      // bytes in one name
+	// MaxExpansion bounds the size of all of a zip's members as a multiple of the zip's own.
+	// Deflate cannot do better than 1,032 to 1, so only members that overlap or lie pass it.
+	MaxExpansion = 1100
+
+	maxProblems = 100
+)
+
+var errTooManyMembers = fmt.Errorf("it holds more than %d files: unpack it and add the folder", MaxMembers)
+
+// An Extent says where a member's bytes lie in the bundle.
+type Extent struct {
+	Offset   int64
+	Length   int64 // stored bytes
+	Size     int64 // of the content
+	Deflated bool  // the stored bytes are a raw deflate stream
+}
+
+// A Bundle is an open zip or tar. It is safe for concurrent use.
+type Bundle struct {
+	r        io.ReaderAt
+	size     int64
+	members  map[string]*member
+	problems []error
+	unlisted int // problems past maxProblems
+}
+
+// Open reads the table of a zip or a plain tar. Damage that spares other members is not an
+// error: see Problems.
+func Open(r io.ReaderAt, size int64) (*Bundle, error) {
+	b := &Bundle{r: r, size: size, members: map[string]*member{".": {name: ".", mode: fs.ModeDir}}}
+	var err error
+	switch Sniff(r, size) {
+	case Zip:
+		err = b.readZip()
+	case Tar:
+		err = b.readTar()
+	default:
+		err = errors.New("it is neither a zip nor a plain tar")
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range b.members {
+		slices.SortFunc(m.children, func(a, b *member) int { return strings.Compare(a.name, b.name) })
+	}
+	if b.unlisted > 0 {
+		b.problems = append(b.problems, fmt.Errorf("%d more members could not be read", b.unlisted))
+	}
+	return b, nil
+}
+
+// Problems lists what was left out: members that are cut short, encrypted or badly named.
+func (b *Bundle) Problems() []error { return b.problems }
+
+// Locate returns where a file's bytes lie. A link shares the extent of its target.
+func (b *Bundle) Locate(name string) (Extent, error) {
+	m, err := b.follow("locate", name)
+	if err != nil {
+		return Extent{}, err
+	}
+	if m.IsDir() {
+		return Extent{}, &fs.PathError{Op: "locate", Path: name, Err: errIsFolder}
+	}
+	return m.extent, nil
+}
+
+func (b *Bundle) problem(format string, args ...any) {
+	if len(b.problems) == maxProblems {
+		b.unlisted++
+		return
+	}
+	b.problems = append(b.problems, fmt.Errorf(format, args...))
+}
+
+// add files m under the name that the bundle gives it. As in unpacking, a later member
+// replaces an earlier one of the same name.
+func (b *Bundle) add(stored string, m *member) error {
+	name, err := cleanName(stored)
+	if err != nil {
+		b.problem("%.200q was left out: %w", stored, err)
+		return nil
+	}
+	if earlier := b.members[name]; earlier != nil {
+		switch {
+		case earlier.IsDir() != m.IsDir():
+			b.problem("%q was left out: it is both a file and a folder", stored)
+		case m.IsDir():
+			earlier.modTime = m.modTime
+		default:
+			m.name = earlier.name
+			*earlier = *m
+		}
+		return nil
+	}
+	if len(b.members) > MaxMembers {
+		return errTooManyMembers
+	}
+	if !b.insert(name, m) {
+		b.problem("%q was left out: its folder is also a file", stored)
+	}
+	return nil
+}
+
+func (b *Bundle) insert(name string, m *member) bool {
+	dir := path.Dir(name)
+	parent := b.members[dir]
+	if parent == nil {
+		parent = &member{mode: fs.ModeDir}
+		if !b.insert(dir, parent) {
+			return false
+		}
+	}
+	if !parent.IsDir() {
+		return false
+	}
+	m.name = path.Base(name)
+	b.members[name] = m
+	parent.children = append(parent.children, m)
+	return true
+}
+
+func cleanName(stored string) (string, error) {
+	if len(stored) > MaxName {
+		return "", fmt.Errorf("its name is longer than %d bytes", MaxName)
+	}
+	name := path.Clean(strings.TrimLeft(stored, "/"))
+	switch {
+	case name == ".." || strings.HasPrefix(name, "../"):
+		return "", errors.New("its name leads out of the bundle")
+	case strings.Count(name, "/") > MaxDepth:
+		return "", fmt.Errorf("it lies more than %d folders deep", MaxDepth)
+	}
+	return name, nil
+}
+
+// Slashes turns the backslashes of a Windows path into slashes. It spares one that is the
+// second byte of a Shift_JIS character.
+func Slashes(name string) string {
+	if utf8.ValidString(name) {
+		return strings.ReplaceAll(name, `\`, "/")
+	}
+	out := []byte(name)
+	for i := 0; i < len(out); i++ {
+		switch c := out[i]; {
+		case c == '\\':
+			out[i] = '/'
+		case 0x81 <= c && c <= 0x9f, 0xe0 <= c && c <= 0xfc:
+			i++
+		}
+	}
+	return string(out)
+}
+
+// A member is a file, link or folder. It is its own fs.FileInfo and fs.DirEntry.
+type member struct {
+	name     string
+	mode     fs.FileMode
+	modTime  int64 // Unix seconds
+	extent   Extent
+	target   string // of a symbolic link
+	children []*member
+}
+
+func (m *member) Name() string               { return m.name }
+func (m *member) Size() int64                { return m.extent.Size }
+func (m *member) Mode() fs.FileMode          { return m.mode | 0o444 }
+func (m *member) Type() fs.FileMode          { return m.mode }
+func (m *member) ModTime() time.Time         { return time.Unix(m.modTime, 0).UTC() }
+func (m *member) IsDir() bool                { return m.mode.IsDir() }
+func (m *member) Sys() any                   { return nil }
+func (m *member) Info() (fs.FileInfo, error) { return m, nil }
+
+// A faultReader remembers a failure of the medium, which is not to be reported as damage.
+type faultReader struct {
+	io.ReaderAt
+	fault error
+}
+
+func (f *faultReader) ReadAt(p []byte, offset int64) (int, error) {
+	if offset < 0 {
+		return 0, io.EOF
+	}
+	n, err := f.ReaderAt.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		f.fault = err
+	}
+	return n, err
+}

@@ -1,0 +1,111 @@
+package bundle
+
+import (
+	"archive/tar"
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+)
+
+// readTar lists a tar. After a damaged header it goes on from the next good one, and after
+// an end mark from any tar that was appended.
+func (b *Bundle) readTar() error {
+	medium := &faultReader{ReaderAt: b.r}
+	for from := int64(0); from < b.size; {
+		stop, err := b.readTarRun(medium, from)
+		if err != nil {
+			return err
+		}
+		from = b.nextTarHeader(medium, stop)
+	}
+	return medium.fault
+}
+
+// readTarRun reads members up to an end mark or damage, and returns where to look for more.
+func (b *Bundle) readTarRun(medium *faultReader, from int64) (int64, error) {
+	section := io.NewSectionReader(medium, from, b.size-from)
+	members := tar.NewReader(section)
+	for start := from; ; {
+		header, err := members.Next()
+		read, _ := section.Seek(0, io.SeekCurrent)
+		offset := from + read
+		switch {
+		case medium.fault != nil:
+			return 0, medium.fault
+		case errors.Is(err, io.EOF):
+			return max(offset, from+tarBlock), nil
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			b.problem("the tar is cut short at offset %d", start)
+			return b.size, nil
+		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
+			b.problem("the tar has a damaged header at offset %d", start)
+			return start + tarBlock, nil
+		}
+		stored := int64(0)
+		if header.Typeflag == tar.TypeReg && !isSparse(header) {
+			stored = header.Size
+		}
+		if stored > b.size-offset {
+			b.problem("the tar is cut short inside %q, at offset %d", header.Name, offset)
+			return b.size, nil
+		}
+		if err := b.addTarMember(header, offset); err != nil {
+			return 0, err
+		}
+		start = wholeBlocks(offset + stored)
+	}
+}
+
+func (b *Bundle) addTarMember(header *tar.Header, offset int64) error {
+	m := &member{modTime: header.ModTime.Unix()}
+	switch {
+	case isSparse(header):
+		b.problem("%q was left out: it is a sparse file; unpack the tar and add the folder", header.Name)
+		return nil
+	case header.Typeflag == tar.TypeReg:
+		m.extent = Extent{Offset: offset, Length: header.Size, Size: header.Size}
+	case header.Typeflag == tar.TypeDir:
+		m.mode = fs.ModeDir
+	case header.Typeflag == tar.TypeSymlink:
+		m.mode, m.target = fs.ModeSymlink, header.Linkname
+	case header.Typeflag == tar.TypeLink:
+		name, _ := cleanName(header.Linkname)
+		target := b.members[name]
+		if target == nil || target.IsDir() {
+			b.problem("%q was left out: it links to %q, which is not in the tar", header.Name, header.Linkname)
+			return nil
+		}
+		m.mode, m.extent, m.target = target.mode, target.extent, target.target
+	default:
+		return nil // devices, pipes and volume labels have no content
+	}
+	return b.add(header.Name, m)
+}
+
+func isSparse(header *tar.Header) bool {
+	for key := range header.PAXRecords {
+		if strings.HasPrefix(key, "GNU.sparse.") {
+			return true
+		}
+	}
+	return header.Typeflag == tar.TypeGNUSparse
+}
+
+// nextTarHeader returns the offset of the first header at or after from, or the tar's size.
+func (b *Bundle) nextTarHeader(medium io.ReaderAt, from int64) int64 {
+	from = wholeBlocks(from)
+	blocks := bufio.NewReader(io.NewSectionReader(medium, from, max(0, b.size-from)))
+	block := make([]byte, tarBlock)
+	for ; ; from += tarBlock {
+		if _, err := io.ReadFull(blocks, block); err != nil {
+			return b.size
+		}
+		if isTarHeader(block) {
+			return from
+		}
+	}
+}
+
+func wholeBlocks(n int64) int64 { return (n + tarBlock - 1) / tarBlock * tarBlock }
