@@ -1,0 +1,59 @@
+package address
+
+import "strings"
+
+// Reserved starts the paths that are Revenant's own on every replayed origin.
+const Reserved = "/__revenant/"
+
+// Go, followed by an absolute URL, redirects from one site origin to that URL's own.
+const Go = Reserved + "go/"
+
+// A Way is how the browser reaches the archive.
+type Way int
+
+// The three ways in.
+const (
+	Proxy  Way = iota // the browser asks for original URLs
+	Path              // it asks for wayback paths
+	Origin            // it asks each site's own origin under localhost
+)
+
+// A Visit is what stays the same while a person follows links.
+type Visit struct {
+	Way        Way
+	Date       string  // the digits that were asked for; empty for all time
+	Collection string  // empty for all
+	Port       string  // the server's, as the browser knows it; empty for 80
+	Labels     *Labels // remembers hashed labels; may be nil
+}
+
+// Address returns where the browser must go for an absolute URL. The modifier is used in wayback
+// paths only. A URL whose scheme is not http, https or ftp is returned as it is.
+func (v Visit) Address(absoluteURL, modifier string) string {
+	if v.Way == Proxy {
+		return absoluteURL
+	}
+	site, rest, ok := SiteOf(absoluteURL)
+	if !ok {
+		return absoluteURL
+	}
+	wayback := Wayback{Collection: v.Collection, Date: v.Date, Modifier: modifier, URL: absoluteURL}
+	switch {
+	case v.Way == Path:
+		return wayback.Path()
+	case site.Scheme == "ftp":
+		return "http://localhost" + v.portSuffix() + wayback.Path()
+	}
+	site.Date, site.Collection = v.Date, v.Collection
+	if !strings.HasPrefix(rest, "/") {
+		rest = "/" + rest
+	}
+	return "http://" + v.Labels.Label(site) + Domain + v.portSuffix() + rest
+}
+
+func (v Visit) portSuffix() string {
+	if v.Port == "" {
+		return ""
+	}
+	return ":" + v.Port
+}

@@ -1,0 +1,123 @@
+// Package address writes and reads the addresses at which archived URLs are served: wayback
+// paths and site origins.
+package address
+
+import (
+	"net/url"
+	"strings"
+
+	"revenant/index/urlkey"
+)
+
+// AllCollections is the first segment of a wayback path that names no collection.
+const AllCollections = "web"
+
+// Identity is the modifier that asks for a payload unchanged.
+const Identity = "id_"
+
+// A View is what a wayback path shows of its URL.
+type View int
+
+// The views.
+const (
+	Capture  View = iota // /web/2009/URL
+	Calendar             // /web/2009*/URL
+	Listing              // /web/2009*/URL*
+	TimeMap              // /web/timemap/link/URL; the Modifier is the format, "link" if empty
+)
+
+// A Wayback is a path such as /web/2009id_/http://example.org/.
+type Wayback struct {
+	View       View
+	Collection string // empty for all
+	Date       string // digits; empty for all time
+	Modifier   string // such as "id_"
+	URL        string
+}
+
+// Path returns the path, with URL's query and fragment at its end. URL is not escaped.
+func (w Wayback) Path() string {
+	root := Root(w.Collection)
+	switch {
+	case w.View == Calendar:
+		return root + w.Date + "*/" + w.URL
+	case w.View == Listing:
+		return root + w.Date + "*/" + w.URL + "*"
+	case w.View == TimeMap && w.Modifier == "":
+		return root + "timemap/link/" + w.URL
+	case w.View == TimeMap:
+		return root + "timemap/" + w.Modifier + "/" + w.URL
+	case w.Date == "" && w.Modifier == "":
+		return root + w.URL
+	}
+	return root + w.Date + w.Modifier + "/" + w.URL
+}
+
+// Root returns the path that a collection's wayback paths start with, such as "/web/".
+func Root(collection string) string {
+	if collection == "" {
+		return "/" + AllCollections + "/"
+	}
+	return "/" + url.PathEscape(collection) + "/"
+}
+
+// ParseWayback reads a path and query as the client sent them. It does not check that the
+// collection exists or that the date is possible. URL gets a scheme if it has none.
+func ParseWayback(target string) (Wayback, bool) {
+	first, rest, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
+	collection, err := url.PathUnescape(first)
+	if err != nil || first == "" || strings.Contains(first, "?") {
+		return Wayback{}, false
+	}
+	var w Wayback
+	if collection != AllCollections {
+		w.Collection = collection
+	}
+	rest = w.readView(rest)
+	if w.View == Calendar && strings.HasSuffix(rest, "*") {
+		w.View, rest = Listing, strings.TrimSuffix(rest, "*")
+	}
+	if strings.HasPrefix(rest, "?") {
+		return Wayback{}, false
+	}
+	w.URL = urlkey.Normalize(unescapeWhole(rest))
+	return w, w.URL != ""
+}
+
+// readView reads the segments between the collection and the URL, and returns the URL.
+func (w *Wayback) readView(path string) string {
+	segment, rest, _ := strings.Cut(path, "/")
+	if segment == "timemap" {
+		w.View = TimeMap
+		if w.Modifier, rest, _ = strings.Cut(rest, "/"); w.Modifier == "link" {
+			w.Modifier = ""
+		}
+		return rest
+	}
+	suffix := strings.TrimLeft(segment, "0123456789")
+	switch {
+	case suffix == "*" || suffix == "%2A":
+		w.View = Calendar
+	case suffix == "" || isModifier(suffix):
+		w.Modifier = suffix
+	default:
+		return path
+	}
+	w.Date = segment[:len(segment)-len(suffix)]
+	return rest
+}
+
+func isModifier(s string) bool {
+	return len(s) >= 3 && len(s) <= 5 && strings.TrimLeft(s, "abcdefghijklmnopqrstuvwxyz") == "_"
+}
+
+// unescapeWhole undoes the escaping of clients that treat the URL as one path segment.
+func unescapeWhole(s string) string {
+	scheme, rest, _ := strings.Cut(s, "%")
+	if (scheme == "http" || scheme == "https") && len(rest) > 2 && strings.EqualFold(rest[:2], "3a") {
+		if whole, err := url.PathUnescape(s); err == nil {
+			return whole
+		}
+	}
+	return s
+}
