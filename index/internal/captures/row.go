@@ -14,6 +14,9 @@ type Row struct {
 	Flags    Flags
 	Place    Place
 
+	// Aliases are the keys of other URLs that links may use for this capture. They are indexed
+	// when the row is put, and not read back.
+	Aliases []string
 	// RecordID is the WARC-Record-ID. It is indexed when the row is put, and not read back.
 	RecordID string
 	// Refers is what a revisit says of its original.
@@ -65,7 +68,7 @@ const (
 type Spot struct {
 	Source uint32
 	Copy   uint32 // 0 for the source itself, else the number of a seekable copy of it
-	Offset int64  // from the start of the file or copy; for a loose file, a hash of its name
+	Offset int64  // from the start of the file or copy; for a site's file, a hash of its name
 }
 
 // A Place says where a capture's bytes lie, and how to tell that they are still the same.
@@ -73,8 +76,14 @@ type Place struct {
 	Spot
 	Form   Form
 	Length int64  // stored bytes
-	Base   int64  // where the container starts, when it is a member of a bundle
+	Base   int64  // where the container or file starts, when it is a member of a bundle
 	Name   string // the path inside the folder or bundle, with slashes
 	Size   int64  // of the payload without transfer framing, still in its content coding
 	CRC    uint32 // CRC-32C of those Size bytes
+
+	// ModTime is a loose file's, in nanoseconds.
+	ModTime int64
+	// Fingerprint changes with anything that a listing tells of a site's file. Only rows found
+	// by their spot have it.
+	Fingerprint uint64
 }

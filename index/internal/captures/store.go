@@ -1,0 +1,176 @@
+// Package captures is the sorted capture index. It keeps, in one Pebble database, the captures,
+// the sources they came from and the state of unfinished work, so that one batch changes all
+// of them or none.
+package captures
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+)
+
+// A Store is an open capture index. It is safe for concurrent use.
+type Store struct {
+	db      *pebble.DB
+	version atomic.Uint64
+	lastID  atomic.Uint32
+
+	commitLock sync.Mutex // held from reading a tally to storing its new value
+
+	catalogLock sync.RWMutex
+	sources     map[uint32]Source
+	tallies     map[uint32]Tally
+}
+
+// Open opens the index in dir, and creates it if need be.
+func Open(dir string) (*Store, error) {
+	options := &pebble.Options{
+		// Pinned, so that a newer Pebble does not silently change what is on disk.
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		CacheSize:          96 << 20,
+		MemTableSize:       16 << 20,
+		MaxOpenFiles:       400,
+		Merger:             siteMerger,
+		Logger:             fatalLogger{dir},
+
+		L0StopWritesThreshold: 36,
+	}
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(8)
+	db, err := pebble.Open(dir, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: db, sources: map[uint32]Source{}, tallies: map[uint32]Tally{}}
+	if err := s.loadCatalog(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return s, nil
+}
+
+// Close closes the index. No iteration may be under way.
+func (s *Store) Close() error {
+	return s.db.Close()
+}
+
+// Sync makes everything committed so far survive a power cut.
+func (s *Store) Sync() error {
+	return s.db.LogData(nil, pebble.Sync)
+}
+
+// Flush moves what was committed out of the log, which the next Open would have to replay.
+func (s *Store) Flush() error {
+	return s.db.Flush()
+}
+
+// Version changes whenever the set of visible captures may have.
+func (s *Store) Version() uint64 {
+	return s.version.Load()
+}
+
+// Get returns the value of a key in a table.
+func (s *Store) Get(t Table, key string) (value []byte, found bool, err error) {
+	return s.get(t.key(key))
+}
+
+// An Entry is a key, without its table, and a value. Both are valid until the next entry is read.
+type Entry struct {
+	Key, Value []byte
+}
+
+// Entries yields, in order, the entries of a table whose keys start with prefix.
+func (s *Store) Entries(t Table, prefix string) iter.Seq2[Entry, error] {
+	return s.between(t.key(prefix), after(t.key(prefix)))
+}
+
+// EntriesBetween yields the entries with keys in [from, to). An empty to is the table's end.
+func (s *Store) EntriesBetween(t Table, from, to string) iter.Seq2[Entry, error] {
+	return s.between(t.key(from), t.limit(to))
+}
+
+func (t Table) limit(to string) []byte {
+	if to == "" {
+		return after(t.key())
+	}
+	return t.key(to)
+}
+
+func (s *Store) get(key []byte) (value []byte, found bool, err error) {
+	stored, closer, err := s.db.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return slices.Clone(stored), true, closer.Close()
+}
+
+func (s *Store) between(from, to []byte) iter.Seq2[Entry, error] {
+	return s.walk(from, to, false)
+}
+
+func (s *Store) walk(from, to []byte, reverse bool) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		if string(from) >= string(to) {
+			return
+		}
+		it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+		if err != nil {
+			yield(Entry{}, err)
+			return
+		}
+		defer it.Close()
+		start, step := it.First, it.Next
+		if reverse {
+			start, step = it.Last, it.Prev
+		}
+		for ok := start(); ok; ok = step() {
+			if !yield(Entry{Key: it.Key()[1:], Value: it.Value()}, nil) {
+				return
+			}
+		}
+		if err := it.Error(); err != nil {
+			yield(Entry{}, err)
+		}
+	}
+}
+
+// decoded yields what decode makes of each entry that it keeps, and stops at the first error.
+func decoded[T any](entries iter.Seq2[Entry, error], decode func(Entry) (value T, keep bool, err error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for entry, err := range entries {
+			var value T
+			keep := false
+			if err == nil {
+				value, keep, err = decode(entry)
+			}
+			if err != nil {
+				yield(value, err)
+				return
+			}
+			if keep && !yield(value, nil) {
+				return
+			}
+		}
+	}
+}
+
+// fatalLogger silences Pebble, except when it cannot go on, as after a failed write to its log.
+type fatalLogger struct{ dir string }
+
+func (fatalLogger) Infof(string, ...any)  {}
+func (fatalLogger) Errorf(string, ...any) {}
+
+// Fatalf must not return. What was committed before it is whole.
+func (l fatalLogger) Fatalf(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "revenant: the index in %s failed (%s): check that its disk is connected and has room, then run the command again\n",
+		l.dir, fmt.Sprintf(format, args...))
+	os.Exit(1)
+}
