@@ -84,7 +84,7 @@ func Beneath(url string) []Span {
 
 func withoutPort(p parts) string {
 	if _, port := p.hostPort(); port != "" {
-		p.authority = strings.TrimSuffix(p.authority, ":"+port)
+		p.authority = strings.TrimSuffix(p.authority, port)
 	}
 	return hostKey(p)
 }
