@@ -4,12 +4,13 @@ import "strings"
 
 const hexDigits = "0123456789abcdef"
 
-// unescape decodes percent escapes until none is left, so that %2541 is "A". It takes one pass:
-// a decoded byte can only complete an escape that ends with it.
-func unescape(s string) string {
+// Unescape decodes percent escapes as keys do: until none is left, so that %2541 is "A", and
+// keeping a % that starts none.
+func Unescape(s string) string {
 	if strings.IndexByte(s, '%') < 0 {
 		return s
 	}
+	// One pass is enough, since a decoded byte can only complete an escape that ends with it.
 	out := make([]byte, 0, len(s))
 	for i := range len(s) {
 		out = append(out, s[i])

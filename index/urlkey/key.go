@@ -31,7 +31,7 @@ func Key(url string) string {
 	query := queryKey(p.query)
 	host := hostKey(p)
 	if host == "" {
-		return p.scheme + ":" + trimSlash(fold(unescape(p.path))) + query
+		return p.scheme + ":" + trimSlash(fold(Unescape(p.path))) + query
 	}
 	return host + ")" + trimSlash(pathKey(p.path)) + query
 }
@@ -78,7 +78,7 @@ func defaultPort(scheme string) string {
 
 // canonicalHost returns a host in ASCII and lower case, without a leading www or www2.
 func canonicalHost(host string) string {
-	host = unescape(host)
+	host = Unescape(host)
 	if !isASCII(host) && utf8.ValidString(host) {
 		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
 			host = ascii
@@ -100,7 +100,7 @@ func canonicalHost(host string) string {
 
 // pathKey returns the folded path without dot segments and empty ones. It keeps a final slash.
 func pathKey(path string) string {
-	path = unescape(path)
+	path = Unescape(path)
 	if path == "" {
 		return "/"
 	}
@@ -118,7 +118,7 @@ func queryKey(query string) string {
 	if len(query) <= 1 {
 		return ""
 	}
-	query = withoutQuerySession(fold(unescape(query[1:])))
+	query = withoutQuerySession(fold(Unescape(query[1:])))
 	if query == "" {
 		return ""
 	}

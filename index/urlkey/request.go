@@ -51,7 +51,7 @@ func bodyAsQuery(contentType string, body []byte) string {
 	mediaType, parameters, _ := mime.ParseMediaType(contentType)
 	switch {
 	case mediaType == "application/x-www-form-urlencoded" && utf8.Valid(body):
-		return unescape(strings.ReplaceAll(string(body), "+", " "))
+		return Unescape(strings.ReplaceAll(string(body), "+", " "))
 	case strings.HasPrefix(mediaType, "multipart/"):
 		if query, err := multipartAsQuery(body, parameters["boundary"]); err == nil {
 			return query

@@ -63,7 +63,7 @@ var legacyCharsets = []encoding.Encoding{
 // in UTF-8. A browser sends the path in UTF-8 and the query in the page's charset, so each may
 // need the change without the other.
 func inOtherCharsets(p parts) []parts {
-	rawPath, rawQuery := unescape(p.path), unescape(p.query)
+	rawPath, rawQuery := Unescape(p.path), Unescape(p.query)
 	if isASCII(rawPath) && isASCII(rawQuery) {
 		return nil
 	}
