@@ -25,6 +25,7 @@ import (
 //	m  source, URL               a URL that the source's log gives as missing
 //	b  URL                       a block
 //	o  name                      a setting
+//	w  name                      the state of work that spans sources
 //
 // Upper-case tables belong to the text phase.
 const (
@@ -46,6 +47,8 @@ const (
 	Blocks Table = 'b'
 	// Settings holds the user's settings by name.
 	Settings Table = 'o'
+	// Work holds, by name, the state of work that spans sources.
+	Work Table = 'w'
 )
 
 // A Table is a range of keys in the store.
@@ -122,7 +125,7 @@ func encodeRow(r *Row) []byte {
 	p := &r.Place
 	e := make(Encoder, 0, 96+len(r.URL)).
 		Text(r.URL).Uint(uint64(r.Flags)).Uint(uint64(r.Status)).Text(r.MIME).Text(r.Redirect).
-		Uint(uint64(p.Form)).Int(p.Base).Text(p.Name).Int(p.ModTime).
+		Uint(uint64(p.Form)).Int(p.Base).Text(p.Name).Int(p.ModTime).Int(p.Correction).
 		Text(r.Digest.Algorithm).Text(r.Digest.Sum).Int(p.Length).Int(p.Size).Uint(uint64(p.CRC))
 	if r.Flags.Has(Revisit) {
 		e = e.Text(r.Refers.URL).Time(r.Refers.Time).Text(r.Refers.RecordID)
@@ -138,7 +141,7 @@ func decodeRow(key, value []byte) (Row, error) {
 	p := &r.Place
 	p.Spot = k.spot()
 	r.URL, r.Flags, r.Status, r.MIME, r.Redirect = v.Text(), Flags(v.Uint()), int(v.Uint()), v.Text(), v.Text()
-	p.Form, p.Base, p.Name, p.ModTime = Form(v.Uint()), v.Int(), v.Text(), v.Int()
+	p.Form, p.Base, p.Name, p.ModTime, p.Correction = Form(v.Uint()), v.Int(), v.Text(), v.Int(), v.Int()
 	r.Digest = Digest{Algorithm: v.Text(), Sum: v.Text()}
 	p.Length, p.Size, p.CRC = v.Int(), v.Int(), uint32(v.Uint())
 	if r.Flags.Has(Revisit) {

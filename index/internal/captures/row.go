@@ -81,6 +81,8 @@ type Place struct {
 	Size   int64  // of the payload without transfer framing, still in its content coding
 	CRC    uint32 // CRC-32C of those Size bytes
 
+	// Correction is what to add to a record's Content-Length, where that is wrong.
+	Correction int64
 	// ModTime is a loose file's, in nanoseconds.
 	ModTime int64
 	// Fingerprint changes with anything that a listing tells of a site's file. Only rows found

@@ -29,6 +29,10 @@ type Source struct {
 	Sample uint32
 	// Copies counts the seekable copies kept in the archive folder.
 	Copies uint32
+	// Checksum is that of the whole file, if it has copies: reading them says nothing of it.
+	Checksum uint32
+	// Generation is the archive's when the source was read. Each reindexing begins a new one.
+	Generation uint32
 }
 
 // Kind says what a source is. Its values are stored.
@@ -59,7 +63,8 @@ func (s *Source) Visible() bool {
 func (s *Source) encode() []byte {
 	return Encoder{}.Text(s.Path).Uint(uint64(s.Kind)).Uint(uint64(s.State)).Uint(uint64(s.Replaces)).
 		Text(s.Collection).Text(s.BaseURL).Time(s.Captured).Text(s.Layout).
-		Int(s.Size).Int(s.ModTime).Int(s.Resume).Uint(uint64(s.Sample)).Uint(uint64(s.Copies))
+		Int(s.Size).Int(s.ModTime).Int(s.Resume).Uint(uint64(s.Sample)).Uint(uint64(s.Copies)).
+		Uint(uint64(s.Checksum)).Uint(uint64(s.Generation))
 }
 
 func decodeSource(e Entry) (Source, bool, error) {
@@ -69,6 +74,7 @@ func decodeSource(e Entry) (Source, bool, error) {
 		Path: d.Text(), Kind: Kind(d.Uint()), State: State(d.Uint()), Replaces: uint32(d.Uint()),
 		Collection: d.Text(), BaseURL: d.Text(), Captured: d.Time(), Layout: d.Text(),
 		Size: d.Int(), ModTime: d.Int(), Resume: d.Int(), Sample: uint32(d.Uint()), Copies: uint32(d.Uint()),
+		Checksum: uint32(d.Uint()), Generation: uint32(d.Uint()),
 	}
 	return s, true, d.Err()
 }
@@ -88,6 +94,27 @@ func (s *Store) Sources() []Source {
 	s.catalogLock.RUnlock()
 	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.ID, b.ID) })
 	return sources
+}
+
+// SourcesAt returns the sources with a path that are not retired, oldest first: one, or one and
+// the source that is to replace it.
+func (s *Store) SourcesAt(path string) []Source {
+	s.catalogLock.RLock()
+	defer s.catalogLock.RUnlock()
+	var sources []Source
+	for _, id := range s.byPath[path] {
+		if s.sources[id].State != Retired {
+			sources = append(sources, s.sources[id])
+		}
+	}
+	return sources
+}
+
+// HasCollection reports whether a visible source is in the named collection.
+func (s *Store) HasCollection(name string) bool {
+	s.catalogLock.RLock()
+	defer s.catalogLock.RUnlock()
+	return name != "" && s.collections[name] > 0
 }
 
 // NewSourceID returns an id that no source has ever had.
@@ -113,7 +140,7 @@ func (s *Store) loadCatalog() error {
 		if err != nil {
 			return err
 		}
-		s.sources[source.ID] = source
+		s.list(source)
 	}
 	lastID, _, err := s.get(lastIDTable.key())
 	if err != nil {
@@ -137,11 +164,36 @@ func (s *Store) updateCatalog(sources []Source, tallies map[uint32]Tally, droppe
 	s.catalogLock.Lock()
 	defer s.catalogLock.Unlock()
 	for _, source := range sources {
-		s.sources[source.ID] = source
+		s.unlist(source.ID)
+		s.list(source)
 	}
 	maps.Copy(s.tallies, tallies)
 	for _, id := range dropped {
-		delete(s.sources, id)
+		s.unlist(id)
 		delete(s.tallies, id)
+	}
+}
+
+func (s *Store) list(source Source) {
+	s.sources[source.ID] = source
+	s.byPath[source.Path] = append(s.byPath[source.Path], source.ID)
+	slices.Sort(s.byPath[source.Path])
+	if source.Visible() {
+		s.collections[source.Collection]++
+	}
+}
+
+func (s *Store) unlist(id uint32) {
+	source, found := s.sources[id]
+	if !found {
+		return
+	}
+	delete(s.sources, id)
+	s.byPath[source.Path] = slices.DeleteFunc(s.byPath[source.Path], func(other uint32) bool { return other == id })
+	if len(s.byPath[source.Path]) == 0 {
+		delete(s.byPath, source.Path)
+	}
+	if source.Visible() {
+		s.collections[source.Collection]--
 	}
 }

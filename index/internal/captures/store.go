@@ -27,6 +27,8 @@ type Store struct {
 	catalogLock sync.RWMutex
 	sources     map[uint32]Source
 	tallies     map[uint32]Tally
+	byPath      map[string][]uint32 // the ids at each path, oldest first
+	collections map[string]int      // how many visible sources each has
 }
 
 // Open opens the index in dir, and creates it if need be.
@@ -47,7 +49,8 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, sources: map[uint32]Source{}, tallies: map[uint32]Tally{}}
+	s := &Store{db: db, sources: map[uint32]Source{}, tallies: map[uint32]Tally{},
+		byPath: map[string][]uint32{}, collections: map[string]int{}}
 	if err := s.loadCatalog(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
