@@ -1,0 +1,148 @@
+package links
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+var (
+	doubleQuoted = classOf("\"\n")
+	singleQuoted = classOf("'\n")
+	bareURL      = classOf(")")
+	cssSyntax    = classOf("/\"'\\@();}uUiI")
+)
+
+func stringStops(quote byte) *class {
+	if quote == '"' {
+		return doubleQuoted
+	}
+	return singleQuoted
+}
+
+// sheet is the state of a walk over CSS.
+type sheet struct {
+	*walk
+	rule     string // the at-rule that decides what a URL is, if any
+	imageSet int    // how deep the cursor is in the parentheses of an image-set
+}
+
+func (w *walk) css() {
+	s, in := sheet{walk: w}, w.in
+	for in.skipWhile(func(c byte) bool { return !cssSyntax[c] }) {
+		switch rest := in.need(len("@font-face ")); {
+		case hasPrefixFold(rest, "/*"):
+			in.skip(2)
+			in.skipPast("*/")
+		case rest[0] == '"' || rest[0] == '\'':
+			s.quoted(s.rule == "@import" || s.imageSet == 1)
+		case rest[0] == '\\':
+			in.skip(min(2, len(rest)))
+		case hasPrefixFold(rest, "url("):
+			in.skip(len("url("))
+			s.url()
+		case hasPrefixFold(rest, "image-set("):
+			in.skip(len("image-set("))
+			s.imageSet = 1
+		default:
+			s.punctuation(rest)
+			in.skip(1)
+		}
+	}
+}
+
+func (s *sheet) punctuation(rest []byte) {
+	switch c := rest[0]; {
+	case c == '@':
+		for _, rule := range [...]string{"@import", "@namespace", "@font-face"} {
+			if hasPrefixFold(rest, rule) {
+				s.rule = rule
+			}
+		}
+	case c == '}', c == ';' && s.rule != "@font-face":
+		s.rule, s.imageSet = "", 0
+	case c == '(' && s.imageSet > 0:
+		s.imageSet++
+	case c == ')' && s.imageSet > 0:
+		s.imageSet--
+	}
+}
+
+// url walks what follows "url(".
+func (s *sheet) url() {
+	if !s.in.skipWhile(isSpace) {
+		return
+	}
+	if c := s.in.rest()[0]; c == '"' || c == '\'' {
+		if s.quoted(true); s.imageSet > 0 {
+			s.imageSet++
+		}
+		return
+	}
+	s.visit(bareURL, `()'"`+spaces)
+	s.in.skipThrough(bareURL)
+}
+
+func (s *sheet) quoted(isURL bool) {
+	quote := s.in.rest()[0]
+	if s.in.skip(1); isURL {
+		s.visit(stringStops(quote), string(quote))
+	}
+	s.in.skipThrough(stringStops(quote))
+}
+
+// visit takes the text up to a stop as a URL. The special characters are escaped in its replacement.
+func (s *sheet) visit(stops *class, special string) {
+	kind := Image
+	switch s.rule {
+	case "@namespace":
+		return
+	case "@import":
+		kind, s.rule = Style, ""
+	case "@font-face":
+		kind = Font
+	}
+	if hasPrefixFold(s.in.need(len("data:")), "data:") {
+		return
+	}
+	n, found := s.in.measure(stops)
+	if !found {
+		return
+	}
+	for n > 0 && isSpace(s.in.rest()[n-1]) {
+		n--
+	}
+	value := unescapeCSS(s.in.text(0, n))
+	if result := s.link(value, kind); result != value {
+		s.in.replace(n, escapeRunes(result, `\%x `, func(r rune) bool {
+			return r < ' ' || r >= utf8.RuneSelf || r == '\\' || r == '<' || strings.ContainsRune(special, r)
+		}))
+	}
+}
+
+func isHex(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+
+func unescapeCSS(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	var b strings.Builder
+	for {
+		before, after, _ := strings.Cut(s, `\`)
+		if b.WriteString(before); after == "" {
+			return b.String()
+		}
+		n := min(span(after, 0, isHex), 6)
+		if n == 0 {
+			if n = 1; after[0] != '\n' {
+				b.WriteByte(after[0])
+			}
+		} else {
+			code, _ := strconv.ParseInt(after[:n], 16, 32) // six digits fit
+			if b.WriteRune(rune(code)); n < len(after) && isSpace(after[n]) {
+				n++
+			}
+		}
+		s = after[n:]
+	}
+}
