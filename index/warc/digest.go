@@ -1,0 +1,130 @@
+package warc
+
+import (
+	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/hex"
+	"hash"
+	"io"
+	"strings"
+
+	"github.com/nlnwa/gowarc/v3"
+)
+
+var algorithms = map[string]struct {
+	name string
+	size int
+	new  func() hash.Hash
+}{
+	"md5":    {"md5", md5.Size, md5.New},
+	"sha1":   {"sha1", sha1.Size, sha1.New},
+	"sha256": {"sha256", sha256.Size, sha256.New},
+	"sha512": {"sha512", sha512.Size, sha512.New},
+}
+
+var (
+	unpaddedBase32   = base32.StdEncoding.WithPadding(base32.NoPadding)
+	toStandardBase64 = strings.NewReplacer("-", "+", "_", "/")
+)
+
+// ParseDigest decodes a digest in hex, base32 or either base64, labelled as in "sha1:" or
+// "SHA-256:". One without a label is SHA-1. The algorithm is "md5", "sha1", "sha256" or "sha512";
+// for anything else both results are empty.
+func ParseDigest(text string) (algorithm string, sum []byte) {
+	label, value, labelled := strings.Cut(strings.TrimPrefix(text, "urn:"), ":")
+	if !labelled {
+		label, value = "sha1", label
+	}
+	known, ok := algorithms[strings.ReplaceAll(strings.ToLower(label), "-", "")]
+	if !ok {
+		return "", nil
+	}
+	var err error
+	switch value = strings.TrimRight(trimBlanks(value), "="); len(value) {
+	case hex.EncodedLen(known.size):
+		sum, err = hex.DecodeString(value)
+	case unpaddedBase32.EncodedLen(known.size):
+		sum, err = unpaddedBase32.DecodeString(strings.ToUpper(value))
+	default:
+		sum, err = base64.RawStdEncoding.DecodeString(toStandardBase64.Replace(value))
+	}
+	if err != nil || len(sum) != known.size {
+		return "", nil
+	}
+	return known.name, sum
+}
+
+// A digestCheck hashes bytes to compare them with a recorded digest. A nil one has none.
+type digestCheck struct {
+	hash.Hash
+	algorithm, recorded string
+	sum                 []byte
+}
+
+func newDigestCheck(recorded string) *digestCheck {
+	algorithm, sum := ParseDigest(recorded)
+	if sum == nil {
+		return nil
+	}
+	return &digestCheck{algorithms[algorithm].new(), algorithm, recorded, sum}
+}
+
+func (c *digestCheck) writer() io.Writer {
+	if c == nil {
+		return io.Discard
+	}
+	return c
+}
+
+func (c *digestCheck) matches() bool { return c != nil && string(c.Sum(nil)) == string(c.sum) }
+
+func (c *digestCheck) mismatch() error {
+	if c == nil || c.matches() {
+		return nil
+	}
+	return &gowarc.DigestError{Algorithm: c.algorithm, Expected: c.recorded, Computed: unpaddedBase32.EncodeToString(c.Sum(nil))}
+}
+
+// An audit is what a record's own statements say of its block.
+type audit struct {
+	block, payload *digestCheck
+	lengthAgrees   bool // the HTTP header gives the length of the body
+}
+
+// audit reads the whole block. Its digests are computed here because gowarc would first spool
+// the block to disk.
+func (r *Reader) audit() (audit, error) {
+	a := audit{block: newDigestCheck(Get(r.Fields, gowarc.WarcBlockDigest))}
+	r.tap = a.block.writer()
+	m, err := r.Message()
+	if err != nil {
+		return a, err
+	}
+	a.lengthAgrees = m.lengthAgrees()
+	recorded := Get(r.Fields, gowarc.WarcPayloadDigest)
+	if r.Type == "revisit" || Get(r.Fields, gowarc.WarcSegmentNumber) != "" {
+		recorded = "" // it is that of bytes elsewhere
+	}
+	// Some crawlers hash a chunked body with its framing, and some without.
+	a.payload = newDigestCheck(recorded)
+	var unframed *digestCheck
+	if m.chunks != nil {
+		unframed = newDigestCheck(recorded)
+	}
+	r.tap = io.MultiWriter(r.tap, a.payload.writer())
+	_, payloadErr := io.Copy(unframed.writer(), m)
+	_, restErr := io.Copy(io.Discard, r)
+	if unframed.matches() {
+		a.payload = unframed
+	}
+	return a, cmp.Or(payloadErr, restErr)
+}
+
+// proven reports whether a digest vouches for the block, and refuted whether one denies it.
+func (a audit) proven() bool  { return cmp.Or(a.block, a.payload).matches() }
+func (a audit) refuted() bool { return cmp.Or(a.block, a.payload).mismatch() != nil }

@@ -1,0 +1,109 @@
+package warc
+
+import (
+	"bytes"
+	"math"
+)
+
+// find returns the first stored offset in [from, until) that starts a record, or else until.
+func (s *stream) find(from, until int64, arc bool) int64 {
+	if s.compression == plain {
+		s.begin(from)
+		if next := s.nextBoundary(until-from, arc, ""); !next.last {
+			return from + next.at
+		}
+		return until
+	}
+	return s.findMember(from, until, func(_ *stream, head []byte) bool { return startsRecord(head) })
+}
+
+// findMember returns the offset of the first member in [from, until) that is wanted, or else until.
+func (s *stream) findMember(from, until int64, wanted func(member *stream, head []byte) bool) int64 {
+	probe, done := s.fork()
+	defer done()
+	magic := []byte(s.compression.magic())
+	for s.seek(from); s.offset() < until && probe.failure == nil; {
+		window, _ := s.in.Peek(max(s.in.Buffered(), len(magic)))
+		if len(window) < len(magic) {
+			break
+		}
+		at := bytes.Index(window, magic)
+		if at < 0 {
+			s.seek(s.offset() + int64(len(window)-len(magic)+1))
+			continue
+		}
+		candidate := s.offset() + int64(at)
+		if candidate < until && wanted(probe, probe.headAt(candidate)) {
+			return candidate
+		}
+		s.seek(candidate + 1)
+	}
+	return until
+}
+
+// A boundary is where the uncompressed bytes start another record, or end.
+type boundary struct {
+	at        int64 // from where the search began
+	last      bool  // no record follows
+	separated bool  // the expected separator comes just before
+	stored    int64 // the offset in the file, unless this is inside a member
+}
+
+const noLimit = math.MaxInt64
+
+// nextBoundary takes bytes up to the next record, which must start within limit.
+func (s *stream) nextBoundary(limit int64, arc bool, separator string) boundary {
+	var b boundary
+	var recent []byte
+	lineStart := true
+	for b.at < limit {
+		window := s.need(2 * lookahead)
+		if len(window) == 0 {
+			break
+		}
+		span := len(window)
+		if span == 2*lookahead {
+			span = lookahead
+		}
+		at, found := indexRecord(window, int(min(int64(span), limit-b.at)), arc, lineStart)
+		if at > 0 {
+			recent = append(recent, window[max(at-len(separator), 0):at]...)
+			recent = recent[max(len(recent)-len(separator), 0):]
+			lineStart = window[at-1] == '\n'
+		}
+		s.advance(at)
+		b.at += int64(at)
+		if found {
+			b.separated, b.stored = string(recent) == separator, s.offset()
+			return b
+		}
+	}
+	b.last, b.separated, b.stored = true, string(recent) == separator, s.offset()
+	return b
+}
+
+// indexRecord returns where a record starts in the first span bytes of window, or else span.
+func indexRecord(window []byte, span int, arc, lineStart bool) (at int, found bool) {
+	if arc {
+		for line := range bytes.Lines(window) {
+			if at >= span {
+				break
+			}
+			if header, ok := parseARCLine(line); ok && allDigits(header.length) && (at > 0 || lineStart) {
+				return at, true
+			}
+			at += len(line)
+		}
+		return span, false
+	}
+	for {
+		ahead := bytes.Index(window[at:], []byte(versionPrefix))
+		if at += ahead; ahead < 0 || at >= span {
+			return span, false
+		}
+		if startsWARCHeader(window[at:]) {
+			return at, true
+		}
+		at++
+	}
+}

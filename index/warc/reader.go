@@ -1,0 +1,160 @@
+package warc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+)
+
+// An Extent says where a record lies.
+type Extent struct {
+	// Offset and Length cover the record's members or, in a plain file, its header and block.
+	Offset, Length int64
+	// Correction is what to add to a Content-Length that is wrong.
+	Correction int64
+}
+
+// A Reader is one record's header, and reads its block. An ARC record appears as a WARC record.
+type Reader struct {
+	Type   string // in lower case
+	ID     string // without brackets
+	URL    string // the target URI, without brackets
+	Fields []Field
+
+	stream       *stream
+	version      string // empty for ARC
+	separator    string // what should follow the block
+	headerSize   int64
+	length, left int64 // of the block
+	badLength    bool  // the header gives no usable length
+	tap          io.Writer
+}
+
+// Open returns the record that a scan found at an extent of r. Its container starts at base,
+// where a zstd file has its dictionary. The caller closes the result.
+func Open(r io.ReaderAt, base int64, at Extent) (*Reader, error) {
+	if at.Offset < 0 || at.Length < 0 {
+		return nil, fs.ErrInvalid
+	}
+	s := newStream(context.Background(), &source{r: r, base: base, end: at.Offset + at.Length}, plain)
+	s.seek(at.Offset)
+	head, _ := s.in.Peek(len(zstdMagic))
+	s.compression, s.oneRecord = compressionOf(head), true
+	record, err := s.recordAt(at.Offset)
+	if err != nil {
+		if s.failure != nil || s.damaged() {
+			err = s.shortfall()
+		}
+		s.close()
+		return nil, fmt.Errorf("record at offset %d: %w", at.Offset, err)
+	}
+	if s.compression == plain {
+		record.resize(at.Length - record.headerSize)
+	} else {
+		record.resize(record.length + at.Correction)
+	}
+	return record, nil
+}
+
+func (s *stream) recordAt(offset int64) (*Reader, error) {
+	s.begin(offset)
+	s.skipBlanks()
+	return s.readRecord()
+}
+
+// resize sets the length of a block that is still unread.
+func (r *Reader) resize(length int64) {
+	r.length = max(length, 0)
+	r.left = r.length
+}
+
+// Close releases a record that Open returned.
+func (r *Reader) Close() error {
+	if r.stream != nil {
+		r.stream.close()
+		r.stream = nil
+	}
+	return nil
+}
+
+// Read reads the block. One that is cut short never ends with io.EOF.
+func (r *Reader) Read(p []byte) (int, error) {
+	if r.stream == nil {
+		return 0, fs.ErrClosed
+	}
+	if r.left == 0 {
+		return 0, io.EOF
+	}
+	p = p[:min(int64(len(p)), r.left)]
+	for len(p) > 0 {
+		if n, _ := r.stream.data.Read(p); n > 0 {
+			r.took(p[:n])
+			return n, nil
+		}
+		if !r.stream.join() {
+			return 0, r.stream.shortfall()
+		}
+	}
+	return 0, nil
+}
+
+func (r *Reader) took(b []byte) {
+	r.left -= int64(len(b))
+	if r.tap != nil {
+		_, _ = r.tap.Write(b) // hashes take everything
+	}
+}
+
+// discard passes over n bytes of the block, and returns io.EOF if it has fewer.
+func (r *Reader) discard(n int64) error {
+	if r.stream == nil {
+		return fs.ErrClosed
+	}
+	wanted := min(max(n, 0), r.left)
+	skipped := r.stream.skip(wanted)
+	r.left -= skipped
+	switch {
+	case skipped < wanted:
+		return r.stream.shortfall()
+	case wanted < n:
+		return io.EOF
+	}
+	return nil
+}
+
+// peek returns the next n bytes of the block, or all that its length leaves.
+func (r *Reader) peek(n int) ([]byte, error) {
+	if r.stream == nil {
+		return nil, fs.ErrClosed
+	}
+	n = int(min(int64(n), r.left))
+	b := r.stream.need(n)
+	if len(b) < n {
+		return b, r.stream.shortfall()
+	}
+	return b, nil
+}
+
+func (r *Reader) available() []byte {
+	if r.left == 0 {
+		return nil
+	}
+	b := r.stream.available()
+	return b[:min(int64(len(b)), r.left)]
+}
+
+func (r *Reader) advance(n int) {
+	r.took(r.stream.peek(n))
+	r.stream.advance(n)
+}
+
+// String says which record this is, in a message.
+func (r *Reader) String() string {
+	kind := fmt.Sprintf("the %.20s record", cmp.Or(r.Type, "untyped"))
+	if r.URL == "" {
+		return kind
+	}
+	return fmt.Sprintf("%s for %.200q", kind, r.URL)
+}

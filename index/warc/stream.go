@@ -1,0 +1,252 @@
+package warc
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// A compression is that of a container. A gzip member and a zstd frame are both called members.
+type compression string
+
+const (
+	plain      compression = ""
+	gzipMember compression = "gzip member"
+	zstdFrame  compression = "zstd frame"
+)
+
+func compressionOf(head []byte) compression {
+	switch {
+	case bytes.HasPrefix(head, []byte(gzipMagic)):
+		return gzipMember
+	case bytes.HasPrefix(head, []byte(zstdMagic)), isSkippableFrame(head):
+		return zstdFrame
+	}
+	return plain
+}
+
+func (c compression) magic() string {
+	if c == gzipMember {
+		return gzipMagic
+	}
+	return zstdMagic
+}
+
+var errNoMember = errors.New("not the start of a member")
+
+// A stream gives the uncompressed bytes that start at an offset: up to the end of a plain
+// file, or of one member and those joined to it.
+type stream struct {
+	input
+	compression compression
+	data        *bufio.Reader // in or out
+	out         *bufio.Reader
+	scratch     []byte
+
+	start, produced int64
+	member          io.Reader
+	ended           error // io.EOF after a sound member, else what is wrong with it
+	oneRecord       bool  // the source ends with the record, so every member is part of it
+	gzip            gzip.Reader
+	zstd            frameDecoder
+}
+
+var streams = sync.Pool{New: func() any {
+	return &stream{input: input{in: bufio.NewReaderSize(nil, bufferSize)}}
+}}
+
+func newStream(ctx context.Context, src *source, c compression) *stream {
+	s := streams.Get().(*stream)
+	s.cursor = cursor{ctx: ctx, source: src}
+	s.in.Reset(&s.cursor)
+	s.compression, s.oneRecord = c, false
+	return s
+}
+
+// fork returns a second stream on the same source, and the function that closes it
+// and hands its failure to s.
+func (s *stream) fork() (*stream, func()) {
+	other := newStream(s.ctx, s.source, s.compression)
+	return other, func() {
+		s.failure = cmp.Or(s.failure, other.failure)
+		other.close()
+	}
+}
+
+func (s *stream) close() {
+	s.zstd.release()
+	s.cursor = cursor{}
+	if cap(s.scratch) > bufferSize {
+		s.scratch = nil
+	}
+	streams.Put(s)
+}
+
+func (s *stream) begin(offset int64) {
+	s.seek(offset)
+	s.start, s.produced, s.ended = offset, 0, nil
+	if s.compression == plain {
+		s.data = s.in
+		return
+	}
+	if s.out == nil {
+		s.out = bufio.NewReaderSize(nil, bufferSize)
+	}
+	s.data = s.out
+	s.out.Reset(inflater{s})
+	s.ended = s.openMember()
+}
+
+func (s *stream) openMember() error {
+	head, _ := s.in.Peek(len(zstdMagic))
+	if compressionOf(head) != s.compression {
+		if bytes.HasPrefix([]byte(s.compression.magic()), head) {
+			return io.ErrUnexpectedEOF
+		}
+		return errNoMember
+	}
+	if s.compression == zstdFrame {
+		s.member = &s.zstd
+		return s.zstd.open(&s.input)
+	}
+	s.member = &s.gzip
+	err := s.gzip.Reset(s.in)
+	s.gzip.Multistream(false)
+	return notEOF(err)
+}
+
+// An inflater feeds a stream's out buffer.
+type inflater struct{ *stream }
+
+func (i inflater) Read(p []byte) (n int, err error) {
+	for n == 0 && i.ended == nil {
+		n, i.ended = i.member.Read(p)
+	}
+	i.produced += int64(n)
+	if i.produced > memberAllowance && i.produced > (i.offset()-i.start)*memberRatio {
+		i.ended = fmt.Errorf("%w: it expands to over %d GiB and %d times its size", ErrLimit, memberAllowance>>30, memberRatio)
+	}
+	if n > 0 {
+		return n, nil
+	}
+	return 0, i.ended
+}
+
+// join goes on into the next member, if this one has ended well and that one continues it.
+func (s *stream) join() bool {
+	if s.ended != io.EOF || s.offset() >= s.source.end {
+		return false
+	}
+	if !s.oneRecord {
+		next, done := s.fork()
+		head := next.headAt(s.offset())
+		continues := !startsRecord(head) && (len(head) > 0 || !next.damaged())
+		done()
+		if !continues {
+			return false
+		}
+	}
+	s.ended = s.openMember()
+	return true
+}
+
+// damaged reports whether the member is corrupt, cut short, or past a limit.
+func (s *stream) damaged() bool { return s.ended != nil && s.ended != io.EOF }
+
+// shortfall explains why there are fewer bytes than a record needs.
+func (s *stream) shortfall() error {
+	if s.failure == nil && s.damaged() {
+		return fmt.Errorf("%s at offset %d: %w", s.compression, s.start, s.ended)
+	}
+	return cmp.Or(s.failure, io.ErrUnexpectedEOF)
+}
+
+// lookahead is how many bytes it takes to tell whether a record starts.
+const lookahead = 16 << 10
+
+// headAt begins at offset and returns the first bytes after any blanks.
+func (s *stream) headAt(offset int64) []byte {
+	s.begin(offset)
+	s.skipBlanks()
+	return s.peek(lookahead)
+}
+
+// peek returns the next n bytes, or as many as are left of the member.
+func (s *stream) peek(n int) []byte {
+	if s.ended != nil {
+		n = min(n, s.data.Buffered())
+	}
+	b, _ := s.data.Peek(n) // the cause of a shortfall is kept
+	return b
+}
+
+// need is peek for bytes that belong to the record, and so may lie in the following members.
+func (s *stream) need(n int) []byte {
+	for {
+		if b := s.peek(n); len(b) == n || !s.join() {
+			return b
+		}
+	}
+}
+
+// available returns the buffered bytes of the record: at least one, unless there are no more.
+func (s *stream) available() []byte {
+	s.need(1)
+	return s.peek(s.data.Buffered())
+}
+
+// advance takes bytes that were peeked at.
+func (s *stream) advance(n int) { _, _ = s.data.Discard(n) }
+
+// skip takes up to n bytes and returns how many there were. It seeks in a plain file.
+func (s *stream) skip(n int64) int64 {
+	if s.compression == plain {
+		n = min(n, s.source.end-s.offset())
+		s.seek(s.offset() + n)
+		return n
+	}
+	var skipped int64
+	for skipped < n {
+		step := min(n-skipped, int64(len(s.available())))
+		if step == 0 {
+			break
+		}
+		s.advance(int(step))
+		skipped += step
+	}
+	return skipped
+}
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// skipBlanks takes the line ends around records, and an editor's byte order mark.
+func (s *stream) skipBlanks() (skipped int64) {
+	for {
+		b, n := s.peek(64), 0
+		for n < len(b) && isBlank(b[n]) {
+			n++
+		}
+		if n == 0 && bytes.HasPrefix(b, []byte(byteOrderMark)) {
+			n = len(byteOrderMark)
+		}
+		if n == 0 {
+			return skipped
+		}
+		s.advance(n)
+		skipped += int64(n)
+	}
+}
+
+func notEOF(err error) error {
+	if err == io.EOF {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
