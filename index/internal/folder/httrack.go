@@ -1,0 +1,225 @@
+package folder
+
+import (
+	"archive/zip"
+	"bytes"
+	"io"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"revenant/index/internal/bundle"
+	"revenant/index/urlkey"
+)
+
+const httrackLayout = "HTTrack"
+
+var (
+	launched      = regexp.MustCompile(`launched on (\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d)`)
+	mirroredFrom  = regexp.MustCompile(`^<!-- Mirrored from (.+?) by HTTrack Website Copier[^>]*?(?:, (\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT))? -->`)
+	delayedEnding = regexp.MustCompile(`\.[0-9a-f]+\.delayed$`)
+	locationField = regexp.MustCompile(`(?m)^Location: *(\S+)`)
+)
+
+// httrackOwns is true for the files that HTTrack puts at the top of a project.
+func httrackOwns(name string) bool {
+	return name == indexName || name == "backblue.gif" || name == "fade.gif" || name == "cookies.txt" || path.Ext(name) == ".whtt"
+}
+
+// An httrackLog reads hts-cache/new.txt, whose columns are: time of day, size, flags, status,
+// message, type, validator, URL, local file, referrer.
+type httrackLog struct {
+	book      *logbook
+	project   string
+	clock     time.Time // of the last row, or the launch; zero if the day is unknown
+	redirects map[string]*logRow
+	byURL     map[string]*logRow
+}
+
+func readHTTrack(t *tree, book *logbook) {
+	log := &httrackLog{book: book, project: t.nameOf(book.dir), redirects: map[string]*logRow{}, byURL: map[string]*logRow{}}
+	if journal := path.Join(book.dir, "hts-log.txt"); t.isFile(journal) {
+		new(logReader).readFile(t, journal, log.launch)
+	}
+	// An update that was stopped early leaves most files in the older list.
+	for _, run := range []string{"old", "new"} {
+		if list := path.Join(book.dir, "hts-cache", run+".txt"); t.isFile(list) {
+			var r logReader
+			r.readFile(t, list, func(line string) bool { return log.row(line, run == "new") })
+			book.notes = append(book.notes, r.problems...)
+		}
+	}
+	if len(log.redirects) > 0 {
+		log.followRedirects(t)
+	}
+}
+
+func (l *httrackLog) launch(line string) bool {
+	if parts := launched.FindStringSubmatch(line); parts != nil && l.clock.IsZero() {
+		l.clock, _ = time.Parse("Mon, 02 Jan 2006 15:04:05", parts[1])
+	}
+	return true
+}
+
+func (l *httrackLog) row(line string, lastRun bool) bool {
+	row, at := cells(line)
+	if at < 0 {
+		return strings.Contains(strings.ToLower(line), "localfile") || strings.Contains(line, "\tfile://")
+	}
+	status, err := strconv.Atoi(cell(row, at-4))
+	if err != nil {
+		return false
+	}
+	entry := &logRow{url: row[at], status: status, mime: mediaType(cell(row, at-2))}
+	if status == http.StatusNotModified || status == http.StatusPartialContent {
+		entry.status = http.StatusOK
+	}
+	if lastRun {
+		entry.time = l.advance(cell(row, at-7))
+	}
+	if status < http.StatusOK || status > 599 {
+		return true // the connection failed, and nothing was saved
+	}
+	l.byURL[entry.url] = entry
+	if entry.status/100 == 3 {
+		l.redirects[entry.url] = entry
+		entry.optional = true
+	}
+	if folder, name, ok := l.localName(cell(row, at+1), entry.url); ok {
+		l.book.ledger(folder).add(name, entry)
+	}
+	return true
+}
+
+// advance turns a time of day into the first such moment that is not well before the last.
+func (l *httrackLog) advance(timeOfDay string) time.Time {
+	clock, err := time.Parse(time.TimeOnly, timeOfDay)
+	if err != nil || l.clock.IsZero() {
+		return l.clock
+	}
+	year, month, day := l.clock.Date()
+	next := time.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), 0, time.UTC)
+	if l.clock.Sub(next) > 12*time.Hour {
+		next = next.AddDate(0, 0, 1)
+	}
+	l.clock = next
+	return next
+}
+
+func (l *httrackLog) localName(logged, address string) (folder, name string, ok bool) {
+	logged = delayedEnding.ReplaceAllString(bundle.Slashes(logged), ".html")
+	_, host, _ := splitURL(address)
+	folder = strings.ReplaceAll(host, ":", "_")
+	if name, ok = afterFolder(logged, folder, address); !ok {
+		name, _ = afterFolder(logged, l.project, "")
+		folder, name, ok = strings.Cut(name, "/")
+	}
+	return folder, unescape(name), ok
+}
+
+// followRedirects reads where redirects led from hts-cache/new.zip, which keeps each response's
+// header just before its content. A redirect that left no file becomes an alias of its target.
+func (l *httrackLog) followRedirects(t *tree) {
+	for address, target := range cachedLocations(t, path.Join(l.book.dir, "hts-cache", "new.zip"), l.redirects) {
+		l.redirects[address].redirect = target
+	}
+	for address, row := range l.redirects {
+		target := l.byURL[row.redirect]
+		for hops := 0; target != nil && target.redirect != "" && hops < 10; hops++ {
+			target = l.byURL[target.redirect]
+		}
+		if target != nil && target.redirect == "" {
+			target.aliases = append(target.aliases, address)
+		}
+	}
+	for _, row := range l.byURL {
+		slices.Sort(row.aliases)
+		if row.optional && row.redirect == "" {
+			row.status = http.StatusOK // its file, if any, is a page that says where it has moved
+		}
+	}
+}
+
+func cachedLocations(t *tree, name string, wanted map[string]*logRow) map[string]string {
+	if !t.isFile(name) {
+		return nil
+	}
+	f, err := t.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil
+	}
+	content := &peeker{file: f}
+	cache, _ := zip.NewReader(content, info.Size())
+	if cache == nil {
+		return nil
+	}
+	locations := map[string]string{}
+	for _, member := range cache.File {
+		if wanted[member.Name] == nil {
+			continue
+		}
+		end, _ := member.DataOffset()
+		start := max(0, end-window)
+		before, _ := io.ReadAll(io.NewSectionReader(content, start, end-start))
+		header := before[max(0, bytes.LastIndex(before, []byte("PK\x03\x04"))):]
+		if parts := locationField.FindSubmatch(header); parts != nil {
+			locations[member.Name] = urlkey.Resolve(member.Name, string(parts[1]))
+		}
+	}
+	return locations
+}
+
+// httrackComment returns the URL and time that HTTrack wrote into a page. The time may be zero.
+func httrackComment(head []byte) (address string, mirrored time.Time, ok bool) {
+	at := bytes.Index(head, []byte("<!-- Mirrored from "))
+	if at < 0 {
+		return "", time.Time{}, false
+	}
+	parts := mirroredFrom.FindSubmatch(head[at:])
+	if parts == nil {
+		return "", time.Time{}, false
+	}
+	mirrored, _ = http.ParseTime(string(parts[2]))
+	address = escape(urlkey.Normalize(string(parts[1])), "?[]")
+	return address, mirrored, isURL(address)
+}
+
+// readHTTrackComment dates a page, and gives it its URL when no log has.
+func (f *File) readHTTrackComment(head []byte) {
+	address, mirrored, ok := httrackComment(head)
+	_, host, rest := splitURL(address)
+	scheme, ownHost, _ := splitURL(f.URL)
+	if !ok || host != ownHost {
+		return // a copy of a copy: the comment is about another site
+	}
+	if !mirrored.IsZero() {
+		f.Time, f.GuessedTime, f.dated = mirrored.UTC(), false, true
+	}
+	address = scheme + "://" + host + "/" + rest
+	if f.mirror == "" || address == f.URL || address == f.URL+indexName {
+		return
+	}
+	f.Aliases = append(f.Aliases, f.URL)
+	if _, query, ok := strings.Cut(address, "?"); ok {
+		f.Aliases = append(f.Aliases, f.URL+"?"+query)
+	}
+	f.URL = address
+}
+
+// httrackWithoutLog recognises a mirror's folder that was renamed and taken out of its project.
+func (s *surveyor) httrackWithoutLog(dir string) *Site {
+	address, _, ok := httrackComment(s.tree.head(path.Join(dir, indexName), window))
+	if !ok {
+		return nil
+	}
+	return s.newSite(dir, httrackLayout, urlkey.Resolve(address, "./"))
+}

@@ -1,0 +1,137 @@
+package folder
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// windowsEscapes undoes what tools do to the characters of a query that Windows forbids in names.
+var windowsEscapes = strings.NewReplacer("%3d", "=", "%3D", "=", "%26", "&", "%3a", ":", "%3A", ":", "%2a", "*", "%2A", "*")
+
+// splitQuery cuts a file's name where its URL had a question mark, which a tool may have
+// written as %3f or @.
+func splitQuery(name string) (file, query string) {
+	if !strings.ContainsAny(name, "?%@") {
+		return name, ""
+	}
+	for _, mark := range []string{"?", "%3f", "%3F", "@"} {
+		file, query, _ = strings.Cut(name, mark)
+		switch {
+		case query == "" || mark == "?" && path.Ext(query) == query:
+			continue // what?.html asks nothing
+		case mark == "@" && !isQueryAfterAt(file, query):
+			continue
+		case mark[0] == '%':
+			query = windowsEscapes.Replace(query)
+		}
+		return file, query
+	}
+	return name, ""
+}
+
+// isQueryAfterAt tells view.php@id=1 and style.css@3 from logo@2x.png and kim@example.org.html.
+func isQueryAfterAt(file, query string) bool {
+	ending := strings.ToLower(path.Ext(file))
+	return strings.Contains(query, "=") || types[ending] != "" || scriptEndings[ending]
+}
+
+// joinQuery writes a name and a query as part of a URL.
+func joinQuery(file, query string) string {
+	if query == "" {
+		return escapeName(file)
+	}
+	// wget writes a slash so, and no server could tell the two apart.
+	return escapeName(file) + "?" + escape(strings.ReplaceAll(query, "%2F", "/"), "?[]")
+}
+
+// escapeName writes a path on disk as one in a URL. An escape in the name stays an escape:
+// tools write them for what the disk cannot hold.
+func escapeName(name string) string { return escape(name, "[]") }
+
+func escape(text, spare string) string {
+	const hex = "0123456789ABCDEF"
+	var out []byte
+	for i := range len(text) {
+		c := text[i]
+		plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' ||
+			strings.IndexByte("./-_~!$&'()*+,;=:@", c) >= 0 || strings.IndexByte(spare, c) >= 0 ||
+			c == '%' && i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2])
+		switch {
+		case !plain && out == nil:
+			out = append([]byte(text[:i]), '%', hex[c>>4], hex[c&15])
+		case !plain:
+			out = append(out, '%', hex[c>>4], hex[c&15])
+		case out != nil:
+			out = append(out, c)
+		}
+	}
+	if out == nil {
+		return text
+	}
+	return string(out)
+}
+
+func isHex(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f' }
+
+// unescape decodes the escapes in a path, and leaves a stray % as it is.
+func unescape(text string) string {
+	if !strings.Contains(text, "%") {
+		return text
+	}
+	plain, _ := url.PathUnescape(escapeName(text)) // every % now starts an escape
+	return plain
+}
+
+// indexNames answer for a folder, the likeliest first.
+var indexNames = []string{
+	indexName, "index.htm", "index.shtml", "index.xhtml", "index.php", "index.cgi", "index.asp", "index.php.html",
+	"default.htm", "default.html", "default.asp", "default.aspx",
+}
+
+func isIndexName(name string) bool { return indexRank(name) >= 0 }
+
+func indexRank(name string) int {
+	if name == indexName {
+		return 0
+	}
+	i := slices.IndexFunc(indexNames, func(index string) bool { return len(index) == len(name) && strings.EqualFold(index, name) })
+	if i < 0 {
+		return i
+	}
+	return i + 1
+}
+
+var (
+	debrisFiles = setOf(`.ds_store thumbs.db desktop.ini .listing .htaccess .htpasswd .env ws_ftp.log wget-log
+		hts-log.txt hts-in_progress.lock logfile.o lister.o testheaders.out .cdx.json .downloaded.txt`)
+	debrisFolders = setOf(`__macosx .git .svn .hg hts-cache .trashes .trash .spotlight-v100 .fseventsd .temporaryitems
+		$recycle.bin lost+found _vti_cnf @eadir`)
+
+	// listingCopy is a server's listing of a folder, sorted another way.
+	listingCopy = regexp.MustCompile(`^index\.html[?@](?:[NMSD]=[AD]|C=[NMSD][;&]O=[AD])(?:\.html)?$`)
+)
+
+// isDebris is true for files that a tool or a system left, and that no server would have sent.
+func isDebris(name string) bool {
+	return debrisFiles[strings.ToLower(name)] || strings.HasPrefix(name, "._") || strings.HasPrefix(name, "wget-log.") ||
+		isWarrickLog(name) || isSaveFile(name)
+}
+
+func isDebrisFolder(name string) bool {
+	return debrisFolders[strings.ToLower(name)] || name == "System Volume Information" || strings.HasPrefix(name, ".Trash-")
+}
+
+func isListingCopy(name string) bool {
+	return len(name) > len(indexName) && strings.HasPrefix(name, indexName) && listingCopy.MatchString(name)
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

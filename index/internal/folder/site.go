@@ -1,0 +1,110 @@
+package folder
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A Site is a folder of files that were once served together. It is not safe for concurrent use.
+type Site struct {
+	tree     *tree
+	dir      string // the folder that is read
+	top      string // the folder that base stands for: dir, or one above it
+	layout   string
+	base     string // ends in a slash
+	moved    string // replaces base, if the user chose another
+	captured time.Time
+	stamp    time.Time // when the whole site was captured, if its path says
+
+	// relocate, if set, deals with folders that were not part of the URLs.
+	relocate func(place) place
+	log      func() *ledger // read on first use
+	guest    guests
+	carved   map[string]bool // things inside dir that are not the site's
+
+	remarks []Note // from the survey
+	notes   []Note // from the last reading of the files
+}
+
+// A place is a folder of a site.
+type place struct {
+	base string // a URL that ends in a slash
+	rest string // the folders that follow it, as they are named on disk; empty, or ends in a slash
+	time time.Time
+}
+
+func (p place) url() string { return p.base + escapeName(p.rest) }
+
+func (s *surveyor) newSite(dir, layout, base string) *Site {
+	return &Site{
+		tree: s.tree, dir: dir, top: dir, layout: layout, base: base, captured: s.options.Captured,
+		log: sync.OnceValue(newLedger), carved: map[string]bool{},
+	}
+}
+
+// Layout names the tool whose layout the folder has.
+func (s *Site) Layout() string { return s.layout }
+
+// Notes tells what was guessed or left out. It is complete once Files has run to its end.
+func (s *Site) Notes() []Note { return slices.Concat(s.remarks, s.log().notes, s.notes) }
+
+// Missing returns the URLs that the site's log gives as not recovered.
+func (s *Site) Missing() []string {
+	missing := s.log().stillMissing()
+	for i, address := range missing {
+		missing[i] = s.move(address)
+	}
+	return missing
+}
+
+// Files yields the site's captures. It costs one stat a file, and opens none but logs. An error
+// names one unreadable place, and the rest follow.
+func (s *Site) Files(ctx context.Context) iter.Seq2[File, error] {
+	return func(yield func(File, error) bool) {
+		w := &walker{ctx: ctx, site: s, log: s.log(), yield: yield, seen: map[*logRow]bool{}}
+		if w.folder(s.dir, descent{}) {
+			s.notes = w.notes()
+		}
+	}
+}
+
+func (s *Site) remark(message string) { s.remarks = append(s.remarks, Note{Message: message}) }
+
+// locate returns the place of a folder, named from the top.
+func (s *Site) locate(dir string) place {
+	p := place{base: s.base, rest: dir, time: s.stamp}
+	if dir != "" {
+		p.rest += "/"
+	}
+	if s.relocate != nil {
+		p = s.relocate(p)
+	}
+	return p
+}
+
+// moveTo makes the site's folder stand for another URL. One that only points further into the
+// site, as the address that a crawl started from does, can change no more than the scheme.
+func (s *Site) moveTo(base string) {
+	_, host, rest := splitURL(base)
+	if _, own, _ := splitURL(s.base); s.base != base && host == own && rest != "" && s.tree.isDir(s.top+"/"+unescape(rest)) {
+		base = rootOf(base)
+	}
+	s.moved = base
+}
+
+// move applies the user's base URL to an address under the site's own.
+func (s *Site) move(address string) string {
+	if s.moved == "" {
+		return address
+	}
+	_, own, _ := strings.Cut(s.base, "://")
+	_, bare, _ := strings.Cut(address, "://")
+	if len(bare) >= len(own) && strings.EqualFold(bare[:len(own)], own) {
+		return s.moved + bare[len(own):]
+	}
+	return address
+}
