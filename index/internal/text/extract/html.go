@@ -1,0 +1,129 @@
+package extract
+
+import (
+	"bytes"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// isBlock reports whether an element parts the words on either side. Unknown ones do not.
+func isBlock(tag atom.Atom) bool {
+	switch tag {
+	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Br, atom.Button, atom.Caption,
+		atom.Center, atom.Dd, atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset,
+		atom.Figcaption, atom.Figure, atom.Footer, atom.Form, atom.Frame, atom.Frameset, atom.H1, atom.H2, atom.H3,
+		atom.H4, atom.H5, atom.H6, atom.Head, atom.Header, atom.Hr, atom.Html, atom.Iframe, atom.Legend, atom.Li,
+		atom.Listing, atom.Main, atom.Marquee, atom.Menu, atom.Nav, atom.Noembed, atom.Noframes, atom.Noscript,
+		atom.Ol, atom.Optgroup, atom.Option, atom.P, atom.Plaintext, atom.Pre, atom.Section, atom.Select,
+		atom.Summary, atom.Svg, atom.Table, atom.Td, atom.Textarea, atom.Th, atom.Title, atom.Tr, atom.Ul, atom.Xmp:
+		return true
+	}
+	return false
+}
+
+type htmlReader struct {
+	*html.Tokenizer
+	title, body *writer
+	aside       writer  // descriptions and ruby readings, which would interrupt the text
+	out         *writer // where text goes now; nil inside a script
+	templates   int
+	pictures    int // open svg elements, whose titles are not the page's
+}
+
+// readHTML reads a page. In XHTML, a script element can close itself.
+func readHTML(page []byte, xhtml bool, title, body *writer) {
+	r := htmlReader{Tokenizer: html.NewTokenizer(bytes.NewReader(page)), title: title, body: body, out: body}
+	r.aside.limit = body.limit
+	for !body.full {
+		switch token := r.Next(); token {
+		case html.ErrorToken:
+			if len(r.aside.text) > 0 {
+				for line := range bytes.Lines(r.aside.text) {
+					body.writeBlock(line)
+				}
+			}
+			return
+		case html.TextToken:
+			if r.out != nil && r.templates == 0 {
+				r.out.write(r.Text())
+			}
+		case html.StartTagToken, html.SelfClosingTagToken:
+			name, _ := r.TagName()
+			tag := atom.Lookup(name)
+			r.open(tag)
+			if token == html.SelfClosingTagToken && (xhtml || r.pictures > 0) {
+				r.NextIsNotRawText()
+				r.close(tag)
+			}
+		case html.EndTagToken:
+			name, _ := r.TagName()
+			r.close(atom.Lookup(name))
+		}
+	}
+}
+
+func (r *htmlReader) open(tag atom.Atom) {
+	if isBlock(tag) {
+		r.out = r.body // which also ends a title that was never closed
+		r.body.endBlock()
+	}
+	switch tag {
+	case atom.Script, atom.Style, atom.Rp:
+		r.out = nil
+	case atom.Template:
+		r.templates++
+	case atom.Svg:
+		r.pictures++
+	case atom.Rt:
+		r.out = &r.aside
+		r.aside.widen(space)
+	case atom.Title:
+		r.NextIsNotRawText()
+		if len(r.title.text) == 0 && r.pictures == 0 {
+			r.out = r.title
+		}
+	case atom.Noframes, atom.Noscript, atom.Noembed, atom.Iframe:
+		r.NextIsNotRawText() // what old browsers showed in their place
+	case atom.Img, atom.Image, atom.Area, atom.Input, atom.Applet:
+		r.body.widen(space)
+		if alt, _ := r.attributes("alt", ""); r.templates == 0 {
+			r.body.write(alt)
+		}
+		r.body.widen(space)
+	case atom.Meta:
+		if content, name := r.attributes("content", "name"); bytes.EqualFold(name, []byte("description")) {
+			r.aside.writeBlock(content)
+		}
+	}
+}
+
+func (r *htmlReader) close(tag atom.Atom) {
+	switch tag {
+	case atom.Script, atom.Style, atom.Rp, atom.Rt, atom.Ruby:
+		r.out = r.body
+	case atom.Template:
+		r.templates = max(0, r.templates-1)
+	case atom.Svg:
+		r.pictures = max(0, r.pictures-1)
+	}
+	if isBlock(tag) {
+		r.out = r.body
+		r.body.endBlock()
+	}
+}
+
+// attributes returns the values of two of the current tag's attributes.
+func (r *htmlReader) attributes(first, second string) (a, b []byte) {
+	for more := true; more; {
+		var name, value []byte
+		name, value, more = r.TagAttr()
+		switch string(name) {
+		case first:
+			a = value
+		case second:
+			b = value
+		}
+	}
+	return a, b
+}

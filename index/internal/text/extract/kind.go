@@ -1,0 +1,131 @@
+package extract
+
+import (
+	"bytes"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Kind is a family of media types. Its values are stored, and are what type: takes.
+type Kind string
+
+// The kinds of content.
+const (
+	HTML  Kind = "html"
+	Plain Kind = "text"
+	XML   Kind = "xml"
+	PDF   Kind = "pdf"
+	DOCX  Kind = "docx"
+	Image Kind = "image"
+	Audio Kind = "audio"
+	Video Kind = "video"
+	Other Kind = "other"
+
+	// Style is read for its links, and is not searched.
+	Style Kind = "style"
+	// Unsearched is the rest of what pages are built from: scripts, data and fonts.
+	Unsearched Kind = ""
+	// Unlabelled content has a type that says nothing. Sniff tells what it is.
+	Unlabelled Kind = "?"
+)
+
+// Kinds are those that are searched.
+var Kinds = []Kind{HTML, Plain, XML, PDF, DOCX, Image, Audio, Video, Other}
+
+// SniffLength is how many leading bytes Sniff wants.
+const SniffLength = 1024
+
+var kindOfType = map[string]Kind{
+	"text/html": HTML, "application/xhtml+xml": HTML, "application/vnd.wap.xhtml+xml": HTML, "text/x-server-parsed-html": HTML,
+	"text/xml": XML, "application/xml": XML, "text/vnd.wap.wml": XML,
+	"application/pdf": PDF, "application/x-pdf": PDF, "text/rtf": Other, "text/css": Style,
+	"application/vnd.openxmlformats-officedocument.wordprocessingml.document": DOCX,
+
+	"": Unlabelled, "unk": Unlabelled, "no-type": Unlabelled, "application/octet-stream": Unlabelled, "binary/octet-stream": Unlabelled,
+	"application/unknown": Unlabelled, "application/download": Unlabelled, "application/force-download": Unlabelled,
+}
+
+var (
+	unsearchedTypes      = []string{"script", "json", "font", "wasm", "x-component"}
+	unsearchedExtensions = strings.Fields("js mjs css json map woff woff2 ttf otf eot wasm")
+)
+
+// Classify returns the kind of a media type in lower case, served at a URL.
+func Classify(mediaType, url string) Kind {
+	kind, known := kindOfType[mediaType]
+	family, subtype, _ := strings.Cut(mediaType, "/")
+	switch {
+	case known:
+	case family == "image" || family == "audio" || family == "video":
+		kind = Kind(family)
+	case slices.ContainsFunc(unsearchedTypes, func(part string) bool { return strings.Contains(mediaType, part) }) && subtype != "postscript":
+		kind = Unsearched
+	case strings.HasSuffix(subtype, "+xml"):
+		kind = XML
+	case family == "text":
+		kind = Plain
+	default:
+		kind = Other
+	}
+	if extension := Extension(url); extension == "docx" && kind == Other {
+		return Unlabelled
+	} else if (kind == Plain || kind == Unlabelled) && slices.Contains(unsearchedExtensions, extension) {
+		return Unsearched
+	}
+	return kind
+}
+
+// Sniff corrects a kind by the content's first bytes, since servers mislabel files.
+func Sniff(kind Kind, head []byte, url string) Kind {
+	head = head[:min(len(head), SniffLength)]
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) && (kind == DOCX || Extension(url) == "docx") {
+		return DOCX
+	}
+	mediaType, _, _ := strings.Cut(http.DetectContentType(head), ";")
+	seen := Classify(mediaType, "")
+	isBinary := bytes.Count(head, []byte{0}) > 1
+	switch {
+	case kind == Style:
+		return Style
+	case seen == PDF:
+		return PDF
+	case seen == Unlabelled && kind == Unlabelled:
+		return Other
+	case seen == Unlabelled && isBinary && kind == Plain && !isWide(head):
+		return Other
+	case seen == XML && kind != HTML && bytes.Contains(head, []byte("<html")):
+		return HTML
+	case seen == HTML && kind != XML && kind != Plain, kind == Unlabelled:
+		return seen
+	case seen == Plain || seen == HTML || seen == XML || seen == Unlabelled || kind.IsDocument() || !isBinary:
+		return kind
+	}
+	return seen
+}
+
+// isWide reports whether head looks like UTF-16 text that begins in ASCII.
+func isWide(head []byte) bool {
+	return len(head) >= 4 && (head[0] == 0) == (head[2] == 0) && (head[1] == 0) == (head[3] == 0) && (head[0] == 0) != (head[1] == 0)
+}
+
+// HasText reports whether content of this kind is read. The rest is found by its name.
+func (k Kind) HasText() bool { return k == HTML || k == Plain || k == XML || k.IsDocument() }
+
+// IsDocument reports whether content of this kind must be read whole, and may take long.
+func (k Kind) IsDocument() bool { return k == PDF || k == DOCX }
+
+// Limit returns how many bytes of content are read.
+func (k Kind) Limit() int {
+	if k.IsDocument() {
+		return MaxDocument
+	}
+	return MaxMarkup
+}
+
+// Extension returns that of a URL's file, in lower case and without its dot.
+func Extension(url string) string {
+	_, file, _ := splitURL(url)
+	return strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))
+}

@@ -1,0 +1,48 @@
+package extract
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"revenant/index/charset"
+	"revenant/index/internal/text/ledger"
+	"revenant/index/links"
+)
+
+// Limits on the links that are kept of one page.
+const (
+	maxLinks      = 10_000
+	maxLinkLength = 2048
+)
+
+// Links returns the URLs, without fragments, that a page or a style sheet needs or leads to.
+// Refresh is the value of the page's Refresh header, if it has one.
+func Links(kind Kind, content []byte, contentType, url, refresh string) []ledger.Link {
+	var found []ledger.Link
+	walker := links.Walker{Base: url, Charset: charset.Detect(content, contentType), Visit: func(link links.Link) (string, bool) {
+		target, _, _ := strings.Cut(link.URL, "#")
+		role := ledger.Linked
+		switch {
+		case link.Kind == links.Refresh:
+			role = ledger.Refreshed
+		case link.Kind.Embedded():
+			role = ledger.Embedded
+		case link.Kind != links.Page:
+			return "", false
+		}
+		if len(found) < maxLinks && len(target) <= maxLinkLength {
+			found = append(found, ledger.Link{URL: target, Role: role})
+		}
+		return "", false
+	}}
+	walk := walker.HTML
+	if kind == Style {
+		walk = walker.CSS
+	}
+	if refresh != "" {
+		walker.Refresh(refresh)
+	}
+	_ = walk(io.Discard, bytes.NewReader(content)) // neither side can fail
+	return found
+}

@@ -1,0 +1,68 @@
+// Package query reads what people type into the search box, and checks a text against it.
+package query
+
+import (
+	"slices"
+
+	"revenant/index/internal/text/words"
+	"revenant/index/period"
+	"revenant/index/urlkey"
+)
+
+// A Query is a parsed search.
+type Query struct {
+	// Required holds groups of alternatives. A document matches one phrase of every group.
+	Required [][]Phrase
+	Excluded []Phrase
+
+	Sites       Filter[urlkey.Span]
+	Types       Filter[string]
+	Collections Filter[string]
+	Period      period.Period
+
+	// Hints are sentences about what was not understood.
+	Hints []string
+}
+
+// A Filter keeps what has any of the values in Only, if there are some, and none of those in Not.
+type Filter[T any] struct{ Only, Not []T }
+
+func (f *Filter[T]) add(negated bool, values ...T) {
+	if negated {
+		f.Not = append(f.Not, values...)
+	} else {
+		f.Only = append(f.Only, values...)
+	}
+}
+
+// Keeps applies the filter to something that has the values for which has is true.
+func (f *Filter[T]) Keeps(has func(T) bool) bool {
+	return (len(f.Only) == 0 || slices.ContainsFunc(f.Only, has)) && !slices.ContainsFunc(f.Not, has)
+}
+
+// Empty reports whether the query asks for nothing. Exclusions alone do not ask for anything.
+func (q *Query) Empty() bool {
+	return len(q.Required)+len(q.Sites.Only)+len(q.Types.Only)+len(q.Collections.Only) == 0 && q.Period.IsZero()
+}
+
+// NeedsText reports whether the index, which keeps no positions, can only narrow the search, so
+// that each candidate must be checked with Matches.
+func (q *Query) NeedsText() bool {
+	return slices.ContainsFunc(q.Phrases(), Phrase.NeedsText) || slices.ContainsFunc(q.Excluded, Phrase.NeedsText)
+}
+
+// Phrases returns all that a matching text may hold.
+func (q *Query) Phrases() []Phrase { return slices.Concat(q.Required...) }
+
+// Matches reports whether a document with this title and these other texts has the query's words.
+func (q *Query) Matches(title *words.Text, others ...*words.Text) bool {
+	occurs := func(p Phrase) bool {
+		return p.OccursIn(title) || !p.InTitle && slices.ContainsFunc(others, p.OccursIn)
+	}
+	for _, group := range q.Required {
+		if !slices.ContainsFunc(group, occurs) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(q.Excluded, occurs)
+}

@@ -1,0 +1,94 @@
+package shards
+
+import (
+	"cmp"
+	"slices"
+
+	"revenant/index/internal/text/query"
+)
+
+// Scores are BM25, with a bonus for the title.
+const (
+	saturation   = 1.2
+	lengthEffect = 0.6
+	typicalText  = 400 // units
+	typicalTitle = 8
+	titleBonus   = 1.5
+	otherForm    = 0.8 // what a plural is worth when the singular was typed
+)
+
+// matches returns the hits of the current segment.
+func (e *evaluation) matches() hits {
+	// Starting with the rarest word leaves the others little to check.
+	groups := slices.Clone(e.request.Required)
+	slices.SortStableFunc(groups, func(a, b []query.Phrase) int { return cmp.Compare(e.groupRarity(b), e.groupRarity(a)) })
+
+	found := e.withIDs()
+	for _, group := range groups {
+		var either hits
+		for _, phrase := range group {
+			either = union(either, e.phrase(phrase, found), sum)
+		}
+		found = narrowed(found, either)
+	}
+	for _, group := range e.request.Tags {
+		found = narrowed(found, e.tagged(group, found))
+	}
+	if found.everything() {
+		found = e.live()
+	}
+	found = without(found, e.tagged(e.request.NotTags, found))
+	for _, phrase := range e.request.Excluded {
+		if !phrase.NeedsText() {
+			found = without(found, e.phrase(phrase, found))
+		}
+	}
+	return found
+}
+
+func (e *evaluation) groupRarity(group []query.Phrase) float32 {
+	return e.rarity[group[0].Terms[0].Forms[0]] / float32(len(group))
+}
+
+// phrase returns those of the candidates that have all of a phrase's terms, with its score alone.
+func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
+	terms := slices.Clone(p.Terms)
+	slices.SortStableFunc(terms, func(a, b query.Term) int { return cmp.Compare(e.rarity[b.Forms[0]], e.rarity[a.Forms[0]]) })
+	inField := func(field string, typical, weight float32, candidates hits) hits {
+		found := e.term(field, terms[0], typical, weight, candidates)
+		for _, term := range terms[1:] {
+			found = narrowed(found, e.term(field, term, typical, weight, found))
+		}
+		return found
+	}
+	if p.InTitle {
+		return inField(titleField, typicalTitle, titleBonus, candidates)
+	}
+	found := inField(textField, typicalText, 1, candidates)
+	return union(found, inField(titleField, typicalTitle, titleBonus, found), sum)
+}
+
+func (e *evaluation) term(field string, term query.Term, typicalLength, weight float32, candidates hits) hits {
+	weight *= e.rarity[term.Forms[0]]
+	found := hits{}
+	if term.Prefix {
+		found = e.prefixed(field, term.Forms[0], weight*otherForm, candidates)
+	}
+	for i, form := range term.Forms {
+		if i == 1 {
+			weight *= otherForm
+		}
+		found = union(found, e.postings(field, form, candidates, func(frequency, length float32) float32 {
+			return weight * frequency * (saturation + 1) / (frequency + saturation*(1-lengthEffect+lengthEffect*length/typicalLength))
+		}), larger)
+	}
+	return found
+}
+
+func (e *evaluation) tagged(tags []string, candidates hits) hits {
+	found := hits{}
+	for _, tag := range tags {
+		found = union(found, e.postings(tagField, tag, candidates, nil), sum)
+	}
+	return found
+}

@@ -1,0 +1,133 @@
+package shards
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/words"
+)
+
+func open(t *testing.T, dir string) *Set {
+	t.Helper()
+	set, err := Open(dir, 100)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+func scores(t *testing.T, set *Set, typed string) map[string]float32 {
+	t.Helper()
+	q, found := query.Parse(typed), map[string]float32{}
+	_, err := set.Search(t.Context(), &Request{Required: q.Required, Excluded: q.Excluded}, func(m *Match) {
+		if _, twice := found[string(m.ID)]; twice || string(m.Note) != "note of "+string(m.ID) {
+			t.Errorf("%s: %s comes twice, or has the note %q", typed, m.ID, m.Note)
+		}
+		found[string(m.ID)] = m.Score
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func change(shard int, id, title, body string) Change {
+	document := NewDocument(title, body, "")
+	document.Note = []byte("note of " + id)
+	return Change{shard, id, document}
+}
+
+// Random documents are put, replaced and deleted across shards, and random queries must then
+// find just what reading every document finds.
+func TestAgreesWithReadingEverything(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	vocabulary := strings.Fields("cat cats car cart dog box boxes red 猫 京都 東京 kite rare")
+	some := func(n int) string {
+		var picked []string
+		for range n {
+			picked = append(picked, vocabulary[random.IntN(1+random.IntN(len(vocabulary)))])
+		}
+		return strings.Join(picked, " ")
+	}
+	type page struct {
+		shard       int
+		title, body string
+	}
+	dir, pages := t.TempDir(), map[string]page{}
+	set := open(t, dir)
+	for range 12 {
+		current, err := set.Current()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var changes []Change
+		for _, n := range random.Perm(600)[:60] {
+			id, p := fmt.Sprint(n), page{current, some(2), some(6)}
+			old, exists := pages[id]
+			if exists {
+				p.shard = old.shard
+			}
+			if pages[id] = p; exists && n%2 == 0 {
+				delete(pages, id)
+				changes = append(changes, Change{Shard: p.shard, ID: id})
+			} else {
+				changes = append(changes, change(p.shard, id, p.title, p.body))
+			}
+		}
+		if err := set.Apply(changes); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := set.Close(); err != nil {
+		t.Fatal(err)
+	}
+	set = open(t, dir)
+	defer set.Close()
+	if set.Len() < 3 {
+		t.Fatalf("only %d shards", set.Len())
+	}
+
+	for range 200 {
+		typed := some(1)
+		for range random.IntN(4) {
+			typed += []string{" ", " ", " OR ", " -", " title:", " -title:", " ca* ", " -car* "}[random.IntN(8)] + some(1)
+		}
+		q, got := query.Parse(typed), scores(t, set, typed)
+		matches := 0
+		for id, p := range pages {
+			want := q.Matches(words.Split(p.title), words.Split(p.body))
+			if _, found := got[id]; found != want {
+				t.Fatalf("%s on %+v: want %v", typed, p, want)
+			} else if found {
+				matches++
+			}
+		}
+		if matches != len(got) {
+			t.Fatalf("%s finds deleted documents", typed)
+		}
+	}
+}
+
+func TestScores(t *testing.T) {
+	set := open(t, t.TempDir())
+	defer set.Close()
+	filler := strings.Repeat("filler ", 500)
+	if err := set.Apply([]Change{
+		change(0, "title", "A kite", filler),
+		change(1, "often", "", "kite kite kite kite kite"),
+		change(0, "short", "", "kite"),
+		change(1, "plural", "", "kites"),
+		change(0, "long", "", "kite "+filler+filler),
+		change(1, "twin", "", "kite"),
+	}); err != nil {
+		t.Fatal(err)
+	}
+	got := scores(t, set, "kite")
+	if !slices.IsSorted([]float32{got["long"], got["plural"], got["short"], got["often"], got["title"]}) || got["twin"] != got["short"] {
+		t.Errorf("got %v", got)
+	}
+}

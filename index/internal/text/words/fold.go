@@ -1,0 +1,82 @@
+package words
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+type class uint8
+
+const (
+	separator class = iota
+	letter
+	unspaced
+	voicing // the marks that turn カ into ガ and ハ into パ
+	ignored // accents, and what is invisible inside a word
+)
+
+// plainLetters spells out the letters that Unicode does not take apart.
+var plainLetters = map[rune]string{
+	'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ħ': "h", 'ς': "σ",
+}
+
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
+
+// IsUnspaced reports whether r is a letter of a script that is searched without spaces.
+func IsUnspaced(r rune) bool {
+	return isPlainUnspaced(r) || r >= 0xe00 && (r == 'ｰ' || r == '〆' || unicode.In(r, unspacedScripts...))
+}
+
+// isPlainUnspaced covers the characters of nearly all such text, none of which needs folding.
+func isPlainUnspaced(r rune) bool {
+	return r >= 0x3041 && (r <= 0x3096 || r >= 0x30a1 && r <= 0x30fa || r == 'ー' ||
+		r >= 0x4e00 && r <= 0x9fff || r >= 0xac00 && r <= 0xd7a3)
+}
+
+// fold returns a character in lower case and its usual width, with its accents set apart.
+func fold(r rune) string {
+	isSquaredWord := r >= 0x3200 && r <= 0x33ff // ㈱, ㍉
+	if !unicode.IsLetter(r) && !unicode.In(r, unicode.Nd, unicode.Nl, unicode.M, unicode.Cf) && !isSquaredWord {
+		return " "
+	}
+	folded := strings.ToLower(norm.NFKD.String(string(r)))
+	for _, first := range folded {
+		if plain, ok := plainLetters[first]; ok {
+			return plain
+		}
+		if IsUnspaced(first) {
+			return norm.NFC.String(folded)
+		}
+	}
+	return folded
+}
+
+func classOf(r rune) class {
+	switch {
+	case r == 0x3099 || r == 0x309a:
+		return voicing
+	case r == 0x200b: // a space without width
+		return separator
+	case r >= 0x300 && r <= 0x36f, r >= 0x591 && r <= 0x65f && unicode.IsMark(r),
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+		return ignored
+	case IsUnspaced(r):
+		return unspaced
+	case unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
+		return letter
+	}
+	return separator
+}
+
+// voiced returns kana with a voicing mark, where there is such a character.
+func voiced(kana string, mark rune) string {
+	if composed := norm.NFC.String(kana + string(mark)); len(composed) == len(kana) {
+		return composed
+	}
+	return kana
+}

@@ -1,0 +1,175 @@
+// Package words splits text into the units that are indexed, searched for and highlighted.
+//
+// A unit is a word, or one character of a script that is written without spaces. Units are
+// folded: case, accents and width are gone. The terms made here are stored, so a change to them
+// is a change of the archive's format.
+package words
+
+import (
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxWord is the number of bytes kept of a word.
+const maxWord = 48
+
+// A Unit is a word or an unspaced character.
+type Unit struct {
+	Start, End int32 // bytes of the source text
+	from, to   int32 // bytes of the folded text
+	Unspaced   bool  // a character of Japanese, Chinese, Korean, Thai and the like
+	Joined     bool  // unspaced, with nothing between it and the unspaced unit before it
+}
+
+// A Text is a source text and its units.
+type Text struct {
+	Source string
+	Units  []Unit
+	folded string
+}
+
+// Term returns the folded form of unit i.
+func (t *Text) Term(i int) string { return t.folded[t.Units[i].from:t.Units[i].to] }
+
+// Pair returns the folded form of unit i, which must be Joined, with the one before it.
+func (t *Text) Pair(i int) string { return t.folded[t.Units[i-1].from:t.Units[i].to] }
+
+// Terms yields every term to index: each unit, and each pair of joined units.
+func (t *Text) Terms(yield func(string) bool) {
+	for i := range t.Units {
+		if !yield(t.Term(i)) || t.Units[i].Joined && !yield(t.Pair(i)) {
+			return
+		}
+	}
+}
+
+// Split finds the units of a text.
+func Split(source string) *Text {
+	s := splitter{source: source, folded: make([]byte, 0, len(source)), units: make([]Unit, 0, len(source)/4+1)}
+	for i := 0; i < len(source); {
+		if isAlphanumeric(source[i]) {
+			i = s.asciiRun(i)
+			continue
+		}
+		r, size := rune(source[i]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(source[i:])
+		}
+		i = s.character(r, i, i+size)
+	}
+	return &Text{Source: source, Units: s.units, folded: string(s.folded)}
+}
+
+type splitter struct {
+	source string
+	folded []byte
+	units  []Unit
+	open   class // of the last unit, while nothing has ended it
+}
+
+func (s *splitter) asciiRun(start int) (end int) {
+	unit := s.word(start)
+	room := maxWord - int(unit.to-unit.from)
+	for end = start; end < len(s.source) && isAlphanumeric(s.source[end]); end++ {
+		if end-start < room {
+			s.folded = append(s.folded, s.source[end]|0x20) // digits have that bit already
+		}
+	}
+	unit.End, unit.to = int32(end), int32(len(s.folded))
+	return end
+}
+
+// word returns the word under way, or starts one.
+func (s *splitter) word(start int) *Unit {
+	if s.open != letter {
+		at := int32(len(s.folded))
+		s.units = append(s.units, Unit{Start: int32(start), from: at, to: at})
+		s.open = letter
+	}
+	return &s.units[len(s.units)-1]
+}
+
+// character takes the character at source[start:end], and returns where the next one starts.
+func (s *splitter) character(r rune, start, end int) int {
+	switch {
+	case isPlainUnspaced(r):
+		s.add(r, unspaced, start, end)
+	case s.open == letter && (r == '\'' || r == '’'):
+		s.open = separator
+		if isPossessive(s.source[end:]) {
+			return end + 1
+		}
+	case s.open == letter && (r == '+' || r == '#' || r == '＋' || r == '＃'):
+		return s.languageName(start, end)
+	case r < utf8.RuneSelf:
+		s.open = separator
+	default:
+		for _, part := range fold(r) {
+			s.add(part, classOf(part), start, end)
+		}
+	}
+	return end
+}
+
+func (s *splitter) add(r rune, c class, start, end int) {
+	switch c {
+	case separator:
+		s.open = separator
+	case letter:
+		unit := s.word(start)
+		if unit.to-unit.from < maxWord {
+			s.folded = utf8.AppendRune(s.folded, r)
+		}
+		unit.End, unit.to = int32(end), int32(len(s.folded))
+	case unspaced:
+		from := int32(len(s.folded))
+		s.folded = utf8.AppendRune(s.folded, r)
+		s.units = append(s.units, Unit{
+			Start: int32(start), End: int32(end), from: from, to: int32(len(s.folded)),
+			Unspaced: true, Joined: s.open == unspaced,
+		})
+		s.open = unspaced
+	case voicing:
+		if s.open == unspaced {
+			unit := &s.units[len(s.units)-1]
+			s.folded = append(s.folded[:unit.from], voiced(string(s.folded[unit.from:]), r)...)
+			unit.End, unit.to = int32(end), int32(len(s.folded))
+		}
+	case ignored:
+		if s.open != separator {
+			s.units[len(s.units)-1].End = int32(end)
+		}
+	}
+}
+
+// languageName keeps the signs of C++ and C#, which would otherwise both be the letter C.
+func (s *splitter) languageName(start, end int) int {
+	s.open = separator
+	unit := &s.units[len(s.units)-1]
+	if unit.to-unit.from != 1 || s.folded[unit.from] < 'a' {
+		return end
+	}
+	sign, suffix := s.source[start:end], "#"
+	if sign == "+" || sign == "＋" {
+		if end+len(sign) > len(s.source) || s.source[end:end+len(sign)] != sign {
+			return end
+		}
+		end, suffix = end+len(sign), "++"
+	}
+	s.folded = append(s.folded, suffix...)
+	unit.End, unit.to = int32(end), int32(len(s.folded))
+	return end
+}
+
+// isPossessive reports whether the text after an apostrophe is a lone s.
+func isPossessive(rest string) bool {
+	if rest == "" || rest[0]|0x20 != 's' {
+		return false
+	}
+	next, _ := utf8.DecodeRuneInString(rest[1:])
+	return IsUnspaced(next) || !unicode.IsLetter(next) && !unicode.IsDigit(next)
+}
+
+func isAlphanumeric(b byte) bool {
+	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9'
+}
