@@ -19,6 +19,14 @@ func (e Encoder) Uint(n uint64) Encoder { return binary.AppendUvarint(e, n) }
 // Int appends a number that may be negative.
 func (e Encoder) Int(n int64) Encoder { return binary.AppendVarint(e, n) }
 
+// Bool appends a flag.
+func (e Encoder) Bool(flag bool) Encoder {
+	if flag {
+		return e.Uint(1)
+	}
+	return e.Uint(0)
+}
+
 // Text appends any bytes.
 func (e Encoder) Text(s string) Encoder { return append(e.Uint(uint64(len(s))), s...) }
 
@@ -48,6 +56,9 @@ func (d *Decoder) Int() int64 {
 	d.advance(width)
 	return n
 }
+
+// Bool reads a flag.
+func (d *Decoder) Bool() bool { return d.Uint() != 0 }
 
 // Text reads a counted string.
 func (d *Decoder) Text() string {

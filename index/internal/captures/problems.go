@@ -27,11 +27,7 @@ func (p *Problem) key() []byte {
 
 // PutProblem stores a problem that is not stored yet.
 func (b *Batch) PutProblem(p Problem) {
-	lost := uint64(0)
-	if p.Lost {
-		lost = 1
-	}
-	b.set(p.key(), Encoder{}.Uint(lost).Text(p.Message))
+	b.set(p.key(), Encoder{}.Bool(p.Lost).Text(p.Message))
 	b.countProblem(p, 1)
 }
 
@@ -56,7 +52,7 @@ func (s *Store) Problems(source uint32, namePrefix string) iter.Seq2[Problem, er
 	return decoded(s.between(prefix, after(prefix)), func(e Entry) (Problem, bool, error) {
 		name, rest, _ := bytes.Cut(e.Key[len(sourceKey)-1:], []byte{0})
 		key, d := Decode(rest), Decode(e.Value)
-		p := Problem{Source: source, Name: string(name), Offset: int64(key.ordered()) - 1, Lost: d.Uint() == 1, Message: d.Text()}
+		p := Problem{Source: source, Name: string(name), Offset: int64(key.ordered()) - 1, Lost: d.Bool(), Message: d.Text()}
 		return p, true, d.Err()
 	})
 }

@@ -1,0 +1,95 @@
+package index
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+)
+
+// FormatVersion is the version of the archive folders that this program writes.
+const FormatVersion = 1
+
+// What an archive folder holds.
+const (
+	formatFile     = "revenant.json"
+	lockFile       = "lock"
+	capturesFolder = "captures"
+	copiesFolder   = "copies"
+	textFolder     = "text"
+)
+
+var (
+	// ErrNoArchive is returned by Open for a folder that is missing or is no archive.
+	ErrNoArchive = errors.New("there is no archive")
+	// ErrNewerFormat is returned for an archive that a later release wrote.
+	ErrNewerFormat = errors.New("the archive has a newer format")
+)
+
+type formatMarker struct {
+	Format int `json:"format"`
+}
+
+// IsArchive reports whether dir is an archive folder, of whatever format.
+func IsArchive(dir string) bool {
+	err := checkFormat(dir)
+	return err == nil || errors.Is(err, ErrNewerFormat)
+}
+
+func checkFormat(dir string) error {
+	path := filepath.Join(dir, formatFile)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w in %s", ErrNoArchive, dir)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot open the archive: %w", err)
+	}
+	var marker formatMarker
+	if err := json.Unmarshal(content, &marker); err != nil || marker.Format < 1 {
+		return fmt.Errorf("%s does not give the archive's format: restore it from a backup, or add the sources to a new archive", path)
+	}
+	if marker.Format > FormatVersion {
+		return fmt.Errorf("%w: %s is format %d, and this Revenant reads up to format %d; install a newer Revenant",
+			ErrNewerFormat, dir, marker.Format, FormatVersion)
+	}
+	return nil
+}
+
+// initFolder makes dir an archive, unless it is one. A folder that holds the user's own files
+// is refused, since the archive creates and deletes things in it.
+func initFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("cannot create the archive: %w; choose another folder for it", err)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return fmt.Errorf("cannot create the archive: %w; choose another folder for it", err)
+	}
+	marker := filepath.Join(dir, formatFile)
+	if _, err := os.Stat(marker); err == nil {
+		return nil
+	}
+	if slices.ContainsFunc(entries, isUsersFile) {
+		return fmt.Errorf("%s holds other files and is not an archive: choose a new or empty folder for the archive", dir)
+	}
+	if err := atomic.WriteFile(marker, strings.NewReader(fmt.Sprintf("{\"format\": %d}\n", FormatVersion))); err != nil {
+		return fmt.Errorf("cannot create the archive: %w", err)
+	}
+	// Some file systems have no modes; elsewhere the marker should be as readable as the rest.
+	_ = os.Chmod(marker, 0o644)
+	return nil
+}
+
+// isUsersFile is false for what systems leave in an empty folder, and for a half-written marker.
+func isUsersFile(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return !strings.HasPrefix(name, formatFile) &&
+		!slices.Contains([]string{".DS_Store", "lost+found", "desktop.ini", "Thumbs.db"}, name)
+}

@@ -1,0 +1,102 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"revenant/index/internal/captures"
+)
+
+// Relocate points the sources at or beneath the path from to the same places under the path to,
+// without reading them again. A source that is not found there stays as it was, and is among the
+// problems.
+func (a *Archive) Relocate(ctx context.Context, from, to string) (moved []Source, problems []Problem, err error) {
+	paths, err := a.sourcePathsUnder(from)
+	if err != nil {
+		return nil, nil, err
+	}
+	from, to = canonical(from), canonical(to)
+	for _, path := range paths {
+		target := filepath.Join(to, strings.TrimPrefix(path, from))
+		source, refusal, err := a.relocate(ctx, path, target)
+		switch {
+		case err != nil:
+			return moved, problems, err
+		case refusal != nil:
+			problems = append(problems, Problem{Path: path, Offset: -1, Message: "was not relocated: " + refusal.Error(), Lost: true})
+		default:
+			moved = append(moved, source...)
+		}
+	}
+	return moved, problems, a.store.Sync()
+}
+
+func (a *Archive) relocate(ctx context.Context, path, target string) (moved []Source, refusal, err error) {
+	_, release, err := a.claims.take(ctx, path, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer release()
+	a.registering.Lock()
+	defer a.registering.Unlock()
+	if target != path && len(a.store.SourcesAt(target)) > 0 {
+		return nil, fmt.Errorf("%s is a source already; remove one of the two", target), nil
+	}
+	batch := a.store.NewBatch()
+	for _, source := range a.store.SourcesAt(path) {
+		if source.Path = target; source.Visible() {
+			if refusal := a.recognize(&source); refusal != nil {
+				return nil, refusal, nil
+			}
+			moved = append(moved, a.describeSource(&source))
+		}
+		batch.PutSource(source)
+	}
+	return moved, nil, batch.Commit()
+}
+
+// recognize checks, by a small sample, that a source's path holds what was added.
+func (a *Archive) recognize(source *captures.Source) error {
+	info, err := os.Stat(source.Path)
+	if err != nil {
+		return fmt.Errorf("there is nothing at %s", source.Path)
+	}
+	var same bool
+	if source.Kind == captures.Site {
+		same = info.IsDir() && a.hasSomeFile(source)
+	} else {
+		same = info.Mode().IsRegular() && info.Size() >= source.Size && hasSample(source)
+	}
+	if !same {
+		return errors.New(source.Path + " is not the same as what was added")
+	}
+	return nil
+}
+
+func hasSample(source *captures.Source) bool {
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	sample, err := sampleOf(file, source.Resume)
+	return err == nil && sample == source.Sample
+}
+
+// hasSomeFile reports whether any of a site's first few files is there, unchanged.
+func (a *Archive) hasSomeFile(source *captures.Source) bool {
+	tried := 0
+	for row, err := range a.store.InSource(source.ID) {
+		if tried++; err != nil || tried > 20 {
+			return false
+		}
+		if message, _, err := a.openPlace(source, &row); err == nil && drain(message.Body) == nil {
+			return true
+		}
+	}
+	return tried == 0
+}

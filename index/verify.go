@@ -1,0 +1,136 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"revenant/index/internal/captures"
+	"revenant/index/internal/records"
+	"revenant/index/warc"
+)
+
+// Verify reads every capture and checks it against its recorded digests and the index. It calls
+// found, one call at a time, for each source that is offline or changed and for each capture that
+// fails, and returns how many captures it checked. The progress function may be nil.
+func (a *Archive) Verify(ctx context.Context, found func(Problem), progress func(Progress)) (checked int64, err error) {
+	work := a.activities.begin(Verifying, a.Status().Captures, progress)
+	defer work.end()
+	var lock sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, source := range a.store.Sources() {
+		if !source.Visible() {
+			continue
+		}
+		group.Go(func() error {
+			count, err := a.verifySource(ctx, &source, work, func(p Problem) {
+				lock.Lock()
+				defer lock.Unlock()
+				found(p)
+			})
+			work.advance(a.store.Tally(source.ID).Captures - count)
+			lock.Lock()
+			defer lock.Unlock()
+			checked += count
+			return err
+		})
+	}
+	err = group.Wait()
+	return checked, err
+}
+
+func (a *Archive) verifySource(ctx context.Context, source *captures.Source, work *activity, found func(Problem)) (checked int64, err error) {
+	info, err := os.Stat(source.Path)
+	if err != nil {
+		found(sourceProblem(sourceError(source.Path, err)))
+		return 0, nil
+	}
+	if source.Kind != captures.Site {
+		if p, differs := compareFile(ctx, source, info.Size()); differs && ctx.Err() == nil {
+			if found(p); p.Lost {
+				return 0, nil
+			}
+		}
+	}
+	for row, err := range a.store.InSource(source.ID) {
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return checked, err
+		}
+		if p, failed := a.verifyRow(source, &row); failed {
+			found(p)
+		}
+		checked++
+		work.advance(1)
+	}
+	return checked, nil
+}
+
+// compareFile looks for a change in a container or bundle as a whole.
+func compareFile(ctx context.Context, source *captures.Source, size int64) (p Problem, differs bool) {
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return sourceProblem(sourceError(source.Path, err)), true
+	}
+	defer file.Close()
+	switch {
+	case source.State == captures.Unfinished:
+		return Problem{Path: source.Path, Offset: -1, Message: "has not been read to its end: add it again"}, true
+	case size > source.Size && hasSample(source):
+		return Problem{Path: source.Path, Offset: -1, Message: "has grown since it was added: add it again to take in the rest"}, true
+	case size != source.Size:
+		err = fmt.Errorf("it has %d bytes, and had %d", size, source.Size)
+	case source.Copies > 0:
+		var sum uint32
+		if sum, err = checksumOf(ctx, io.NewSectionReader(file, 0, size)); err == nil && sum != source.Checksum {
+			err = errors.New("its checksum differs")
+		}
+	}
+	if err != nil {
+		return sourceProblem(sourceError(source.Path, err)), true
+	}
+	return Problem{}, false
+}
+
+func (a *Archive) verifyRow(source *captures.Source, row *captures.Row) (p Problem, failed bool) {
+	message, _, err := a.openPlace(source, row)
+	if err == nil {
+		err = drain(message.Body)
+	}
+	if err == nil && row.Place.Form == captures.Record {
+		err = a.verifyRecord(source, row)
+	}
+	if err == nil {
+		return Problem{}, false
+	}
+	p = Problem{Message: err.Error(), Lost: !errors.Is(err, warc.ErrNonconforming)}
+	var sourceErr *SourceError
+	if errors.As(err, &sourceErr) {
+		p = sourceProblem(sourceErr)
+	}
+	p.Path, p.Offset = filepath.Join(source.Path, filepath.FromSlash(row.Place.Name)), -1
+	if row.Place.Form == captures.Record {
+		p.Offset, p.Message = row.Place.Offset-row.Place.Base, row.URL+": "+p.Message
+	}
+	return p, true
+}
+
+func (a *Archive) verifyRecord(source *captures.Source, row *captures.Row) error {
+	file, _, err := a.openFile(source, &row.Place)
+	if err != nil {
+		return sourceError(source.Path, err)
+	}
+	defer file.Close()
+	return records.Verify(file, row.Place)
+}
+
+func sourceProblem(e *SourceError) Problem {
+	return Problem{Path: e.Path, Offset: -1, Message: e.advice(), Lost: true}
+}
