@@ -1,0 +1,119 @@
+package control
+
+import (
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"time"
+)
+
+// A Front is a port that stays open while the archive changes hands. Its connections go to this
+// process while it is the owner, and are relayed to the owner otherwise; in between, they wait.
+type Front struct {
+	listener net.Listener
+	arrivals chan net.Conn
+	closed   chan struct{}
+
+	lock  sync.Mutex
+	taker *taker
+}
+
+// NewFront takes over a listener.
+func NewFront(listener net.Listener) *Front {
+	f := &Front{listener: listener, arrivals: make(chan net.Conn), closed: make(chan struct{})}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			switch {
+			case errors.Is(err, net.ErrClosed):
+				return
+			case err != nil:
+				time.Sleep(100 * time.Millisecond) // Out of file descriptors, most likely.
+			default:
+				f.offer(conn)
+			}
+		}
+	}()
+	return f
+}
+
+// Close closes the port.
+func (f *Front) Close() error {
+	close(f.closed)
+	return f.listener.Close()
+}
+
+// Take returns a listener for the port's connections, and closes the one that had them before.
+// Closing it leaves the port open.
+func (f *Front) Take() net.Listener {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	if f.taker != nil {
+		_ = f.taker.Close() // It cannot fail.
+	}
+	f.taker = &taker{front: f, done: make(chan struct{})}
+	return f.taker
+}
+
+// RelayTo passes the port's connections on to a loopback address, until that stops answering.
+func (f *Front) RelayTo(address string) {
+	listener := f.Take()
+	go func() {
+		defer listener.Close()
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			server, err := net.DialTimeout("tcp", address, handshakeTimeout)
+			if err != nil {
+				go f.offer(client)
+				return
+			}
+			go splice(client, server)
+		}
+	}()
+}
+
+func (f *Front) offer(conn net.Conn) {
+	select {
+	case f.arrivals <- conn:
+	case <-f.closed:
+		_ = conn.Close() // Nothing was written to it.
+	}
+}
+
+// splice copies both ways until the server is done. Either end may go away at any time.
+func splice(client, server net.Conn) {
+	defer client.Close()
+	defer server.Close()
+	go func() {
+		_, _ = io.Copy(server, client)
+		_ = server.(*net.TCPConn).CloseWrite()
+	}()
+	_, _ = io.Copy(client, server)
+}
+
+type taker struct {
+	front *Front
+	done  chan struct{}
+	once  sync.Once
+}
+
+func (t *taker) Accept() (net.Conn, error) {
+	select {
+	case conn := <-t.front.arrivals:
+		return conn, nil
+	case <-t.done:
+	case <-t.front.closed:
+	}
+	return nil, net.ErrClosed
+}
+
+func (t *taker) Addr() net.Addr { return t.front.listener.Addr() }
+
+func (t *taker) Close() error {
+	t.once.Do(func() { close(t.done) })
+	return nil
+}
