@@ -5,7 +5,6 @@
 package clean
 
 import (
-	"errors"
 	"io"
 	"strings"
 )
@@ -39,6 +38,8 @@ func Reader(r io.Reader, mime, url string, o Options) io.Reader {
 	return f
 }
 
+const byteOrderMark = "\xef\xbb\xbf"
+
 type syntax int
 
 const (
@@ -70,6 +71,12 @@ type filter struct {
 
 func (f *filter) Read(p []byte) (int, error) {
 	if !f.started {
+		// A preamble may follow a byte order mark, which stays.
+		if passed := int(f.in.position); passed < len(byteOrderMark) && f.in.has(0, byteOrderMark[passed:]) {
+			n := copy(p, byteOrderMark[passed:])
+			f.in.drop(n)
+			return n, nil
+		}
 		f.started = true
 		f.dropPreamble()
 	}
@@ -90,9 +97,6 @@ func (f *filter) Read(p []byte) (int, error) {
 	if n > 0 || len(p) == 0 {
 		return n, nil
 	}
-	if errors.Is(f.in.err, io.EOF) {
-		return 0, io.EOF
-	}
 	return 0, f.in.err
 }
 
@@ -111,7 +115,7 @@ func (f *filter) dropPreamble() {
 }
 
 // mayStart marks the bytes that an addition can begin with.
-var mayStart = [256]bool{'<': true, '/': true, '\\': true, 'h': true, '}': true, '.': true}
+var mayStart = [256]bool{'<': true, '/': true, '\\': true, 'h': true, 'H': true, '}': true, '.': true}
 
 // plainRun counts the buffered bytes, up to limit, at which no addition can start.
 func (f *filter) plainRun(limit int) int {
@@ -138,11 +142,13 @@ func (f *filter) couldStart(previous byte, rest []byte) bool {
 	}
 	switch next := rest[1]; rest[0] {
 	case '<':
-		return f.markup && strings.IndexByte("!sSlLcCiInN", next) >= 0
+		return f.markup && (strings.IndexByte("!sSlL", next) >= 0 || f.ads && strings.IndexByte("cCiInN", next) >= 0)
 	case '}':
 		return f.wrapped
 	case '.':
-		return f.wayback && next == 'w'
+		return f.wayback && next|0x20 == 'w'
+	case 'h', 'H':
+		return f.wayback && next|0x20 == 't' && opensURL(previous)
 	default:
 		return f.wayback && (next == '*' || opensURL(previous))
 	}

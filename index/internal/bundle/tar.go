@@ -34,10 +34,10 @@ func (b *Bundle) readTarRun(medium *faultReader, from int64) (int64, error) {
 		switch {
 		case medium.fault != nil:
 			return 0, medium.fault
-		case errors.Is(err, io.EOF):
-			return max(offset, from+tarBlock), nil
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			b.problem("the tar is cut short at offset %d", start)
+		case errors.Is(err, io.EOF) && offset > start:
+			return offset, nil // past an end mark
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			b.problem("the tar is cut short at offset %d", min(start, b.size))
 			return b.size, nil
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			b.problem("the tar has a damaged header at offset %d", start)

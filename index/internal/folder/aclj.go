@@ -118,7 +118,7 @@ func (s *surveyor) readRules(file string, blocked map[string]bool) []accessRule 
 		return true
 	})
 	if bad.count > 0 {
-		s.unhonoured(file, bad.describe("line", "could not be read as a rule, and not in force"))
+		s.unhonoured(file, bad.describe("line", "not in force, being no rule that can be read"))
 	}
 	for _, problem := range r.problems {
 		s.unhonoured(file, problem.Message)
@@ -151,7 +151,7 @@ func judge(rule accessRule, blocked map[string]bool) (Find, bool) {
 		}
 	}
 	if fault != "" {
-		find.Message, find.Lost = fmt.Sprintf("line %d, %s %s, %s", rule.line, rule.Access, rule.key, fault), true
+		find.Message, find.Lost = fmt.Sprintf("line %d (%s %s) %s", rule.line, rule.Access, rule.key, fault), true
 	}
 	return find, true
 }

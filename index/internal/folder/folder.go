@@ -77,8 +77,8 @@ type File struct {
 	MIME        string // empty until Inspect, when only the content can tell
 	Redirect    string
 
-	dated  bool   // a log or a folder's name gave Time
-	mirror string // the site's base URL, if an HTTrack comment in the page may correct URL
+	dated  bool // a log or a folder's name gave Time
+	byName bool // only its name gave URL, which an HTTrack comment in the page may correct
 }
 
 // A tally counts things of one sort, and keeps the first few for a message.

@@ -74,7 +74,7 @@ func (l *httrackLog) row(line string, lastRun bool) bool {
 	if err != nil {
 		return false
 	}
-	entry := &logRow{url: row[at], status: status, mime: mediaType(cell(row, at-2))}
+	entry := &logRow{url: row[at], status: status, keepsQuery: true, mime: mediaType(cell(row, at-2))}
 	if status == http.StatusNotModified || status == http.StatusPartialContent {
 		entry.status = http.StatusOK
 	}
@@ -205,7 +205,7 @@ func (f *File) readHTTrackComment(head []byte) {
 		f.Time, f.GuessedTime, f.dated = mirrored.UTC(), false, true
 	}
 	address = scheme + "://" + host + "/" + rest
-	if f.mirror == "" || address == f.URL || address == f.URL+indexName {
+	if !f.byName || address == f.URL || address == f.URL+indexName {
 		return
 	}
 	f.Aliases = append(f.Aliases, f.URL)

@@ -3,6 +3,7 @@ package folder
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,15 +35,16 @@ type ledger struct {
 
 // A logRow is the last word on one file.
 type logRow struct {
-	url      string
-	aliases  []string
-	mime     string
-	time     time.Time
-	status   int
-	redirect string
-	failed   bool // the file, if there is one, holds an archive's error page
-	optional bool // the tool need not have saved a file
-	name     string
+	url        string
+	aliases    []string
+	mime       string
+	time       time.Time
+	status     int
+	redirect   string
+	failed     bool // the file, if there is one, holds an archive's error page
+	optional   bool // the tool need not have saved a file
+	keepsQuery bool // links to the file still end in the URL's query
+	name       string
 }
 
 func newLedger() *ledger {
@@ -79,10 +81,8 @@ func (l *ledger) rowFor(name string, names *shelf) *logRow {
 	if row := l.rows[name]; row != nil {
 		return row
 	}
-	row := l.renamed[name]
-	if row == nil {
-		row = l.renamed[unescape(name)]
-	}
+	plain := unescape(name)
+	row := cmp.Or(l.rows[plain], l.renamed[name], l.renamed[plain])
 	if row == nil || names.has(path.Base(row.name)) {
 		return nil
 	}
@@ -93,9 +93,9 @@ func (l *ledger) rowFor(name string, names *shelf) *logRow {
 func (r *logRow) applyTo(f *File, literal string) {
 	f.Aliases = append([]string{literal}, r.aliases...)
 	address, query, hasQuery := strings.Cut(r.url, "?")
-	if hasQuery {
-		f.Aliases = append(f.Aliases, literal+"?"+query) // HTTrack's links keep the query
-	} else if dir, file := path.Split(address); isIndexName(file) && path.Base(r.name) == file {
+	if hasQuery && r.keepsQuery {
+		f.Aliases = append(f.Aliases, literal+"?"+query)
+	} else if dir, file := path.Split(address); !hasQuery && isIndexName(file) && path.Base(r.name) == file {
 		f.Aliases = append(f.Aliases, dir)
 	}
 	f.URL, f.Status, f.Redirect = r.url, r.status, r.redirect

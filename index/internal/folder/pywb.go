@@ -1,7 +1,9 @@
 package folder
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -61,11 +63,16 @@ func (s *surveyor) isPywbRoot(dir string) bool {
 // readPywb returns the tree that starts at dir, if one does, and any fault of its config.yaml.
 func (s *surveyor) readPywb(dir string) (*pywbTree, error) {
 	tree := &pywbTree{root: dir, auto: path.Join(dir, "collections"), named: map[string]string{}}
-	fault := yaml.Unmarshal(s.tree.head(path.Join(dir, pywbConfigName), maxConfigSize), &tree.config)
+	config := path.Join(dir, pywbConfigName)
+	text := s.tree.head(config, maxConfigSize)
+	fault := yaml.Unmarshal(text, &tree.config)
+	if info, err := fs.Lstat(s.tree.FS, config); err == nil && (info.Size() != int64(len(text)) || !info.Mode().IsRegular()) {
+		fault = fmt.Errorf("it must be an ordinary, readable file of at most %d MiB", maxConfigSize>>20)
+	}
 	if tree.config.Root != "" {
 		tree.auto, _ = s.configured(dir, tree.config.Root)
 	}
-	listed := false
+	listed := fault != nil && bytes.Contains(text, []byte("archive_paths"))
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(tree.config.Collections))) {
 		collection, err := tree.collection(name)
 		if err != nil {

@@ -86,7 +86,7 @@ func (s *surveyor) holdsSites(g *glance) bool {
 // Other pages do only if no archive or mirror lies beside or beneath them, for then they are notes.
 func (s *surveyor) isPlainSite(g *glance) bool {
 	switch {
-	case g.httrack:
+	case g.httrack || strings.HasPrefix(s.based, g.dir+"/") || s.based != "" && g.dir == ".":
 		return false
 	case g.index:
 		return true
@@ -97,7 +97,7 @@ func (s *surveyor) isPlainSite(g *glance) bool {
 	case g.pages > 0:
 		return true
 	case s.holds(g.dir, 0, isPageName):
-		return g.assets
+		return g.assets || s.partOfSite(g.dir) != nil
 	}
 	// The user named a folder of pictures or documents.
 	served := func(name string) bool { return typeByName(name) != "" }
@@ -147,20 +147,39 @@ func (s *surveyor) partOfSite(dir string) *Site {
 // chooseBased settles which folder the base URL stands for: the named one, unless that only
 // holds archives and sites.
 func (s *surveyor) chooseBased() {
-	g := s.glance(s.root)
-	if s.isPackage(g) || s.isPywbRoot(s.root) {
-		return
+	g := s.glance(s.unwrapped())
+	unpacked := func(name string) bool { return !isBundleName(name) }
+	switch {
+	case s.isPackage(g) || s.isPywbRoot(g.dir):
+	case s.toolSite(g) != nil, g.pages > 0 && !g.httrack:
+		s.based = g.dir
+	case g.httrack || s.holdsContainers(g) || s.holdsStrangers(g.dir, hostFolders):
+		s.based = s.onlySite()
+	case s.holds(g.dir, 0, unpacked):
+		s.based = g.dir
 	}
-	if s.toolSite(g) != nil || !g.httrack && (g.index || !s.holdsContainers(g) && !s.holdsStrangers(s.root, hostFolders)) {
-		if g.pages > 0 || s.holds(s.root, 0, func(name string) bool { return !isBundleName(name) }) {
-			s.based = s.root
+}
+
+// unwrapped returns the named folder or, in a bundle, the one folder that was packed.
+func (s *surveyor) unwrapped() string {
+	if s.tree.volume != "" {
+		return s.root
+	}
+	only := s.root
+	for entry := range s.tree.entries(s.root) {
+		switch name := entry.Name(); {
+		case isDebris(name) || isDebrisFolder(name):
+		case only != s.root || !entry.IsDir() || strings.HasPrefix(name, "~") || assetFolders[name]:
+			return s.root
+		default:
+			only = name
 		}
-		return
 	}
-	if g.pages > 0 && !g.httrack {
-		s.based = s.root
-		return
-	}
+	return only
+}
+
+// onlySite returns the folder of the one site beneath the root, or "".
+func (s *surveyor) onlySite() string {
 	var sites []*Site
 	look := &surveyor{ctx: s.ctx, tree: s.tree, options: s.options, root: s.root, ruleFiles: map[string]bool{}}
 	look.yield = func(find Find, _ error) bool {
@@ -170,9 +189,10 @@ func (s *surveyor) chooseBased() {
 		return len(sites) < 2
 	}
 	look.folder(s.root, scope{})
-	if len(sites) == 1 {
-		s.based = sites[0].dir
+	if len(sites) != 1 {
+		return ""
 	}
+	return sites[0].dir
 }
 
 func isBundleName(name string) bool {

@@ -24,6 +24,7 @@ type shelf struct {
 	spelt  string // the folder's URL as a relative link to it spells it
 	habits habits
 	mirror bool // a tool, not the author, named the files
+	wget   bool // that tool is taken for wget
 	plus   bool // that tool turned + into a space
 
 	batch   batch
@@ -36,7 +37,7 @@ func (w *walker) newShelf(dir string, first batch, inherited habits) *shelf {
 	site := w.site
 	s := &shelf{
 		tree: site.tree, dir: dir, place: site.locate(under(site.top, dir)), habits: inherited,
-		mirror: site.layout != plainLayout, plus: site.layout == downloaderLayout,
+		mirror: site.layout != plainLayout, wget: site.layout == wgetLayout, plus: site.layout == downloaderLayout,
 	}
 	s.url = s.place.url()
 	s.spelt = s.url
@@ -148,7 +149,7 @@ func (s *shelf) otherSpellings(name, address string, aliases []string) []string 
 		aliases = append(aliases, s.url)
 	}
 	if stem, ok := s.mayBeAdjusted(name); ok {
-		aliases = append(aliases, s.url+escapeName(stem))
+		aliases = append(aliases, s.url+stem)
 	}
 	if strings.Contains(address, "%20") && (s.plus || strings.Contains(address, "?")) {
 		aliases = append(aliases, strings.ReplaceAll(address, "%20", "+"))

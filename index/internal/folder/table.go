@@ -96,7 +96,9 @@ func (c *dateColumn) read(text string, into *time.Time) {
 	}
 	for _, layout := range dayLayouts {
 		if date, err := time.Parse(layout, day); err == nil {
-			store(date, into)
+			if !strings.HasSuffix(day, "1-Jan-00") || date.Day() != 1 {
+				store(date, into)
+			}
 			return
 		}
 	}

@@ -141,7 +141,7 @@ func (w *walker) file(names *shelf, name string, info fs.FileInfo) bool {
 		}
 		row.applyTo(&f, names.literal(own))
 	} else if site.moved == "" {
-		f.mirror = site.base
+		f.byName = true
 	}
 	w.date(&f)
 	f.URL = site.move(f.URL)
@@ -184,7 +184,7 @@ func (w *walker) notes() []Note {
 		{&w.converted, "file", "that wget converted, read from the .orig backup instead"},
 		{&w.failed, "file", "left out, since the log says that fetching failed"},
 		{&w.links, "symbolic link", "left out for leading nowhere, out of the site or in a circle"},
-		{&w.other, "pipe or device", "left out"},
+		{&w.other, "special file", "left out (pipes, sockets and devices have no content)"},
 		{&absent, "file", "in the log but not in the folder"},
 	} {
 		if sort.count > 0 {

@@ -32,7 +32,7 @@ func (h *habits) learn(name string) {
 func (s *shelf) unadjust(name, file, query string, backup bool) (string, string) {
 	stem, isPage := strings.CutSuffix(name, ".html")
 	switch {
-	case s.habits.leavesAlone:
+	case s.habits.leavesAlone && !backup:
 	case query != "" && isPage:
 		query = strings.TrimSuffix(query, ".html")
 	case query != "":
@@ -43,16 +43,19 @@ func (s *shelf) unadjust(name, file, query string, backup bool) (string, string)
 	return file, query
 }
 
-// mayBeAdjusted returns the name that a page had if -E added its ending. Nothing on disk tells
+// mayBeAdjusted returns the end of the URL that a file had if -E added its ending. Nothing on disk tells
 // about.html from a page that was served as /about.
 func (s *shelf) mayBeAdjusted(name string) (string, bool) {
 	stem, ok := strings.CutSuffix(name, ".html")
-	likely := (s.mirror || s.habits.adjusts) && !s.habits.leavesAlone
-	if !ok || !likely || name == indexName || stem == "" || strings.ContainsAny(stem, "?@") {
+	if strings.Contains(name, "?") && !ok {
+		stem, ok = strings.CutSuffix(name, ".css")
+	}
+	likely := s.habits.adjusts || s.wget && !s.habits.leavesAlone
+	if !ok || !likely || name == indexName || stem == "" {
 		return "", false
 	}
 	_, clash := s.batch.find(stem)
-	return stem, !clash
+	return joinQuery(splitQuery(stem)), !clash
 }
 
 // backupNames returns what -K may have called its copy of a file: index.html.orig, or, in
