@@ -1,0 +1,141 @@
+package rewrite
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"revenant/index/links"
+	"revenant/index/urlkey"
+	"revenant/index/warc"
+	"revenant/replay/internal/address"
+)
+
+// original goes before the name of a header that is shown but must have no effect.
+const original = "X-Archive-Orig-"
+
+// framing described the archived connection, and says nothing of this one.
+var framing = nameSet(`Connection Content-Encoding Content-Length Content-Range Accept-Ranges Keep-Alive
+	Proxy-Connection TE Trailer Transfer-Encoding Upgrade`)
+
+// defused would lead a browser to the live web, stop a page from loading, outlast the visit, or
+// be taken for the word of this server.
+var defused = nameSet(`Alt-Svc Alternate-Protocol Strict-Transport-Security Public-Key-Pins
+	Public-Key-Pins-Report-Only Expect-CT Report-To Reporting-Endpoints NEL Speculation-Rules SourceMap X-SourceMap
+	Content-Security-Policy Content-Security-Policy-Report-Only X-Content-Security-Policy X-WebKit-CSP
+	Integrity-Policy Integrity-Policy-Report-Only X-Frame-Options X-XSS-Protection Permissions-Policy Feature-Policy
+	Document-Policy Referrer-Policy Origin-Agent-Cluster Timing-Allow-Origin Clear-Site-Data Service-Worker-Allowed
+	Accept-CH Critical-CH Use-As-Dictionary Set-Cookie2 WWW-Authenticate Proxy-Authenticate Content-Base
+	Age Cache-Control Date ETag Expires Pragma Vary Memento-Datetime Content-MD5 Digest Content-Digest Repr-Digest
+	X-Sendfile`)
+
+var defusedPrefixes = [...]string{"Access-Control-", "Cross-Origin-", "X-Accel-", "Revenant-"}
+
+func nameSet(names string) map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(names) {
+		set[http.CanonicalHeaderKey(name)] = true
+	}
+	return set
+}
+
+func isDefused(name string) bool {
+	for _, prefix := range defusedPrefixes {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return defused[name]
+}
+
+// Header returns the headers to send for archived ones. Framing headers are left out. Those that
+// would harm replay, caching and CORS among them, go under X-Archive-Orig- names. Through the
+// proxy no URL is touched.
+func Header(archived []warc.Field, p Page) http.Header {
+	header := make(http.Header, len(archived)+8)
+	for _, field := range archived {
+		name, value := http.CanonicalHeaderKey(field.Name), field.Value
+		switch {
+		case framing[name]:
+			continue
+		case isDefused(name), name == "Set-Cookie" && p.Visit.Way == address.Path:
+			name = original + name
+		case name == "Set-Cookie":
+			value = p.cookie(value)
+		case (name == "Location" || name == "Content-Disposition") && header[name] != nil:
+			name = original + name // browsers refuse a response that has two
+		case p.Visit.Way == address.Proxy:
+		case name == "Location", name == "Content-Location":
+			value = p.location(value, p.Modifier)
+		case name == "Refresh":
+			value = links.Walker{Base: p.URL, Visit: p.visit}.Refresh(value)
+		case name == "Link":
+			value = p.linkHeader(value)
+		}
+		header[name] = append(header[name], value)
+	}
+	return header
+}
+
+func (p *Page) location(ref, modifier string) string {
+	return p.Visit.Address(address.Escape(urlkey.Resolve(p.URL, ref)), modifier)
+}
+
+// linkHeader rewrites each <URL> that is not inside a quoted parameter.
+func (p *Page) linkHeader(value string) string {
+	var b strings.Builder
+	quoted := false
+	for i := 0; i < len(value); i++ {
+		b.WriteByte(value[i])
+		switch c := value[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\' && quoted && i+1 < len(value):
+			i++
+			b.WriteByte(value[i])
+		case c == '<' && !quoted:
+			ref, _, _ := strings.Cut(value[i+1:], ">")
+			b.WriteString(p.location(ref, ""))
+			i += len(ref)
+		}
+	}
+	return b.String()
+}
+
+// cookie makes a cookie that was alive at the capture's time last for the browser's session. On
+// a site origin it belongs to that origin alone. The shim does the same for document.cookie.
+func (p *Page) cookie(value string) string {
+	parts := strings.Split(value, ";")
+	kept := parts[:1]
+	needsSecure := strings.HasPrefix(value, "__") || strings.Contains(strings.ToLower(value), "samesite=none")
+	for _, part := range parts[1:] {
+		name, argument, _ := strings.Cut(part, "=")
+		switch strings.ToLower(strings.TrimSpace(name)) {
+		case "expires":
+			if expires, ok := cookieTime(argument); !ok || expires.After(p.Time) {
+				continue
+			}
+		case "domain":
+			if p.Visit.Way == address.Origin {
+				continue
+			}
+		case "secure":
+			if p.Visit.Way == address.Origin && !needsSecure {
+				continue
+			}
+		}
+		kept = append(kept, part)
+	}
+	return strings.Join(kept, ";")
+}
+
+func cookieTime(text string) (time.Time, bool) {
+	text = strings.TrimSpace(text)
+	for _, layout := range [...]string{time.RFC1123, "Mon, 2-Jan-2006 15:04:05 MST", "Mon, 2-Jan-06 15:04:05 MST",
+		time.RFC850, "Monday, 2-Jan-2006 15:04:05 MST", time.ANSIC} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}

@@ -1,0 +1,1 @@
+self.__revenant = { at: (object) => object, importer: (load) => load };
