@@ -27,6 +27,19 @@ func ParseMatch(name string) (Match, error) {
 	return Exact, fmt.Errorf("%q is not a way to match: use exact, prefix, host or domain", name)
 }
 
+// Wildcard reads the CDX API's shorthand: example.org/a* is a Prefix and *.example.org a Domain.
+// Any other URL is Exact.
+func Wildcard(pattern string) (url string, m Match) {
+	url, isPrefix := strings.CutSuffix(pattern, "*")
+	if host, ok := strings.CutPrefix(url, "*."); ok {
+		return host, Domain
+	}
+	if isPrefix {
+		return url, Prefix
+	}
+	return url, Exact
+}
+
 func (m Match) String() string { return matchNames[m] }
 
 // A Span is the keys from From up to, but not including, To. The bounds also hold for a key

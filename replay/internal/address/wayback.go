@@ -64,15 +64,11 @@ func Root(collection string) string {
 // ParseWayback reads a path and query as the client sent them. It does not check that the
 // collection exists or that the date is possible. URL gets a scheme if it has none.
 func ParseWayback(target string) (Wayback, bool) {
-	first, rest, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
-	collection, err := url.PathUnescape(first)
-	if err != nil || first == "" || strings.Contains(first, "?") {
+	collection, rest, ok := CutCollection(target)
+	if !ok {
 		return Wayback{}, false
 	}
-	var w Wayback
-	if collection != AllCollections {
-		w.Collection = collection
-	}
+	w := Wayback{Collection: collection}
 	rest = w.readView(rest)
 	if w.View == Calendar && strings.HasSuffix(rest, "*") {
 		w.View, rest = Listing, strings.TrimSuffix(rest, "*")
@@ -82,6 +78,17 @@ func ParseWayback(target string) (Wayback, bool) {
 	}
 	w.URL = urlkey.Normalize(unescapeWhole(rest))
 	return w, w.URL != ""
+}
+
+// CutCollection reads the first segment of a path as the name of a collection, which is empty for
+// all of them.
+func CutCollection(target string) (collection, rest string, ok bool) {
+	first, rest, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
+	if first == AllCollections {
+		return "", rest, true
+	}
+	collection, err := url.PathUnescape(first)
+	return collection, rest, err == nil && first != "" && !strings.Contains(first, "?")
 }
 
 // readView reads the segments between the collection and the URL, and returns the URL.
