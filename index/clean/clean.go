@@ -142,7 +142,7 @@ func (f *filter) couldStart(previous byte, rest []byte) bool {
 	}
 	switch next := rest[1]; rest[0] {
 	case '<':
-		return f.markup && (strings.IndexByte("!sSlL", next) >= 0 || f.ads && strings.IndexByte("cCiInN", next) >= 0)
+		return f.markup && (strings.IndexByte("!sSlL", next) >= 0 || f.ads && strings.IndexByte("cCdDiInN", next) >= 0)
 	case '}':
 		return f.wrapped
 	case '.':

@@ -15,9 +15,11 @@ const (
 )
 
 var (
-	// advertising marks a script, frame, image or style sheet as the host's.
+	// advertising marks a script, frame, image or style sheet as the host's. Authors' own
+	// scripts look the y_gc_div_ elements up, so only writing one counts.
 	advertising = []string{
-		"//bc-geocities.yahoo.co.jp/", "y_gc_div_", "//visit.geocities.", "//geo.yahoo.com/serv", "//visit.webhosting.yahoo.com/",
+		"//bc-geocities.yahoo.co.jp/", "//bc.geocities.yahoo.co.jp/", "=y_gc_div_", `id="y_gc_div_`, `id='y_gc_div_`, `id=\"y_gc_div_`,
+		"//visit.geocities.", "//geo.yahoo.com/serv", "//visit.webhosting.yahoo.com/",
 		"/js_source/geov2", "/js_source/geovck", "/js_source/pu5geo", "/js_source/ygIELib", "/js_source/ygNSLib", "geovisit();",
 	}
 	fillers = []string{"geocities.jp/js_source/filler_", "geocities.co.jp/js_source/filler_"}
@@ -43,6 +45,8 @@ func advert(in *window) int {
 		return in.through(0, maxAdvert, endMarker)
 	case in.opens(0, "center"):
 		return banner(in)
+	case in.opens(0, "div"):
+		return advertBox(in)
 	}
 	return advertElement(in, 0)
 }
@@ -84,6 +88,25 @@ func advertElement(in *window, offset int) int {
 		return 0
 	}
 	return end
+}
+
+// advertBox matches the element that the host's script wrote, in a page saved from a browser.
+func advertBox(in *window) int {
+	id := in.pastSpace(len("<div"))
+	if in.past(id, "id=y_gc_div_", `id="y_gc_div_`, `id='y_gc_div_`) == id {
+		return 0
+	}
+	open := 1
+	for at := in.through(id, maxElement, "<"); at > 0; at = in.through(at, maxElement, "<") {
+		if in.opens(at-1, "div") {
+			open++
+		} else if in.has(at, "/div>") {
+			if open--; open == 0 {
+				return at + len("/div>")
+			}
+		}
+	}
+	return 0
 }
 
 // banner matches GeoCities Japan's early advert: a centred, linked filler image and nothing else.

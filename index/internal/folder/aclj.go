@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"revenant/index/urlkey"
 )
 
 // An accessRule is a line of an .aclj file: a URL key or the start of one, a dash, and JSON.
@@ -15,7 +17,6 @@ type accessRule struct {
 	line  int
 
 	Access string          `json:"access"`
-	URL    string          `json:"url"`
 	User   string          `json:"user"`
 	Before json.RawMessage `json:"before"`
 	After  json.RawMessage `json:"after"`
@@ -34,6 +35,9 @@ func parseRule(line string) (accessRule, bool) {
 	}
 	rule.key, rule.exact = strings.CutSuffix(strings.ToLower(line[:end]), "###")
 	rule.Access = strings.ToLower(strings.TrimSpace(rule.Access))
+	if strings.Contains(rule.key, "://") && !strings.Contains(rule.key, ")/") {
+		rule.key = urlkey.Key(rule.key) // written by someone who meant it to hold
+	}
 	return rule, rule.key != "" && (rule.withholds() || strings.HasPrefix(rule.Access, "allow"))
 }
 
@@ -41,11 +45,11 @@ func (r accessRule) withholds() bool { return r.Access == "block" || r.Access ==
 
 func (r accessRule) dated() bool { return len(r.Before)+len(r.After)+len(r.Newer)+len(r.Older) > 0 }
 
-// address turns the rule's key back into a URL. A key that stops inside the host has none.
+// address turns the rule's key back into a URL; "org,example," becomes http://*.example.org/.
 func (r accessRule) address() string {
-	labels, rest, whole := strings.Cut(r.key, ")")
-	if !whole {
-		return ""
+	labels, rest, _ := strings.Cut(r.key, ")")
+	if strings.HasSuffix(labels, ",") {
+		labels += "*"
 	}
 	labels, port, hasPort := strings.Cut(labels, ":")
 	parts := strings.Split(labels, ",")
@@ -137,8 +141,8 @@ func judge(rule accessRule, blocked map[string]bool) (Find, bool) {
 			return find, false
 		}
 		fault = "is an exception to a wider rule, which cannot be honoured: what it allows stays withheld"
-	case rule.address() == "":
-		fault = "covers more than one host, which cannot be honoured: block each host that it means"
+	case rule.key[0] == '*':
+		fault = "covers every URL, which cannot be honoured: block each site that it means"
 	default:
 		find.Block, find.BlockExact = rule.address(), rule.exact
 		if !rule.exact {

@@ -21,7 +21,7 @@ const (
 type pywbTree struct {
 	root   string
 	auto   string            // the folder whose subfolders are collections
-	named  map[string]string // the collection of each folder or file that config.yaml lists
+	named  map[string]string // the collection of each folder that config.yaml lists
 	config pywbConfig
 }
 

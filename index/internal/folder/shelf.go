@@ -75,7 +75,7 @@ func (s *shelf) turnTo(b batch) { s.batch, s.taken = b, nil }
 
 // has reports whether the folder holds a name. Only in a huge folder does that cost a stat.
 func (s *shelf) has(name string) bool {
-	if _, ok := s.batch.find(name); ok || s.batch.whole {
+	if ok := s.batch.has(name); ok || s.batch.whole {
 		return ok
 	}
 	_, ok := s.tree.kindOf(path.Join(s.dir, name))

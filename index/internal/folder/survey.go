@@ -132,7 +132,12 @@ func (s *surveyor) folder(dir string, sc scope) {
 	}
 	g := s.glance(dir)
 	sc = s.enterPywb(g, sc)
-	sc.onlyPacked = sc.onlyPacked || s.isPackage(g)
+	if !sc.onlyPacked && s.isPackage(g) {
+		sc.onlyPacked = true
+		if g.markers["bagit.txt"] {
+			s.skipped(dir, "this is a mailbag: only its WARCs are read")
+		}
+	}
 	if !sc.onlyPacked && !g.pywb {
 		if site := s.recognise(g); site != nil {
 			s.site(site, sc)
@@ -160,7 +165,7 @@ func (s *surveyor) parent(g *glance, sc scope) {
 			case entry.Type()&fs.ModeSymlink != 0:
 				links.add(entry.Name())
 			case entry.Type().IsRegular() && (s.packedEntry(name, entry, sc) || s.looseRules(name)):
-			case !sc.onlyPacked && sc.collections == nil:
+			case !sc.onlyPacked && !g.pywb:
 				loose.add(entry.Name())
 			}
 		}

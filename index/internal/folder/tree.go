@@ -92,14 +92,11 @@ type batch struct {
 	whole   bool // they are all that the folder holds
 }
 
-func (b batch) find(name string) (fs.DirEntry, bool) {
-	i, ok := slices.BinarySearchFunc(b.entries, name, func(e fs.DirEntry, name string) int {
+func (b batch) has(name string) bool {
+	_, ok := slices.BinarySearchFunc(b.entries, name, func(e fs.DirEntry, name string) int {
 		return strings.Compare(e.Name(), name)
 	})
-	if !ok {
-		return nil, false
-	}
-	return b.entries[i], true
+	return ok
 }
 
 // batches lists a folder. One that is too large for a batch keeps its own order between them.

@@ -54,8 +54,7 @@ func (s *shelf) mayBeAdjusted(name string) (string, bool) {
 	if !ok || !likely || name == indexName || stem == "" {
 		return "", false
 	}
-	_, clash := s.batch.find(stem)
-	return joinQuery(splitQuery(stem)), !clash
+	return joinQuery(splitQuery(stem)), !s.batch.has(stem)
 }
 
 // backupNames returns what -K may have called its copy of a file: index.html.orig, or, in
