@@ -22,6 +22,20 @@ func (s Shape) Root() string {
 	return strings.TrimSuffix(root, "/*")
 }
 
+// RootURL returns Root as one of the family's URLs spells it.
+func (s Shape) RootURL(url string) string {
+	url, _, _ = strings.Cut(url, "?")
+	if strings.Contains(s.Pattern, "?") {
+		return url
+	}
+	const beforePath = 3 // the scheme, nothing, and the host
+	parts := strings.Split(url, "/")
+	return strings.Join(parts[:min(len(parts), beforePath+strings.Count(s.Root(), "/"))], "/")
+}
+
+// Spelled returns Pattern with its root as one of the family's URLs spells it.
+func (s Shape) Spelled(url string) string { return s.RootURL(url) + s.Pattern[len(s.Root()):] }
+
 // The kinds of trap.
 const (
 	Calendar = "calendar"

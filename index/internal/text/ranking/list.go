@@ -2,7 +2,6 @@ package ranking
 
 import (
 	"slices"
-	"strings"
 
 	"revenant/index/internal/trap"
 )
@@ -128,9 +127,4 @@ func (c *Collector) families(unfolded func(root string) bool) map[uint32]*family
 }
 
 // FamilySite returns what to put after site: to list the family of a URL.
-func FamilySite(url, key string) string {
-	shape := trap.Of(key)
-	site, _, _ := strings.Cut(SiteName(url), "?")
-	parts := strings.Split(site, "/")
-	return strings.Join(parts[:min(len(parts), 1+strings.Count(shape.Root(), "/"))], "/")
-}
+func FamilySite(url, key string) string { return SiteName(trap.Of(key).RootURL(url)) }

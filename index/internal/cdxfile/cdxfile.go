@@ -1,0 +1,108 @@
+// Package cdxfile reads the URLs in another archive's index: CDX, CDXJ, or the JSON lines of a
+// CDX server, plain or gzipped, sorted or not.
+package cdxfile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxLine = 1 << 20
+	// A file with this many bad lines before its first good one is taken for something else.
+	maxLeadingJunk = 100
+)
+
+// ErrNotIndex is returned for a file in which no line can be read.
+var ErrNotIndex = errors.New("it is not a CDX or CDXJ file: no line has a date and a URL")
+
+// Skipped counts the lines that could not be read.
+type Skipped struct{ Lines, First int }
+
+// Read calls visit with the URL of each capture of a GET of a web address.
+func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
+	var skipped Skipped
+	buffered := bufio.NewReader(r)
+	r = buffered
+	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		inflated, err := gzip.NewReader(buffered)
+		if err != nil {
+			return skipped, err
+		}
+		r = inflated
+	}
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxLine)
+	columns, good := []string{"N", "b", "a"}, 0
+	for number := 1; lines.Scan() && (good > 0 || skipped.Lines < maxLeadingJunk); number++ {
+		line := strings.TrimSpace(lines.Text())
+		if legend, ok := strings.CutPrefix(line, "CDX "); ok {
+			columns = strings.Fields(legend)
+			good++
+			continue
+		}
+		if line == "" || line[0] == '!' || line[0] == '@' || line[0] == '#' {
+			continue
+		}
+		url := urlOf(line, columns)
+		if url == "" {
+			if skipped.Lines++; skipped.Lines == 1 {
+				skipped.First = number
+			}
+			continue
+		}
+		if good++; isWebGET(line, url) {
+			if err := visit(url); err != nil {
+				return skipped, err
+			}
+		}
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return skipped, fmt.Errorf("it has a line longer than %d MB, so it is not a CDX or CDXJ file", maxLine>>20)
+	} else if err != nil {
+		return skipped, err
+	}
+	if good == 0 && skipped.Lines > 0 {
+		return skipped, ErrNotIndex
+	}
+	return skipped, nil
+}
+
+func urlOf(line string, columns []string) string {
+	fields := strings.Fields(line)
+	if line[0] == '{' || len(fields) > 2 && fields[2][0] == '{' {
+		if line[0] != '{' {
+			line = line[strings.Index(line, " {")+1:]
+		}
+		var capture struct{ URL string }
+		if json.Unmarshal([]byte(line), &capture) != nil {
+			return ""
+		}
+		return capture.URL
+	}
+	url, date := slices.Index(columns, "a"), slices.Index(columns, "b")
+	if url < 0 || max(url, date) >= len(fields) || date >= 0 && strings.Trim(fields[date], "0123456789") != "" {
+		return ""
+	}
+	if !strings.ContainsAny(fields[url], ":.") {
+		return ""
+	}
+	return strings.Trim(fields[url], "<>")
+}
+
+func isWebGET(line, url string) bool {
+	key, _, _ := strings.Cut(line, " ")
+	scheme, _, _ := strings.Cut(strings.ToLower(url), ":")
+	isWeb := scheme == "http" || scheme == "https" || scheme == "ftp" || strings.Contains(scheme, ".")
+	return isWeb && !strings.Contains(key, "__wb_method=")
+}

@@ -1,0 +1,87 @@
+// Package scratch sorts more rows than fit in memory, in a folder that it removes afterwards.
+package scratch
+
+import (
+	"errors"
+	"os"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// A Sorter is a set of rows in order of key. It belongs to one goroutine.
+type Sorter struct {
+	dir   string
+	db    *pebble.DB
+	batch *pebble.Batch
+}
+
+// New returns an empty sorter in a new folder under parent.
+func New(parent string) (*Sorter, error) {
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, "")
+	if err != nil {
+		return nil, err
+	}
+	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, MemTableSize: 16 << 20, MaxOpenFiles: 100, Logger: quiet{}})
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return &Sorter{dir: dir, db: db, batch: db.NewBatch()}, nil
+}
+
+// Put adds a row, or replaces the one with its key.
+func (s *Sorter) Put(key string, value []byte) error {
+	if err := s.batch.Set([]byte(key), value, nil); err != nil || s.batch.Len() < 1<<20 {
+		return err
+	}
+	return s.flush()
+}
+
+func (s *Sorter) flush() error {
+	defer s.batch.Reset()
+	return s.batch.Commit(pebble.NoSync)
+}
+
+// A Row is a key, and a value that is valid until the next row is read.
+type Row struct {
+	Key   string
+	Value []byte
+}
+
+// Rows yields the rows that have been put.
+func (s *Sorter) Rows(yield func(Row, error) bool) {
+	var it *pebble.Iterator
+	err := s.flush()
+	if err == nil {
+		it, err = s.db.NewIter(nil)
+	}
+	if err != nil {
+		yield(Row{}, err)
+		return
+	}
+	defer it.Close()
+	for ok := it.First(); ok; ok = it.Next() {
+		if !yield(Row{string(it.Key()), it.Value()}, nil) {
+			return
+		}
+	}
+	if err := it.Error(); err != nil {
+		yield(Row{}, err)
+	}
+}
+
+// Close removes the sorter's folder.
+func (s *Sorter) Close() error {
+	return errors.Join(s.batch.Close(), s.db.Close(), os.RemoveAll(s.dir))
+}
+
+// quiet keeps Pebble's notes on its own work off the terminal.
+type quiet struct{}
+
+func (quiet) Infof(string, ...any)  {}
+func (quiet) Errorf(string, ...any) {}
+func (quiet) Fatalf(format string, args ...any) {
+	pebble.DefaultLogger.Fatalf(format, args...)
+}

@@ -1,0 +1,166 @@
+package index_test
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"revenant/index"
+	"revenant/internal/testkit"
+)
+
+func all[T any](t *testing.T, findings iter.Seq2[T, error]) (found []T) {
+	t.Helper()
+	for finding, err := range findings {
+		if err != nil {
+			t.Fatal(err)
+		}
+		found = append(found, finding)
+	}
+	return found
+}
+
+func (b *searchBed) block(path string) {
+	b.tb.Helper()
+	_, err := b.Block(b.tb.Context(), index.Block{URL: bedHost + path})
+	b.must(err)
+}
+
+func TestMissingURLs(t *testing.T) {
+	bed := newSearchBed(t,
+		testkit.Record{URL: "/a", Body: `<a href=b#x></a><a href=dir/></a><a href=lost></a><a href=lost#again></a><a href=taro/1></a><a href=error></a>`},
+		testkit.Record{URL: "/a", Date: "2006", Body: `<a href=lost>again</a>`},
+		testkit.Record{URL: "/b", Body: `<a href=/lost></a>`},
+		testkit.Record{URL: "/s.css", Header: typed("text/css"), Body: `p{background:url(tile.gif)}`},
+		testkit.Record{URL: "/dir/index.html"},
+		testkit.Record{URL: "/error", Status: 404, Body: `<a href=help></a>`},
+		testkit.Record{URL: "/taro/", Body: `<a href=/lost></a><a href=/secret></a>`},
+	)
+	bed.block("/taro")
+	want := []index.MissingURL{
+		{URL: bedHost + "/lost", Links: 2, From: []string{bedHost + "/a", bedHost + "/b"}},
+		{URL: bedHost + "/error", Links: 1, From: []string{bedHost + "/a"}},
+		{URL: bedHost + "/tile.gif", Links: 1, From: []string{bedHost + "/s.css"}, Embedded: true},
+	}
+	if diff := cmp.Diff(want, all(t, bed.MissingURLs(t.Context(), ""))); diff != "" {
+		t.Error(diff)
+	}
+	if got := all(t, bed.MissingURLs(t.Context(), "example.org/b")); len(got) != 1 || got[0].Links != 1 {
+		t.Errorf("beneath /b: %v", got)
+	}
+	for range bed.MissingURLs(t.Context(), "") {
+		break
+	}
+	if left, err := os.ReadDir(filepath.Join(bed.Dir(), "scratch")); len(left) > 0 || err != nil {
+		t.Errorf("left behind: %v, %v", left, err)
+	}
+}
+
+func TestMissingURLsOfALog(t *testing.T) {
+	bed := newSearchBed(t)
+	bed.addPaths(index.AddOptions{NoText: true}, testkit.Sample(t, "generated/warrick1/as-recovered.tar.gz"))
+	got := all(t, bed.MissingURLs(t.Context(), ""))
+	if len(got) == 0 || !got[0].Logged || got[0].Links != 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestHiddenSites(t *testing.T) {
+	const host = "http://www.geocities.jp"
+	bed := newSearchBed(t,
+		testkit.Record{URL: host + "/open/index.html"},
+		testkit.Record{URL: host + "/taro/", Status: 403},
+		testkit.Record{URL: host + "/taro/a.html"},
+		testkit.Record{URL: host + "/taro/deep/b.html"},
+		testkit.Record{URL: host + "/taro/top.html"},
+		testkit.Record{URL: host + "/taro/zz.html", Body: "<a href=a.html></a><a href=deep/b.html></a><a href=top.html></a>"},
+		testkit.Record{URL: host + "/pictures/a.gif", Header: typed("image/gif")},
+	)
+	hidden := all(t, bed.HiddenSites(t.Context(), ""))
+	if len(hidden) != 1 || hidden[0].URL != host+"/taro/" {
+		t.Fatalf("got %v", hidden)
+	}
+	var entries []string
+	for _, c := range hidden[0].Entries {
+		entries = append(entries, strings.TrimPrefix(c.URL, hidden[0].URL))
+	}
+	if want := []string{"zz.html", "top.html", "a.html", "deep/b.html"}; !slices.Equal(entries, want) {
+		t.Errorf("got %v, want %v", entries, want)
+	}
+	for url, want := range map[string]int{"geocities.jp": 1, "geocities.jp/taro": 1, "geocities.jp/open": 0} {
+		if got := all(t, bed.HiddenSites(t.Context(), url)); len(got) != want {
+			t.Errorf("beneath %s: %v", url, got)
+		}
+	}
+}
+
+func TestMoves(t *testing.T) {
+	redirect := func(url, date, to string) testkit.Record {
+		return testkit.Record{URL: url, Date: date, Status: 301, Header: []string{"Location: " + to}}
+	}
+	bed := newSearchBed(t,
+		redirect("/", "2001", "https://www.example.org/home"),
+		redirect("/jump.cgi?http://friend.test/", "2002", "http://friend.test/"),
+		redirect("/~a/", "2001", "http://first.test/"),
+		redirect("/~a/", "2003", "http://second.test/"),
+		redirect("/~a/x", "2004", "/~a/x/"),
+		testkit.Record{URL: "/~b/", Body: `<meta http-equiv="refresh" content="5; URL=/~c/">`},
+	)
+	var got []string
+	for _, move := range all(t, bed.Moves(t.Context(), "")) {
+		got = append(got, fmt.Sprint(move.Site.URL, " ", move.To, " ", move.Refresh))
+	}
+	if want := []string{bedHost + "/~a/ http://second.test/ false", bedHost + "/~b/ " + bedHost + "/~c/ true"}; !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTraps(t *testing.T) {
+	bed := newSearchBed(t)
+	calendar := numbered(12, "/Taro/i-calendar.cgi?%d", "")
+	bed.add(index.AddOptions{NoText: true}, slices.Concat(calendar, calendar[:1],
+		numbered(30, "/few.php?id=%d", ""), numbered(200, "/many.php?id=%d", ""), numbered(300, "/page%d.html", ""))...)
+	want := []index.Trap{
+		{Pattern: bedHost + "/many.php?id=*", Reason: "many variants", Example: bedHost + "/many.php?id=0", URLs: 200, Captures: 200},
+		{Pattern: bedHost + "/Taro/i-calendar.cgi?*", Reason: "calendar", Example: bedHost + "/Taro/i-calendar.cgi?0", URLs: 12, Captures: 13},
+	}
+	if diff := cmp.Diff(want, all(t, bed.Traps(t.Context(), ""))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	bed := newSearchBed(t, testkit.Record{URL: "/both"}, testkit.Record{URL: "/both", Date: "2006"}, testkit.Record{URL: "/ours"}, testkit.Record{URL: "/taro/1"})
+	bed.block("/taro")
+	const cdx = "k 2005 http://example.org/zz\nk 2005 https://www.example.org/Both\nk 2005 http://example.org/a\nk 2005 http://example.org/taro/2\n"
+	want := []index.Difference{{URL: bedHost + "/a"}, {URL: bedHost + "/ours", Here: true}, {URL: bedHost + "/zz"}}
+	if diff := cmp.Diff(want, all(t, bed.Compare(t.Context(), strings.NewReader(cdx)))); diff != "" {
+		t.Error(diff)
+	}
+	var last error
+	for _, last = range bed.Compare(t.Context(), strings.NewReader(cdx+"junk")) {
+		continue
+	}
+	if !errors.Is(last, index.ErrSkippedLines) || !strings.Contains(last.Error(), "line 5") {
+		t.Errorf("got %v", last)
+	}
+}
+
+func TestCompareWithPywb(t *testing.T) {
+	bed := newSearchBed(t)
+	bed.addPaths(index.AddOptions{NoText: true}, testkit.Sample(t, "public/pywb/iana.warc.gz"))
+	for _, name := range []string{"cdx/iana.cdx", "cdxj/iana.cdxj"} {
+		cdx, err := os.ReadFile(testkit.Sample(t, "public/pywb/"+name))
+		bed.must(err)
+		if got := all(t, bed.Compare(t.Context(), strings.NewReader(string(cdx)))); len(got) > 0 {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"revenant/index/internal/trap"
+)
+
+// A Trap is a family of URLs in which a crawler could have gone on for ever.
+type Trap struct {
+	Pattern  string // a URL with * for each part that varies
+	Reason   string // "calendar", "session id", "sorted listing", "repeated folders" or "many variants"
+	Example  string
+	URLs     int
+	Captures int
+}
+
+// The numbers of URLs from which a family is reported: one whose shape is that of a trap, and any other.
+const (
+	smallestTrap   = 10
+	smallestFamily = 200
+)
+
+// Traps yields those beneath a URL, or all if it is empty, the largest first.
+func (a *Archive) Traps(ctx context.Context, url string) iter.Seq2[Trap, error] {
+	return findings(func(emit func(Trap) error) error {
+		finder := trapFinder{open: map[trap.Shape]*Trap{}}
+		for c, err := range a.Lookup(ctx, Query{Spans: scope(url)}) {
+			if err != nil {
+				return err
+			}
+			finder.add(&c)
+		}
+		finder.closeBefore("")
+		slices.SortFunc(finder.found, func(x, y Trap) int { return cmp.Or(y.URLs-x.URLs, cmp.Compare(x.Pattern, y.Pattern)) })
+		for _, found := range finder.found {
+			if err := emit(found); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// A trapFinder takes captures in key order, so it need only hold the families that it is among.
+type trapFinder struct {
+	open    map[trap.Shape]*Trap
+	limit   int // of open, at which to close some
+	found   []Trap
+	lastKey string
+	last    *Trap
+}
+
+func (f *trapFinder) add(c *Capture) {
+	if c.Key != f.lastKey {
+		if f.lastKey, f.last = c.Key, f.familyOf(c); f.last != nil {
+			f.last.URLs++
+		}
+	}
+	if f.last != nil {
+		f.last.Captures++
+	}
+}
+
+func (f *trapFinder) familyOf(c *Capture) *Trap {
+	shape := trap.Of(c.Key)
+	if shape.Pattern == "" || c.NotGET {
+		return nil
+	}
+	if f.open[shape] == nil {
+		if len(f.open) >= f.limit {
+			f.closeBefore(c.Key)
+			f.limit = 1000 + 2*len(f.open)
+		}
+		f.open[shape] = &Trap{Pattern: shape.Spelled(c.URL), Reason: cmp.Or(shape.Reason, "many variants"), Example: c.URL}
+	}
+	return f.open[shape]
+}
+
+// closeBefore finishes the families that a key does not lie under.
+func (f *trapFinder) closeBefore(key string) {
+	for shape, family := range f.open {
+		if strings.HasPrefix(key, shape.Root()) {
+			continue
+		}
+		delete(f.open, shape)
+		if family.URLs >= smallestFamily || family.URLs >= smallestTrap && shape.Reason != "" {
+			f.found = append(f.found, *family)
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"revenant/index/internal/captures"
+	"revenant/index/internal/text/extract"
+	"revenant/index/internal/text/ledger"
+	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/ranking"
+	"revenant/index/internal/text/words"
+)
+
+// The index knows neither where words stand nor each date of a page, so candidates are checked
+// against their captures, best first, within these budgets.
+const (
+	// checksForPage and timeForPage bound the candidates that fail on the way to a full page.
+	checksForPage = 1000
+	timeForPage   = 700 * time.Millisecond
+	// checksForTotal is the number of candidates up to which all are checked, for an exact total.
+	checksForTotal = 150
+
+	maxCountedCaptures = 1000
+)
+
+// A search is one call of Search. It keeps the first error.
+type search struct {
+	archive *Archive
+	ctx     context.Context
+	asked   SearchQuery
+	query   *query.Query
+
+	needsText bool // the query has phrases
+	lagging   bool // captures have been removed that the index still has
+	checks    int
+	failed    int           // of the checks
+	wasted    time.Duration // on those
+	unworded  int           // of those, the ones that lacked a phrase
+	starved   bool          // the budget ran out before the page was full
+	hits      []Hit
+	err       error
+}
+
+func (s *search) beginChecks() (err error) {
+	s.needsText = s.query.NeedsText()
+	s.lagging, err = yieldsAny(s.archive.store.Gone())
+	return err
+}
+
+// judge is a ranking.Judge that gathers the hits of the page that was asked for.
+func (s *search) judge(c *ranking.Candidate, position, left int) ranking.Verdict {
+	doubtful := s.needsText || s.lagging || c.Doubtful
+	leadsToPage := position >= 0 && position < s.asked.Offset+s.asked.Limit
+	onPage := leadsToPage && position >= s.asked.Offset
+	exhausted := s.err != nil || s.failed >= checksForPage || s.failed >= checksForTotal && s.wasted >= timeForPage
+	wanted := onPage || leadsToPage && doubtful || s.checks+left < checksForTotal
+	switch {
+	case wanted && !exhausted:
+	case doubtful || onPage:
+		s.starved = s.starved || leadsToPage
+		return ranking.Unchecked
+	default:
+		return ranking.Confirmed
+	}
+
+	began := time.Now()
+	verdict, err := s.check(c, onPage)
+	if s.checks++; err != nil {
+		s.err = err
+	}
+	if verdict == ranking.Rejected {
+		s.failed++
+		s.wasted += time.Since(began)
+	}
+	return verdict
+}
+
+func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdict, error) {
+	c, original, err := s.captureOf(candidate)
+	if c == nil || err != nil {
+		return ranking.Rejected, err
+	}
+	if !onPage && !s.needsText {
+		return ranking.Confirmed, nil
+	}
+	hit, verdict := Hit{Capture: *c, Type: string(candidate.Kind())}, ranking.Confirmed
+	var body *words.Text
+	hit.Title, body, err = s.textOf(candidate, c, original)
+	if sourceErr := new(SourceError); errors.As(err, &sourceErr) {
+		document, _, readErr := s.archive.text.ledger.Document(candidate.ID)
+		hit.Title, hit.Offline, err = document.Title, true, readErr
+	}
+	switch {
+	case err != nil:
+		return ranking.Rejected, err
+	case s.needsText && body == nil:
+		verdict = ranking.Unknown
+	case s.needsText && !s.query.Matches(words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
+		s.unworded++
+		return ranking.Rejected, nil
+	}
+	if onPage {
+		if body != nil {
+			for _, f := range s.query.Snippet(body) {
+				hit.Snippet = append(hit.Snippet, Fragment(f))
+			}
+		}
+		hit.Captures, err = s.countCaptures(c.Key)
+		s.hits = append(s.hits, hit)
+	}
+	return verdict, err
+}
+
+// captureOf returns the capture to show for a document: its latest in the period, or its earliest
+// when the oldest come first. It is nil if none can be shown.
+func (s *search) captureOf(candidate *ranking.Candidate) (_, original *Capture, err error) {
+	a := s.archive
+	_, collection := ledger.SplitID(candidate.ID)
+	q := Query{Key: candidate.Key, Period: candidate.Period(), Private: s.asked.Private, Reverse: s.asked.Sort != OldestFirst}
+	for c, err := range a.Lookup(s.ctx, q) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if c.Collection != collection || !mayBeHit(&c.row) {
+			continue
+		}
+		payload, _, err := a.text.ledger.Payload(payloadID(&c.row, collection))
+		if err != nil {
+			return nil, nil, err
+		}
+		if payload.Document != candidate.ID {
+			continue
+		}
+		if original, err := a.Original(s.ctx, c); !errors.Is(err, ErrNoOriginal) {
+			return &c, &original, err
+		}
+	}
+	return nil, nil, nil
+}
+
+// textOf returns a document's text. Where that needs no source, it comes even with a SourceError.
+func (s *search) textOf(candidate *ranking.Candidate, c, original *Capture) (title string, body *words.Text, err error) {
+	found := content{kind: candidate.Kind()}
+	if found.kind.HasText() && !found.kind.IsDocument() {
+		if found, err = s.archive.readContent(s.ctx, c, original, false); err != nil {
+			return "", nil, err
+		}
+		return titleOf(&found, c.URL), words.Split(found.Body), nil
+	}
+	if found.Title, found.Body, _, err = s.archive.text.ledger.Text(candidate.ID); err != nil {
+		return "", nil, err
+	}
+	return titleOf(&found, c.URL), words.Split(found.Body), s.archive.reachable(&original.row)
+}
+
+func (s *search) countCaptures(key string) (count int, err error) {
+	for _, err := range s.archive.Lookup(s.ctx, Query{Key: key, Collection: s.asked.Collection, Private: s.asked.Private}) {
+		if err != nil {
+			return count, err
+		}
+		if count++; count == maxCountedCaptures {
+			break
+		}
+	}
+	return count, nil
+}
+
+// reachable returns a SourceError if a row's payload cannot be had. It reads nothing while the
+// source is in its place.
+func (a *Archive) reachable(row *captures.Row) error {
+	source, _ := a.store.Source(row.Place.Source)
+	if _, err := os.Stat(filePath(&source, &row.Place)); err == nil {
+		return nil
+	}
+	message, _, err := a.openAnyCopy(row, a.blocked.Load())
+	if err != nil {
+		return err
+	}
+	return message.Body.Close()
+}

@@ -1,0 +1,36 @@
+package index
+
+import (
+	"context"
+	"iter"
+
+	"revenant/index/internal/text/ledger"
+	"revenant/index/period"
+)
+
+// TextProblems yields, by URL, the documents that Status counts as unreadable or cut, but for
+// those that are blocked.
+func (a *Archive) TextProblems(ctx context.Context) iter.Seq2[Problem, error] {
+	return findings(func(emit func(Problem) error) error {
+		for reason, err := range a.text.ledger.Reasons() {
+			if err != nil {
+				return err
+			}
+			key, _ := ledger.SplitID(reason.Payload)
+			for c, err := range a.Lookup(ctx, Query{Key: key, Private: true}) {
+				if err != nil {
+					return err
+				}
+				if payloadID(&c.row, c.Collection) != reason.Payload {
+					continue
+				}
+				message := c.URL + " at " + period.Timestamp(c.Time) + ": " + reason.Text
+				if err := emit(Problem{Path: c.Source, Offset: -1, Message: message}); err != nil {
+					return err
+				}
+				break
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,161 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"revenant/index/internal/captures"
+)
+
+// A batch of the text phase is written when it reaches any of these. Larger ones leave less to
+// merge. A posting takes about 110 bytes until then, and two batches are in memory at a time.
+const (
+	textBatchPostings = 600_000
+	textBatchCaptures = 20_000
+	textBatchTime     = 5 * time.Second
+
+	maxTextWorkers = 8
+)
+
+// IndexText makes searchable the captures that are not yet. Those whose source is offline stay
+// pending. A second call waits for the first. The progress function may be nil.
+func (a *Archive) IndexText(ctx context.Context, progress func(Progress)) error {
+	t := a.text
+	select {
+	case t.running <- struct{}{}:
+		defer func() { <-t.running }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	work := a.activities.begin(Indexing, a.Status().TextPending, progress)
+	defer work.end()
+
+	// Removals come last, so that a document which a replaced source shares with its replacement stays.
+	run := textRun{textIndex: t, work: work, again: true}
+	for run.again {
+		run.again = false
+		if err := run.pass(ctx, t.queued); err != nil {
+			return err
+		}
+		if err := run.dropGone(ctx); err != nil {
+			return err
+		}
+	}
+	return errors.Join(run.obstacle, a.store.Sync())
+}
+
+// A textRun is one call of IndexText.
+type textRun struct {
+	*textIndex
+	work     *activity
+	again    bool  // a pass has queued captures that it may already have gone by
+	obstacle error // the first reason, other than its source, for which a capture stayed pending
+}
+
+// pass indexes queued rows: workers read and analyse captures, one goroutine gathers the
+// results, and another writes each batch while the next is being gathered.
+func (r *textRun) pass(ctx context.Context, rows iter.Seq2[captures.Row, error]) error {
+	group, ctx := errgroup.WithContext(ctx)
+	queue, results, batches := make(chan Capture, 64), make(chan *textItem, 16), make(chan []*textItem)
+	group.Go(func() error {
+		defer close(queue)
+		return r.feed(ctx, rows, queue)
+	})
+	group.Go(func() error {
+		defer close(results)
+		var workers sync.WaitGroup
+		for range min(runtime.GOMAXPROCS(0), maxTextWorkers) {
+			workers.Go(func() {
+				for c := range queue {
+					if ctx.Err() == nil {
+						send(ctx, results, r.prepare(ctx, c))
+					}
+				}
+			})
+		}
+		workers.Wait()
+		return nil
+	})
+	group.Go(func() error {
+		defer close(batches)
+		gather(ctx, results, batches)
+		return ctx.Err()
+	})
+	group.Go(func() error {
+		for batch := range batches {
+			if err := r.archive.waitForSpace(ctx, r.work); err != nil {
+				return err
+			}
+			if err := r.write(ctx, batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (r *textRun) feed(ctx context.Context, rows iter.Seq2[captures.Row, error], queue chan<- Capture) error {
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		if c, visible := r.archive.capture(&row); visible && !send(ctx, queue, c) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// queued yields the pending rows of the sources that can be read now.
+func (t *textIndex) queued(yield func(captures.Row, error) bool) {
+	store := t.archive.store
+	for _, source := range store.Sources() {
+		if !source.Visible() || store.Tally(source.ID).Pending == 0 || !isOnline(&source) {
+			continue
+		}
+		for row, err := range store.Pending(source.ID) {
+			if !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+// isOnline reports whether a source, or at least a copy of part of it, can be reached.
+func isOnline(source *captures.Source) bool {
+	_, err := os.Stat(source.Path)
+	return err == nil || source.Copies > 0
+}
+
+func gather(ctx context.Context, results <-chan *textItem, batches chan<- []*textItem) {
+	var batch []*textItem
+	postings, began := 0, time.Now()
+	for item := range results {
+		batch, postings = append(batch, item), postings+item.weight()
+		if postings >= textBatchPostings || len(batch) >= textBatchCaptures || time.Since(began) >= textBatchTime {
+			send(ctx, batches, batch)
+			batch, postings, began = nil, 0, time.Now()
+		}
+	}
+	if len(batch) > 0 {
+		send(ctx, batches, batch)
+	}
+}
+
+// send reports whether the value was taken before the context ended.
+func send[T any](ctx context.Context, to chan<- T, value T) bool {
+	select {
+	case to <- value:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
