@@ -1,22 +1,53 @@
 package rewrite
 
 import (
+	"io/fs"
 	"net/http"
+	"os"
+	"path"
 
+	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite/shim"
 )
 
-// Assets serves the shim, the banner and the players under address.Reserved. The optional
-// players are looked for in playerDirs, in order. Nothing that it serves is archived or private,
-// so any origin may read it.
+// Assets serves the shim, the banner and the players under address.Reserved. Each file of the
+// optional players is looked for in playerDirs, in order. Nothing here is archived or private, so
+// any origin may read it.
 func Assets(playerDirs []string) http.Handler {
 	mux := http.NewServeMux()
 	for _, bundle := range []*shim.Bundle{shim.Page, shim.Banner} {
 		mux.Handle("GET "+bundle.Route, bundle)
+	}
+	for _, pattern := range []string{"ruffle/{file}", "synth/{file}", "soundfont.sf2"} {
+		mux.Handle("GET "+playersPath+pattern, players(playerDirs))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
 	})
+}
+
+const playersPath = address.Reserved + "players/"
+
+var playerTypes = map[string]string{
+	".js":   "text/javascript; charset=utf-8",
+	".wasm": "application/wasm",
+	".sf2":  "application/octet-stream",
+}
+
+// players are the folders that may hold the players' files.
+type players []string
+
+func (dirs players) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	name := r.URL.Path[len(playersPath):]
+	for _, dir := range dirs {
+		folder := os.DirFS(dir)
+		if info, err := fs.Stat(folder, name); err == nil && info.Mode().IsRegular() && playerTypes[path.Ext(name)] != "" {
+			w.Header().Set("Content-Type", playerTypes[path.Ext(name)])
+			http.ServeFileFS(w, r, folder, name)
+			return
+		}
+	}
+	http.Error(w, "This player is not installed. `make players` installs it.", http.StatusNotFound)
 }

@@ -143,7 +143,7 @@ func (d *document) code(c links.Code) (string, bool) {
 	return "__revenant.at(" + c.Object + ")." + c.Name, true
 }
 
-// settings is what the shim is told. See shim/settings.js.
+// settings is what the shim is told. See shim/page/settings.js.
 type settings struct {
 	Way        string      `json:"way"`
 	URL        string      `json:"url"`

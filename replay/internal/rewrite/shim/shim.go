@@ -1,5 +1,9 @@
-// Package shim holds the scripts that run in replayed pages. Each file has one job. A bundle is
-// some of them in one function, so they share their top-level names and a page sees none.
+// Package shim holds the scripts that run in replayed pages: those in page keep a page inside the
+// archive, and those in banner add the banner and the players.
+//
+// A bundle is whole folders joined in one function, install(inherited). Its files share their
+// top-level names, the page sees none of them, and the function's own text can start it in a
+// worker or a blank frame.
 package shim
 
 import (
@@ -7,20 +11,47 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
+	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
 	"revenant/replay/internal/address"
 )
 
-//go:embed *.js
-var files embed.FS
+var (
+	//go:embed page/*.js banner/*.js
+	files embed.FS
+	//go:embed banner/style.css
+	styleSheet string
+)
 
 // The bundles.
 var (
-	Page   = bundle("shim.js", "settings.js")
-	Banner = bundle("banner.js", "settings.js")
+	Page   = bundle("shim.js", pageCode())
+	Banner = bundle("banner.js", pageCode()+bannerCode())
 )
+
+func pageCode() string {
+	return join("page", "settings patch address clock network workers markup dom navigation storage start")
+}
+
+func bannerCode() string {
+	quoted, _ := json.Marshal(styleSheet) // a string always can be
+	return "const styleSheet = " + string(quoted) + ";\n" + join("banner", "widgets banner reports plugins flash sound au midi start")
+}
+
+func join(folder, names string) string {
+	var code strings.Builder
+	for name := range strings.FieldsSeq(names) {
+		text, err := files.ReadFile(folder + "/" + name + ".js")
+		if err != nil {
+			panic(err)
+		}
+		code.Write(text)
+	}
+	return code.String()
+}
 
 // A Bundle is a script that is served as one file.
 type Bundle struct {
@@ -29,16 +60,8 @@ type Bundle struct {
 	code  []byte
 }
 
-func bundle(name string, parts ...string) *Bundle {
-	code := []byte("(() => {\n\"use strict\";\n")
-	for _, part := range parts {
-		text, err := files.ReadFile(part)
-		if err != nil {
-			panic(err)
-		}
-		code = append(code, text...)
-	}
-	code = append(code, "})();\n"...)
+func bundle(name, body string) *Bundle {
+	code := []byte("(function install(inherited) {\n\"use strict\";\n" + body + "})();\n")
 	sum := sha256.Sum256(code)
 	route := address.Reserved + name
 	return &Bundle{Route: route, Path: route + "?" + hex.EncodeToString(sum[:4]), code: code}
@@ -46,7 +69,7 @@ func bundle(name string, parts ...string) *Bundle {
 
 func (b *Bundle) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-	if r.URL.RequestURI() == b.Path {
+	if strings.HasSuffix(b.Path, "?"+r.URL.RawQuery) {
 		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	}
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(b.code))

@@ -1,0 +1,6 @@
+if (self.document) {
+  if (self === top && !inherited) receiveReports(showBanner());
+  watchForMissing();
+  watchForPlugins();
+  announceFlash();
+}

@@ -1,0 +1,86 @@
+// URLs in the HTML and CSS that scripts make. This follows package links.
+
+function rewriteCSS(css) {
+  return String(css).replace(
+    /(@namespace[^;]*)|(url\(\s*|@import\s*(?=["']))(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"')]+)(?=\s*\)))/gi,
+    (whole, namespace, start, doubleQuoted, singleQuoted, bare) => {
+      const ref = doubleQuoted ?? singleQuoted ?? bare;
+      const address = namespace ? ref : toReplay(ref);
+      return address === ref ? whole : `${start}"${address}"`;
+    });
+}
+
+const rewriteSrcset = (value) => value.replace(/([^\s,]\S*?)(,+(?=\s|$)|(?=\s|$)[^,]*)/g, (_, ref, rest) => toReplay(ref) + rest);
+const rewriteRefresh = (value) => value.replace(/^(\s*[\d.]+\s*[;,]\s*url\s*=\s*['"]?)([^'"]+)/i, (_, start, ref) => start + toReplay(ref));
+
+// For each attribute: the elements on which it holds URLs, and how to rewrite it.
+const urlAttributes = new Map(Object.entries({
+  "href": [/^(a|area|base|link|image|use|script|feimage)$/, toReplay],
+  "xlink:href": [/./, toReplay],
+  "src": [/^(img|image|input|script|i?frame|audio|video|source|track|embed|bgsound)$/, toReplay],
+  "background": [/^(body|table|t[dhr]|tbody)$/, toReplay],
+  "lowsrc": [/^img$/, toReplay],
+  "poster": [/^video$/, toReplay],
+  "data": [/^object$/, toReplay],
+  "action": [/^form$/, toReplay],
+  "formaction": [/^(button|input)$/, toReplay],
+  "ping": [/^(a|area)$/, (value) => value.replace(/\S+/g, (ref) => toReplay(ref))],
+  "srcset": [/^(img|source)$/, rewriteSrcset],
+  "imagesrcset": [/^link$/, rewriteSrcset],
+  "content": [/^meta$/, rewriteRefresh],
+  "style": [/./, rewriteCSS],
+  "srcdoc": [/^iframe$/, rewriteDocument],
+  "integrity": [/^(script|link)$/, () => ""],
+  "http-equiv": [/^meta$/, (value) => (/content-security-policy/i.test(value) ? "" : value)],
+}));
+
+function rewriteAttribute(element, name, value) {
+  const [elements, rewrite] = urlAttributes.get(String(name).toLowerCase()) ?? [];
+  return elements?.test(element.toLowerCase()) ? rewrite(String(value)) : value;
+}
+
+// The shim goes first, but after a doctype, which decides the frame's mode.
+function rewriteDocument(html) {
+  if (html.includes("self.__revenant")) return html;
+  const source = shimSource({ base: currentBase() }).replace(/<(?=!--|\/?script)/gi, "\\x3c");
+  return rewriteHTML(html).replace(/^(\s*<!doctype[^>]*>)?/i, (doctype) => `${doctype}<script>${source}</script>`);
+}
+
+const tagRest = String.raw`(?:[^>=]|=\s*"[^"]*"|=\s*'[^']*'|=(?!\s*["']))*`;
+const markupToken = new RegExp(
+  String.raw`<!--[^]*?-->|<(script|style|textarea|title)(?=[\s/>])(${tagRest})>([^]*?)(?=</\1|$)|<([a-z][^\s/>]*)(?=[\s/>])(${tagRest})>`, "gi");
+const attributeToken = /([^\s/=]+)(\s*=\s*)(?:"([^"]*)"|'([^']*)'|(\S+))/g;
+
+function rewriteHTML(html) {
+  return String(html).replace(markupToken, (whole, rawName, rawAttributes, content, name, attributes) => {
+    if (name) return `<${name}${rewriteAttributes(name, attributes)}>`;
+    if (!rawName) return whole;
+    return `<${rawName}${rewriteAttributes(rawName, rawAttributes)}>${/style/i.test(rawName) ? rewriteCSS(content) : content}`;
+  });
+}
+
+function rewriteAttributes(element, attributes) {
+  return attributes.replace(attributeToken, (whole, name, equals, doubleQuoted, singleQuoted, bare) => {
+    if (!urlAttributes.has(name.toLowerCase())) return whole;
+    const value = unescapeAttribute(doubleQuoted ?? singleQuoted ?? bare);
+    const result = rewriteAttribute(element, name, value);
+    return result === value ? whole : `${name}${equals}"${result.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
+  });
+}
+
+const nativeInnerHTML = self.Element && Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML").set;
+
+function unescapeAttribute(text) {
+  if (!text.includes("&")) return text;
+  const template = document.createElementNS("http://www.w3.org/1999/xhtml", "template");
+  if (throws(() => nativeInnerHTML.call(template, `<i title="${text.replaceAll('"', "&quot;")}"></i>`))) return text;
+  return template.content.firstChild.title;
+}
+
+// Where a tag that html leaves open begins, or else its length.
+function startOfOpenTag(html) {
+  let end = 0;
+  for (const token of html.matchAll(markupToken)) end = token.index + token[0].length;
+  const open = html.slice(end).search(/<([a-z]|$)/i);
+  return open < 0 ? html.length : end + open;
+}

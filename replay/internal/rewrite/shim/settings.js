@@ -1,1 +1,0 @@
-self.__revenant = { at: (object) => object, importer: (load) => load };
