@@ -154,7 +154,7 @@ func (a *Archive) watchOnce(ctx context.Context, paths []string, o AddOptions) (
 		return AddReport{}, err
 	}
 	p.watching = true
-	if a.estimate(p).Bytes > 0 {
+	if p.estimate().Bytes > 0 {
 		work = a.activities.begin(Reading, 0, o.Progress)
 		defer work.end()
 	}
@@ -162,7 +162,8 @@ func (a *Archive) watchOnce(ctx context.Context, paths []string, o AddOptions) (
 }
 
 func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddReport, error) {
-	if estimate := a.estimate(p); estimate.Bytes > 0 && p.options.Estimated != nil {
+	if estimate := p.estimate(); estimate.Bytes > 0 && p.options.Estimated != nil {
+		estimate.Free, _ = a.diskSpace()
 		p.options.Estimated(estimate)
 	}
 	work.next(Reading, p.bytes())

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/gofrs/flock"
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -26,11 +27,12 @@ const maxOpenSources = 256
 // An Archive is an open archive folder. It is safe for concurrent use, and only one process can
 // have it open.
 type Archive struct {
-	dir   string
-	lock  *flock.Flock
-	store *captures.Store
-	files *storage.Pool
-	text  *textIndex
+	dir       string
+	lock      *flock.Flock
+	store     *captures.Store
+	files     *storage.Pool
+	text      *textIndex
+	diskUsage func(dir string) (vfs.DiskUsage, error)
 
 	blocked    atomic.Pointer[blockList]
 	blocksLock sync.Mutex
@@ -61,7 +63,7 @@ func Open(dir string) (*Archive, error) {
 	if err := checkFormat(dir); err != nil {
 		return nil, err
 	}
-	a := &Archive{dir: dir, lock: flock.New(filepath.Join(dir, lockFile))}
+	a := &Archive{dir: dir, diskUsage: vfs.Default.GetDiskUsage, lock: flock.New(filepath.Join(dir, lockFile))}
 	if locked, err := a.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("cannot lock the archive: %w; it must be in a folder that you can write to", err)
 	} else if !locked {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (c *Capture) Field(name string) (value string, known bool) {
 		if c.Revisit {
 			return "warc/revisit", true
 		}
-		return c.MIME, true
+		return cmp.Or(c.MIME, "unk"), true
 	case "status", "statuscode":
 		if c.Revisit || c.Status == 0 {
 			return "", true

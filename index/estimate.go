@@ -26,7 +26,7 @@ const (
 	filesPerSecond       = 10_000
 )
 
-func (a *Archive) estimate(p *plan) Estimate {
+func (p *plan) estimate() Estimate {
 	e := Estimate{}
 	var files int64
 	for _, j := range p.jobs {
@@ -47,6 +47,5 @@ func (a *Archive) estimate(p *plan) Estimate {
 		e.Space += e.Bytes / sourceBytesPerText
 	}
 	e.Time = time.Duration(seconds * float64(time.Second))
-	e.Free, _ = a.diskSpace()
 	return e
 }

@@ -122,7 +122,7 @@ func (a *Archive) purgeRetired(ctx context.Context, work *activity) error {
 
 // empty deletes a source's rows, notes and copies. The activity may be nil.
 func (a *Archive) empty(ctx context.Context, source uint32, work *activity) error {
-	if _, err := a.removeRows(ctx, source, work, func(*captures.Row) bool { return true }); err != nil {
+	if _, err := a.removeRows(ctx, source, work, nil); err != nil {
 		return err
 	}
 	if err := a.forgetNotes(source); err != nil {
@@ -142,16 +142,21 @@ func (a *Archive) empty(ctx context.Context, source uint32, work *activity) erro
 	return os.RemoveAll(a.copiesPath(source))
 }
 
+// removeRows removes those of a source's rows that are doomed, or all if that is nil.
 func (a *Archive) removeRows(ctx context.Context, source uint32, work *activity, doomed func(*captures.Row) bool) (removed int64, err error) {
 	batch := a.store.NewBatch()
 	for row, err := range a.store.InSource(source) {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return removed, err
 		}
-		if !doomed(&row) {
+		switch {
+		case doomed == nil:
+			batch.Purge(&row)
+		case doomed(&row):
+			batch.Remove(&row)
+		default:
 			continue
 		}
-		batch.Remove(&row)
 		if removed++; work != nil {
 			work.advance(1)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/dustin/go-humanize"
 )
 
@@ -16,7 +15,7 @@ const spaceReserve = 256 << 20
 // diskSpace returns the free bytes on the archive's disk and how many of them to leave. A disk
 // that does not tell is taken to have room.
 func (a *Archive) diskSpace() (free, reserve int64) {
-	usage, err := vfs.Default.GetDiskUsage(a.dir)
+	usage, err := a.diskUsage(a.dir)
 	if err != nil || usage.TotalBytes == 0 {
 		return -1, -1
 	}

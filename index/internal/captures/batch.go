@@ -15,6 +15,7 @@ type Batch struct {
 	sites        map[siteOfSource]*SiteTally
 	sources      []Source
 	dropped      []uint32
+	emptying     uint32 // the source whose rows are all being removed
 	queueChanges []queueChange
 }
 
@@ -57,6 +58,12 @@ func (b *Batch) Remove(row *Row) {
 	source, _ := b.store.Source(spot.Source)
 	b.set(Gone{Key: row.Key, Collection: source.Collection, Digest: row.Digest}.key(), nil)
 	b.count(row, -1)
+}
+
+// Purge is Remove for a caller that removes every row of the source. It leaves no site tallies.
+func (b *Batch) Purge(row *Row) {
+	b.emptying = row.Place.Source
+	b.Remove(row)
 }
 
 // Set stores a value in a table.

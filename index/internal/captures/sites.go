@@ -66,7 +66,11 @@ func (b *Batch) countInSite(row *Row, n int64) {
 func (b *Batch) mergeSites() {
 	for site, change := range b.sites {
 		key := appendOrdered(siteTable.key(terminated(urlkey.Key(site.home))), uint64(site.source))
-		b.fail(b.batch.Merge(key, change.encode(), nil))
+		if site.source == b.emptying {
+			b.delete(key)
+		} else {
+			b.fail(b.batch.Merge(key, change.encode(), nil))
+		}
 	}
 }
 
@@ -81,6 +85,7 @@ func decodeSiteTally(value []byte) (SiteTally, error) {
 }
 
 // siteMerger adds tallies up, so that counting a capture needs no read. Its name is stored.
+// It must not delete a sum of zero: Pebble's compactions panic on that.
 var siteMerger = &pebble.Merger{
 	Name: "revenant.sites",
 	Merge: func(_, value []byte) (pebble.ValueMerger, error) {
@@ -100,8 +105,3 @@ func (s *siteSum) MergeNewer(value []byte) error {
 func (s *siteSum) MergeOlder(value []byte) error { return s.MergeNewer(value) }
 
 func (s *siteSum) Finish(bool) ([]byte, io.Closer, error) { return s.encode(), nil, nil }
-
-// DeletableFinish drops the tally of a site whose captures have all been removed.
-func (s *siteSum) DeletableFinish(includesBase bool) ([]byte, bool, io.Closer, error) {
-	return s.encode(), includesBase && s.Captures == 0, nil, nil
-}
