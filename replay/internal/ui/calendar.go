@@ -1,0 +1,103 @@
+package ui
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"revenant/index/period"
+)
+
+var errWithheld = &refusal{http.StatusUnavailableForLegalReasons, "This address is withheld", "Whoever runs this archive has blocked it."}
+
+type calendarView struct {
+	frame
+	*history
+	URL       string
+	PageTitle string
+	Within    period.Period
+	Years     []bar
+	Months    []month
+	Pager     pager
+}
+
+type month struct {
+	Name     string
+	Blanks   int // cells before the first day, in a week that starts on Monday
+	Days     []calendarDay
+	Captured bool
+}
+
+type calendarDay struct {
+	*day
+	Date time.Time
+	Href string
+}
+
+// Calendar shows when a URL was captured within a period, and where its content changed.
+func (u *UI) Calendar(w http.ResponseWriter, r *http.Request, url, collection string, within period.Period) {
+	u.serve(w, r, func(w http.ResponseWriter, r *http.Request) error {
+		return u.calendar(w, r, links{collection}, url, within, 1)
+	})
+}
+
+// calendarPage serves the later pages, since the query of a wayback path belongs to its URL.
+func (u *UI) calendarPage(w http.ResponseWriter, r *http.Request) error {
+	url, within, err := urlAndPeriod(r)
+	if err != nil {
+		return err
+	}
+	return u.calendar(w, r, linksOf(r), url, within, pageNumber(r))
+}
+
+func (u *UI) calendar(w http.ResponseWriter, r *http.Request, l links, url string, within period.Period, page int) error {
+	if u.archive.Blocked(url) {
+		return errWithheld
+	}
+	h := &history{within: within, skip: (page - 1) * capturesPerPage}
+	q := u.query(l.Collection)
+	q.URL, q.Reverse = url, true
+	for c, err := range u.archive.Lookup(r.Context(), q) {
+		if err != nil {
+			return err
+		}
+		h.add(&c)
+	}
+	h.finish()
+
+	v := &calendarView{frame: frame{links: l, Title: "Captures of " + readable(url)}, history: h, URL: url, Within: within}
+	if h.Total > 0 {
+		v.PageTitle = u.title(r.Context(), h.Newest)
+		v.Months = v.months()
+	}
+	v.Years = yearBars(h.years, h.Newest.Time.Year(), func(year int) string { return l.Calendar(url, strconv.Itoa(year)) })
+	v.Pager = numberedPager(page, h.skip+capturesPerPage < h.Total, func(page string) string {
+		return l.Page("/_/calendar", "url", url, "date", within.Digits(), "page", page) + "#captures"
+	})
+	u.render(w, statusOfList(h.Total), "calendar", v)
+	return nil
+}
+
+// months lays out the newest capture's year, as far as it overlaps the period.
+func (v *calendarView) months() []month {
+	var months []month
+	for number := time.January; number <= time.December; number++ {
+		start := time.Date(v.Newest.Time.Year(), number, 1, 0, 0, 0, 0, time.UTC)
+		end := start.AddDate(0, 1, 0)
+		if !v.Within.IsZero() && (!start.Before(v.Within.End) || !end.After(v.Within.Start)) {
+			continue
+		}
+		m := month{Name: start.Format("January"), Blanks: (int(start.Weekday()) + 6) % 7}
+		for date := start; date.Before(end); date = date.AddDate(0, 0, 1) {
+			d := calendarDay{day: &v.days[date.YearDay()], Date: date}
+			if d.Count == 1 {
+				d.Href = v.Replay(d.Latest)
+			} else if d.Count > 1 {
+				d.Href = v.Calendar(v.URL, date.Format("20060102"))
+			}
+			m.Days, m.Captured = append(m.Days, d), m.Captured || d.Count > 0
+		}
+		months = append(months, m)
+	}
+	return months
+}

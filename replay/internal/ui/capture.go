@@ -1,0 +1,73 @@
+package ui
+
+import (
+	"io"
+	"mime"
+	"net/http"
+	"strconv"
+
+	"revenant/index"
+)
+
+type captureView struct {
+	frame
+	Capture    index.Capture
+	PageTitle  string
+	Public     bool
+	Response   *index.Response // nil if it cannot be read
+	Original   *index.Capture  // of a revisit
+	Unreadable string
+}
+
+func (u *UI) capture(w http.ResponseWriter, r *http.Request) error {
+	c, err := u.findCapture(r.Context(), r.URL.Query().Get("id"))
+	if err != nil {
+		return err
+	}
+	v := &captureView{frame: frame{links: linksOf(r), Title: "Details of " + readable(c.URL)}, Capture: c, Public: u.options.Public}
+	if v.Response, err = u.archive.Read(r.Context(), c); err != nil {
+		why := u.explain(err)
+		v.Unreadable = why.title + ". " + why.detail
+	} else {
+		defer v.Response.Body.Close()
+		v.PageTitle = u.title(r.Context(), c)
+	}
+	if c.Revisit {
+		if original, err := u.archive.Original(r.Context(), c); err == nil { // Read has told of a failure
+			v.Original = &original
+		}
+	}
+	u.render(w, http.StatusOK, "capture", v)
+	return nil
+}
+
+// download sends a payload without its content coding, in a way that no browser will run.
+func (u *UI) download(w http.ResponseWriter, r *http.Request) error {
+	c, err := u.findCapture(r.Context(), r.URL.Query().Get("id"))
+	if err != nil {
+		return err
+	}
+	response, err := u.archive.Read(r.Context(), c)
+	if err != nil {
+		return err
+	}
+	body, err := response.Decoded()
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	h := w.Header()
+	h.Set("Content-Type", "application/octet-stream")
+	h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": fileName(c.URL)}))
+	h.Set("Content-Security-Policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
+	if response.Coding == "" {
+		h.Set("Content-Length", strconv.FormatInt(response.Size, 10))
+	}
+	if r.Method == http.MethodHead {
+		return nil
+	}
+	if _, err := io.Copy(w, body); err != nil {
+		panic(http.ErrAbortHandler) // a cut file must not look whole
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package ui
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"revenant/index"
+	"revenant/index/period"
+	"revenant/index/urlkey"
+	"revenant/replay/internal/address"
+)
+
+// links writes addresses that stay inside one collection, or all of them if it is empty.
+type links struct{ Collection string }
+
+func linksOf(r *http.Request) links {
+	return links{r.URL.Query().Get("collection")}
+}
+
+// Page returns the address of one of the UI's pages. Pairs are names and values; an empty value
+// is left out.
+func (l links) Page(path string, pairs ...string) string {
+	values := url.Values{}
+	pairs = append(pairs, "collection", l.Collection)
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			values.Set(pairs[i], pairs[i+1])
+		}
+	}
+	if len(values) == 0 {
+		return path
+	}
+	return path + "?" + values.Encode()
+}
+
+// Open returns the address that replays a URL at its best date.
+func (l links) Open(url string) string {
+	return address.Wayback{Collection: l.Collection, URL: url}.Path()
+}
+
+// Replay returns the address that replays a capture.
+func (l links) Replay(c index.Capture) string {
+	return address.Wayback{Collection: l.Collection, Date: period.Timestamp(c.Time), URL: c.URL}.Path()
+}
+
+// Image returns the address of a capture as an img element needs it.
+func (l links) Image(c index.Capture) string {
+	return address.Wayback{Collection: l.Collection, Date: period.Timestamp(c.Time), Modifier: "im_", URL: c.URL}.Path()
+}
+
+// Calendar returns the address of a URL's captures at a date, which may be empty.
+func (l links) Calendar(url, date string) string {
+	if rest, ok := strings.CutSuffix(url, "*"); ok { // a final star would ask for a listing
+		url = rest + "%2A"
+	}
+	return address.Wayback{View: address.Calendar, Collection: l.Collection, Date: date, URL: url}.Path()
+}
+
+// Listing returns the address of the URLs that start with prefix.
+func (l links) Listing(prefix, date string) string {
+	return address.Wayback{View: address.Listing, Collection: l.Collection, Date: date, URL: prefix}.Path()
+}
+
+// Tree returns the address of a directory's entries.
+func (l links) Tree(directory string) string {
+	return l.Page("/_/tree", "url", directory)
+}
+
+// Folder returns the address of the entries of the directory that holds a URL.
+func (l links) Folder(url string) string {
+	return l.Tree(urlkey.Resolve(url, "./"))
+}
+
+// Details returns the address of a capture's headers and source.
+func (l links) Details(c index.Capture) string {
+	return l.Page("/_/capture", "id", captureID(c))
+}
+
+// Diff returns the address of the differences between two captures.
+func (l links) Diff(a, b index.Capture) string {
+	return l.Page("/_/diff", "a", captureID(a), "b", captureID(b))
+}
+
+// captureID names one capture, even among several of the same URL and second.
+func captureID(c index.Capture) string {
+	return period.Timestamp(c.Time) + "." + c.Cursor() + "." + c.Key
+}
+
+// findCapture is the inverse of captureID.
+func (u *UI) findCapture(ctx context.Context, id string) (index.Capture, error) {
+	stamp, rest, _ := strings.Cut(id, ".")
+	cursor, key, _ := strings.Cut(rest, ".")
+	second, err := period.Parse(stamp)
+	if err != nil || key == "" {
+		return index.Capture{}, badRequest("The address does not name a capture. Choose one in a page's calendar.")
+	}
+	q := u.query("")
+	q.Key, q.Period = key, second
+	for c, err := range u.archive.Lookup(ctx, q) {
+		if err != nil || c.Cursor() == cursor {
+			return c, err
+		}
+	}
+	return index.Capture{}, &refusal{http.StatusNotFound, "That capture is not here", "It may have been removed or withheld, or its source added again."}
+}
+
+// urlAndPeriod reads the parameters "url", which is needed, and "date".
+func urlAndPeriod(r *http.Request) (string, period.Period, error) {
+	target := urlkey.Normalize(r.URL.Query().Get("url"))
+	if target == "" {
+		return "", period.Period{}, badRequest("The address lacks a URL to show.")
+	}
+	within, err := optionalPeriod(r.URL.Query().Get("date"))
+	return target, within, err
+}
+
+// optionalPeriod reads a date; none is all time.
+func optionalPeriod(date string) (period.Period, error) {
+	if strings.TrimSpace(date) == "" {
+		return period.Period{}, nil
+	}
+	p, err := period.Parse(date)
+	if err != nil {
+		return p, badRequest(err.Error() + ".")
+	}
+	return p, nil
+}

@@ -1,0 +1,28 @@
+package ui
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+)
+
+const openSearchDescription = `<?xml version="1.0" encoding="UTF-8"?>
+<OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
+<ShortName>Revenant</ShortName>
+<Description>Search this web archive</Description>
+<InputEncoding>UTF-8</InputEncoding>
+<Image type="image/svg+xml">%[1]s/_/assets/icon.svg</Image>
+<Url type="text/html" method="get" template="%[1]s/search?q={searchTerms}"/>
+</OpenSearchDescription>
+`
+
+// openSearch lets a browser's address bar search the archive.
+func openSearch(w http.ResponseWriter, r *http.Request) error {
+	scheme := "http://"
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		scheme = "https://"
+	}
+	w.Header().Set("Content-Type", "application/opensearchdescription+xml")
+	fmt.Fprintf(w, openSearchDescription, html.EscapeString(scheme+r.Host))
+	return nil
+}

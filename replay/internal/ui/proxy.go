@@ -1,0 +1,117 @@
+package ui
+
+import (
+	"crypto/subtle"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+
+	"revenant/index/period"
+	"revenant/index/urlkey"
+)
+
+const (
+	// proxiedHost is where the UI is for a browser that uses the proxy.
+	proxiedHost = "revenant"
+	maxFormSize = 16 << 10
+)
+
+// proxySetup is what the home page says about the proxy.
+type proxySetup struct {
+	Active             bool // this browser already uses it
+	Address            string
+	Host, Port         string
+	Collection         string
+	Date               period.Period
+	DateText           string
+	CanBrowse, CanDate bool
+	Token              string
+	Opened             bool // a browser was just started
+}
+
+func (u *UI) proxySetup(r *http.Request) proxySetup {
+	o := u.options
+	p := proxySetup{
+		Active: r.Host == proxiedHost, Address: r.Host, Host: r.Host, Port: "80", Collection: o.Collection,
+		Opened: r.URL.Query().Has("opened"),
+	}
+	if host, port, err := net.SplitHostPort(r.Host); err == nil {
+		p.Host, p.Port = host, port
+	}
+	if o.ProxyDate != nil {
+		p.Date = o.ProxyDate()
+		p.DateText = typedDate(p.Date)
+	}
+	if !o.ReadOnly {
+		p.CanBrowse, p.CanDate, p.Token = o.Browse != nil && !p.Active, o.SetProxyDate != nil, o.Token
+	}
+	return p
+}
+
+// typedDate writes a period as a person would type it.
+func typedDate(p period.Period) string {
+	switch digits := p.Digits(); len(digits) {
+	case 6:
+		return p.Start.Format("2006-01")
+	case 8:
+		return p.Start.Format("2006-01-02")
+	default:
+		return digits
+	}
+}
+
+func forbidden(detail string) error {
+	return &refusal{http.StatusForbidden, "Nothing was changed", detail}
+}
+
+// changing admits a POST only from one of this server's own forms.
+func (u *UI) changing(next handler) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if u.options.ReadOnly {
+			return forbidden("This server is read-only.")
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormSize)
+		if err := r.ParseForm(); err != nil {
+			if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+				return &refusal{http.StatusRequestEntityTooLarge, "Nothing was changed", "The form is larger than 16 KB."}
+			}
+			return badRequest("The form could not be read.")
+		}
+		token := u.options.Token
+		if token == "" || subtle.ConstantTimeCompare([]byte(r.PostForm.Get("token")), []byte(token)) != 1 {
+			return forbidden("The form did not come from this server, or the server has restarted since. Reload the home page and try again.")
+		}
+		return next(w, r)
+	}
+}
+
+func (u *UI) setProxyDate(w http.ResponseWriter, r *http.Request) error {
+	if u.options.SetProxyDate == nil {
+		return forbidden("The proxy's date cannot be set on this server.")
+	}
+	date, err := optionalPeriod(r.PostForm.Get("date"))
+	if err != nil {
+		return err
+	}
+	if err := u.options.SetProxyDate(date); err != nil {
+		return &refusal{http.StatusInternalServerError, "The date could not be saved", err.Error()}
+	}
+	http.Redirect(w, r, "/#proxy", http.StatusSeeOther)
+	return nil
+}
+
+func (u *UI) browse(w http.ResponseWriter, r *http.Request) error {
+	if u.options.Browse == nil {
+		return forbidden("This server cannot start a browser.")
+	}
+	url := urlkey.Normalize(r.PostForm.Get("url"))
+	if url != "" && !strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://") {
+		return badRequest("Only http and https addresses can be opened.")
+	}
+	if err := u.options.Browse(url); err != nil {
+		return &refusal{http.StatusInternalServerError, "No browser could be started", err.Error()}
+	}
+	http.Redirect(w, r, "/?opened#proxy", http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,82 @@
+package ui
+
+import (
+	"encoding/xml"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"testing"
+)
+
+func kiteFixture(t *testing.T) *fixture {
+	records := []record{
+		dated("1999", titled("http://old.example/", "Oldest page", "A kite over 京都の空")),
+		dated("2000", titled("http://old.example/", "Oldest page", "A kite over 京都の空")),
+		gif("http://old.example/kite.gif"),
+	}
+	for n := range hitsPerPage + 1 {
+		records = append(records, titled(fmt.Sprint("http://example.org/", n), fmt.Sprint("Plan ", n), "How to build a kite"))
+	}
+	return newFixture(t, Options{}, records...)
+}
+
+func TestSearchHighlightsAndLinks(t *testing.T) {
+	p := kiteFixture(t).withText().get("/search?q="+url.QueryEscape("京都")).says(200, "1 result").linksTo("2 captures", "/web/*/http://old.example/")
+	if marks := p.texts("mark"); !slices.Equal(marks, []string{"京都"}) {
+		t.Errorf("marked %q", marks)
+	}
+	p.follow("Details").says(200, "Oldest page", "Headers")
+}
+
+func TestSearchPagesSortsAndNarrows(t *testing.T) {
+	first := kiteFixture(t).withText().get("/search?q=kite").says(200, "13 results")
+	second := first.follow("Next").linksTo("Next", "")
+	if hits := slices.Concat(first.texts("li.hit"), second.texts("li.hit")); len(slices.Compact(slices.Sorted(slices.Values(hits)))) != 13 {
+		t.Errorf("the two pages hold %q", hits)
+	}
+	if top := first.follow("Oldest").texts("h2")[0]; top != "Oldest page" {
+		t.Errorf("the oldest is %q", top)
+	}
+	first.follow("old.example").says(200, "2 results").follow("old.example").says(200, "13 results")
+	images := first.follow("Images").says(200, "1 result", "kite.gif").find("img")
+	if len(images) != 1 || attribute(images[0], "src") != "/web/20050601000000im_/http://old.example/kite.gif" {
+		t.Errorf("the grid has %d images, or the wrong one", len(images))
+	}
+}
+
+func TestSearchTellsWhatItCouldNotDo(t *testing.T) {
+	f := kiteFixture(t)
+	f.get("/search?q=kite").says(200, "14 captures is not indexed yet")
+	f.withText().get("/search?q=zeppelin").says(200, "Nothing matches “zeppelin”").lacks("not indexed")
+	if err := os.Remove(f.warc); err != nil {
+		t.Fatal(err)
+	}
+	f.get("/search?q=kite+site:old.example+type:html").says(200, "old.example/", "offline")
+}
+
+func TestSearchTakesAnythingTyped(t *testing.T) {
+	f := kiteFixture(t).withText()
+	for _, query := range []string{"", "q=%22", "q=C%2B%2B", "q=%3A", "q=%ff%00", "q=from:never", "q=kite&page=-3", "q=kite&page=99999999999", "q=kite&sort=odd", "q=%zz"} {
+		f.get("/search?" + query).says(200)
+	}
+}
+
+func TestTypedURLGoesThere(t *testing.T) {
+	p := kiteFixture(t).withText().get("/search?q=http://example.org/3").says(302)
+	if to := p.header.Get("Location"); to != "/web/http://example.org/3" {
+		t.Errorf("went to %s", to)
+	}
+}
+
+func TestOpenSearch(t *testing.T) {
+	var description struct {
+		URL struct {
+			Template string `xml:"template,attr"`
+		} `xml:"Url"`
+	}
+	p := newFixture(t, Options{}).get("http://localhost:8123/opensearch.xml").says(200)
+	if err := xml.Unmarshal([]byte(p.body), &description); err != nil || description.URL.Template != "http://localhost:8123/search?q={searchTerms}" {
+		t.Errorf("got %+v, %v", description, err)
+	}
+}

@@ -1,0 +1,100 @@
+package ui
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"revenant/index"
+	"revenant/index/urlkey"
+)
+
+const (
+	sitesPerPage = 60
+	maxTitle     = 120 // characters
+	// maxTitledSize is the largest page that is read only to name it in a list.
+	maxTitledSize = 512 << 10
+)
+
+// A siteCard is a site with its best way in.
+type siteCard struct {
+	index.Site
+	Title, Href, Tree string
+	NoHome            bool // its home page was not saved
+}
+
+type sitesView struct {
+	frame
+	Sites []siteCard
+	Pager pager
+}
+
+func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
+	v := &sitesView{frame: frame{links: linksOf(r), Title: "Sites"}}
+	after, next := r.URL.Query().Get("after"), ""
+	var sites []index.Site
+	for site, err := range u.archive.Sites(r.Context(), v.Collection, after) {
+		if err != nil {
+			return err
+		}
+		if len(sites) == sitesPerPage {
+			next = sites[len(sites)-1].Key
+			break
+		}
+		sites = append(sites, site)
+	}
+	var err error
+	if v.Sites, err = u.siteCards(r.Context(), v.links, sites); err != nil {
+		return err
+	}
+	v.Pager = keyedPager(after, next, func(key string) string { return v.Page("/_/sites", "after", key) })
+	u.render(w, http.StatusOK, "sites", v)
+	return nil
+}
+
+func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]siteCard, error) {
+	cards := make([]siteCard, len(sites))
+	for i, site := range sites {
+		card := siteCard{Site: site, Tree: l.Tree(site.URL), NoHome: true}
+		card.Href = card.Tree
+		entries, err := u.entryPages(ctx, l.Collection, site.URL, 1)
+		if err != nil {
+			return nil, err
+		}
+		if len(entries) > 0 {
+			card.Title, card.Href = u.title(ctx, entries[0]), l.Replay(entries[0])
+			card.NoHome = entryRank(entries[0], site.Key) > 0
+		}
+		if card.Title == "" {
+			card.Title = strings.TrimSuffix(readable(strings.TrimPrefix(site.URL, "https://")), "/")
+		}
+		cards[i] = card
+	}
+	return cards, nil
+}
+
+// title returns a page's title. A list is still of use without it, so a page that cannot be read
+// has none; opening that page gives the cause.
+func (u *UI) title(ctx context.Context, c index.Capture) string {
+	if !isGood(c) || !isHTML(c) && c.MIME != "" || c.Size > maxTitledSize {
+		return ""
+	}
+	if title, known := u.titles.Get(c.Digest); known {
+		return title
+	}
+	title, _, err := u.archive.Text(ctx, c)
+	title = shorten(title, maxTitle)
+	if err == nil && c.Digest != "" {
+		u.titles.Add(c.Digest, title)
+	}
+	return title
+}
+
+// directoryOf returns url as a directory: without its query, and ending in a slash.
+func directoryOf(url string) string {
+	url = urlkey.Normalize(url)
+	if end := strings.IndexAny(url, "?#"); end >= 0 {
+		url = url[:end]
+	}
+	return strings.TrimSuffix(url, "/") + "/"
+}
