@@ -39,8 +39,7 @@ func (c *Container) recogniseStart(s *stream) bool {
 	c.recognised = string(stored) == dictionaryMagic
 	s.compression = c.compression
 	head := s.headAt(0)
-	for len(head) < lookahead && s.offset() < sniffWindow && !startsRecord(head) && s.ended == io.EOF && s.offset() < s.source.end {
-		s.ended = s.openMember()
+	for s.joins = joinAll; len(head) < lookahead && !startsRecord(head) && s.offset() < sniffWindow && s.join(); {
 		s.skipBlanks()
 		head = s.peek(lookahead)
 	}
@@ -101,4 +100,35 @@ func (c *Container) Find(ctx context.Context, from, until int64) (int64, error) 
 	s := newStream(ctx, c.source, c.compression)
 	defer s.close()
 	return s.find(from, until, c.arc), s.failure
+}
+
+// holdsContainer reports whether the payload of the record at offset is itself a container,
+// whose records must not be taken for the file's own.
+func (s *scanner) holdsContainer(offset int64) bool {
+	r, err := s.recordAt(offset)
+	if err != nil {
+		return false
+	}
+	r.resize(min(r.length, int64(len(s.need(bufferSize)))))
+	m, err := r.Message()
+	// A crawler that dies between a header and its payload also leaves a record in that place.
+	if err != nil || !m.HasHeader && r.Type != "resource" || !mayBeContainer(m.MediaType()) {
+		return false
+	}
+	head, _ := r.peek(framingWindow)
+	if m.chunks != nil {
+		head = bytes.Join(walkChunks(head).chunks, nil)
+	}
+	if len(head) == 0 || isBlank(head[0]) {
+		return false
+	}
+	inner := &Container{source: &source{r: bytes.NewReader(head), end: int64(len(head))}}
+	probe := newStream(s.ctx, inner.source, plain)
+	defer probe.close()
+	return inner.recogniseStart(probe)
+}
+
+func mayBeContainer(mediaType string) bool {
+	kind, _, _ := strings.Cut(mediaType, "/")
+	return kind == "" || kind == "application" || kind == "binary" || mediaType == "text/plain"
 }

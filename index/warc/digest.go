@@ -62,8 +62,8 @@ func ParseDigest(text string) (algorithm string, sum []byte) {
 // A digestCheck hashes bytes to compare them with a recorded digest. A nil one has none.
 type digestCheck struct {
 	hash.Hash
-	algorithm, recorded string
-	sum                 []byte
+	algorithm string
+	sum       []byte
 }
 
 func newDigestCheck(recorded string) *digestCheck {
@@ -71,7 +71,7 @@ func newDigestCheck(recorded string) *digestCheck {
 	if sum == nil {
 		return nil
 	}
-	return &digestCheck{algorithms[algorithm].new(), algorithm, recorded, sum}
+	return &digestCheck{algorithms[algorithm].new(), algorithm, sum}
 }
 
 func (c *digestCheck) writer() io.Writer {
@@ -87,12 +87,13 @@ func (c *digestCheck) mismatch() error {
 	if c == nil || c.matches() {
 		return nil
 	}
-	return &gowarc.DigestError{Algorithm: c.algorithm, Expected: c.recorded, Computed: unpaddedBase32.EncodeToString(c.Sum(nil))}
+	return &gowarc.DigestError{Algorithm: c.algorithm, Expected: unpaddedBase32.EncodeToString(c.sum), Computed: unpaddedBase32.EncodeToString(c.Sum(nil))}
 }
 
 // An audit is what a record's own statements say of its block.
 type audit struct {
 	block, payload *digestCheck
+	coversEnd      bool // the payload that was hashed runs to the end of the block
 	lengthAgrees   bool // the HTTP header gives the length of the body
 }
 
@@ -100,12 +101,15 @@ type audit struct {
 // the block to disk.
 func (r *Reader) audit() (audit, error) {
 	a := audit{block: newDigestCheck(Get(r.Fields, gowarc.WarcBlockDigest))}
+	if r.Type == "revisit" && a.block.matches() {
+		a.block = nil // wget records the digest of no bytes, whatever the block
+	}
 	r.tap = a.block.writer()
 	m, err := r.Message()
 	if err != nil {
 		return a, err
 	}
-	a.lengthAgrees = m.lengthAgrees()
+	a.lengthAgrees, a.coversEnd = m.lengthAgrees(), r.left > 0
 	recorded := Get(r.Fields, gowarc.WarcPayloadDigest)
 	if r.Type == "revisit" || Get(r.Fields, gowarc.WarcSegmentNumber) != "" {
 		recorded = "" // it is that of bytes elsewhere
@@ -120,7 +124,7 @@ func (r *Reader) audit() (audit, error) {
 	_, payloadErr := io.Copy(unframed.writer(), m)
 	_, restErr := io.Copy(io.Discard, r)
 	if unframed.matches() {
-		a.payload = unframed
+		a.payload, a.coversEnd = unframed, false
 	}
 	return a, cmp.Or(payloadErr, restErr)
 }

@@ -14,7 +14,7 @@ func (s *stream) find(from, until int64, arc bool) int64 {
 		}
 		return until
 	}
-	return s.findMember(from, until, func(_ *stream, head []byte) bool { return startsRecord(head) })
+	return s.findMember(from, until, func(_ *stream, head []byte) bool { return opensRecord(head) })
 }
 
 // findMember returns the offset of the first member in [from, until) that is wanted, or else until.
@@ -46,6 +46,7 @@ type boundary struct {
 	at        int64 // from where the search began
 	last      bool  // no record follows
 	separated bool  // the expected separator comes just before
+	lineEnds  int   // how many of the few bytes just before are CR or LF
 	stored    int64 // the offset in the file, unless this is inside a member
 }
 
@@ -53,10 +54,10 @@ const noLimit = math.MaxInt64
 
 // nextBoundary takes bytes up to the next record, which must start within limit.
 func (s *stream) nextBoundary(limit int64, arc bool, separator string) boundary {
-	var b boundary
+	const remembered = 12
+	b := boundary{last: true}
 	var recent []byte
-	lineStart := true
-	for b.at < limit {
+	for b.last && b.at < limit {
 		window := s.need(2 * lookahead)
 		if len(window) == 0 {
 			break
@@ -65,20 +66,16 @@ func (s *stream) nextBoundary(limit int64, arc bool, separator string) boundary 
 		if span == 2*lookahead {
 			span = lookahead
 		}
+		lineStart := len(recent) == 0 || recent[len(recent)-1] == '\n'
 		at, found := indexRecord(window, int(min(int64(span), limit-b.at)), arc, lineStart)
-		if at > 0 {
-			recent = append(recent, window[max(at-len(separator), 0):at]...)
-			recent = recent[max(len(recent)-len(separator), 0):]
-			lineStart = window[at-1] == '\n'
-		}
+		recent = append(recent, window[max(at-remembered, 0):at]...)
+		recent = recent[max(len(recent)-remembered, 0):]
 		s.advance(at)
-		b.at += int64(at)
-		if found {
-			b.separated, b.stored = string(recent) == separator, s.offset()
-			return b
-		}
+		b.at, b.last = b.at+int64(at), !found
 	}
-	b.last, b.separated, b.stored = true, string(recent) == separator, s.offset()
+	b.separated = bytes.HasSuffix(recent, []byte(separator))
+	b.lineEnds = len(recent) - len(bytes.TrimRight(recent, "\r\n"))
+	b.stored = s.offset()
 	return b
 }
 

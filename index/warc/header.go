@@ -57,6 +57,17 @@ func startsRecord(b []byte) bool {
 	return ok
 }
 
+// opensRecord reports whether a member that starts with head starts a record, rather than going
+// on with a payload that mentions a version of the format.
+func opensRecord(head []byte) bool {
+	n := versionLine(head)
+	if n == 0 {
+		return startsRecord(head)
+	}
+	line, _, whole := bytes.Cut(head[n:], []byte("\n"))
+	return !whole || len(parseFields(nil, string(line))) > 0
+}
+
 // startsWARCHeader is the stricter test for places where no record is expected, since a page
 // may well mention a version of the format.
 func startsWARCHeader(b []byte) bool {
@@ -84,7 +95,11 @@ func startsCutRecord(b []byte, arc bool) bool {
 	if arc {
 		return b[0] >= 'a' && b[0] <= 'z'
 	}
-	return strings.HasPrefix(versionPrefix, string(b[:min(len(b), len(versionPrefix))]))
+	return startsLikeVersion(b)
+}
+
+func startsLikeVersion(b []byte) bool {
+	return len(b) > 0 && strings.HasPrefix(versionPrefix, string(b[:min(len(b), len(versionPrefix))]))
 }
 
 // A lineSource is what header lines are read from: a stream, or a record's block.

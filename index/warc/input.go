@@ -3,6 +3,7 @@ package warc
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -18,7 +19,10 @@ type source struct {
 	dictionaryErr  error
 }
 
-var errShrank = fmt.Errorf("the file is shorter than it was: %w", io.ErrUnexpectedEOF)
+var (
+	errShrank  = fmt.Errorf("the file is shorter than it was: %w", io.ErrUnexpectedEOF)
+	errChanged = errors.New("the file changed while it was read")
+)
 
 // A cursor reads a source in order. It keeps the failure of a read, or of its context,
 // so that neither is taken for damage, whatever a decompressor makes of it.

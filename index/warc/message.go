@@ -62,15 +62,14 @@ func (r *Reader) mayHoldHTTP() bool {
 	return strings.HasPrefix(strings.ToLower(Get(r.Fields, gowarc.ContentType)), gowarc.ApplicationHttp)
 }
 
-// isStatusLine takes "HTTP/1.1 200", and the "HTTP 200" and "ICY 200" of old servers.
+// isStatusLine takes "HTTP/1.1", and the "HTTP 200", "HTTPS/1.1 200" and "ICY 200" of odd servers.
 func isStatusLine(b []byte) bool {
-	word := strings.ToUpper(string(b[:min(len(b), 6)]))
-	for _, prefix := range [...]string{"HTTP/", "HTTP ", "ICY "} {
-		if rest, ok := strings.CutPrefix(word, prefix); ok {
-			return allDigits(rest)
-		}
+	start := strings.ToUpper(string(b[:min(len(b), 20)]))
+	if version, ok := strings.CutPrefix(start, "HTTP/"); ok {
+		return version != "" && allDigits(version[:1])
 	}
-	return false
+	word, status, _ := strings.Cut(start, " ")
+	return (strings.HasPrefix(word, "HTTP") && !strings.Contains(word, ":") || word == "ICY") && len(status) >= 3 && allDigits(status[:3])
 }
 
 func (m *Message) readHeader() error {

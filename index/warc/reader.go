@@ -41,7 +41,7 @@ func Open(r io.ReaderAt, base int64, at Extent) (*Reader, error) {
 	s := newStream(context.Background(), &source{r: r, base: base, end: at.Offset + at.Length}, plain)
 	s.seek(at.Offset)
 	head, _ := s.in.Peek(len(zstdMagic))
-	s.compression, s.oneRecord = compressionOf(head), true
+	s.compression, s.joins = compressionOf(head), joinAll
 	record, err := s.recordAt(at.Offset)
 	if err != nil {
 		if s.failure != nil || s.damaged() {

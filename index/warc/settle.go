@@ -1,8 +1,10 @@
 package warc
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
+
+	"github.com/nlnwa/gowarc/v3"
 )
 
 // slack is how many bytes a Content-Length may be off and still count as a writer's habit
@@ -31,7 +33,7 @@ func (s *scanner) settle(offset int64, r *Reader, end ending) (Step, error) {
 	if first.at < r.length && !first.last {
 		after = q.boundaryFrom(r.length)
 	}
-	if s.damaged() && after.last && first.last {
+	if s.damaged() && first.last && !end.clean {
 		return s.badMember(offset, r), nil
 	}
 	step, resume := q.decide(declared, first, after)
@@ -83,13 +85,37 @@ func (q *inquiry) decide(declared audit, first, after boundary) (Step, boundary)
 func (q *inquiry) provenLength(b boundary, declared audit) (int64, bool) {
 	if length := b.at - int64(len(q.record.separator)); b.separated && q.differs(length) {
 		a := q.auditAs(length)
-		if a.proven() || !a.refuted() && a.lengthAgrees && !declared.lengthAgrees {
+		if a.proven() && q.trustsDigestAt(b, a) || !a.refuted() && a.lengthAgrees && !declared.lengthAgrees {
 			return length, true
 		}
 	}
-	// Without a separator, the end of a file is more likely a cut, whatever the digest says.
-	cut := b.last && b.at < q.record.length && q.compression == plain
-	return b.at, !b.separated && !cut && q.differs(b.at) && q.auditAs(b.at).proven()
+	if !q.hasDigest() {
+		return 0, false
+	}
+	for length := b.at - int64(b.lineEnds); length <= b.at; length++ {
+		if !q.differs(length) {
+			continue
+		}
+		if a := q.auditAs(length); a.proven() && q.trustsDigestAt(b, a) {
+			return length, true
+		}
+	}
+	return 0, false
+}
+
+// trustsDigestAt reports whether a matching digest rules out that the file was cut at b. That of
+// a chunked or empty payload still matches when the last bytes of the block are missing.
+func (q *inquiry) trustsDigestAt(b boundary, a audit) bool {
+	return !q.mayBeCutAt(b) || a.block != nil || a.coversEnd
+}
+
+func (q *inquiry) hasDigest() bool {
+	return Get(q.record.Fields, gowarc.WarcBlockDigest) != "" || Get(q.record.Fields, gowarc.WarcPayloadDigest) != ""
+}
+
+// mayBeCutAt reports whether b is the end of a plain file, short of the declared length.
+func (q *inquiry) mayBeCutAt(b boundary) bool {
+	return b.last && b.at < q.record.length && q.compression == plain
 }
 
 func (q *inquiry) differs(length int64) bool {
@@ -100,8 +126,7 @@ func (q *inquiry) differs(length int64) bool {
 // nothing speaks against it.
 func (q *inquiry) nearLength(b boundary, declared audit) (int64, bool) {
 	length := b.at - int64(len(q.record.separator))
-	mayBeCut := b.last && b.at < q.record.length && q.compression == plain
-	if !b.separated || mayBeCut || q.record.badLength || declared.lengthAgrees || !isFew(length-q.record.length) {
+	if !b.separated || q.mayBeCutAt(b) || q.record.badLength || declared.lengthAgrees || !isFew(length-q.record.length) {
 		return 0, false
 	}
 	return length, !q.auditAs(length).refuted()
@@ -138,9 +163,10 @@ func (q *inquiry) corrected(length int64, b boundary) Step {
 		q.read(again)
 	}
 	step := q.whole(q.start, r, length, b.stored)
+	sloppy := isFew(length-r.length) || q.arc // ARC writers are known to count loosely
 	step.Problem = &Problem{
 		Offset:  q.start,
-		Lost:    r.badLength || !isFew(length-r.length),
+		Lost:    r.badLength || !sloppy,
 		Message: fmt.Sprintf("%s gives a wrong length; all its %d bytes were read", r, length),
 	}
 	return step
@@ -150,9 +176,7 @@ func (q *inquiry) corrected(length int64, b boundary) Step {
 func (q *inquiry) reopen(length int64) *Reader {
 	r, err := q.recordAt(q.start)
 	if err != nil {
-		if q.failure == nil {
-			q.failure = fmt.Errorf("the file changed while it was read: %w", err)
-		}
+		q.failure = cmp.Or(q.failure, errChanged)
 		return nil
 	}
 	r.resize(length)
@@ -179,29 +203,4 @@ func (q *inquiry) boundaryFrom(position int64) boundary {
 	b := q.nextBoundary(noLimit, q.arc, q.record.separator)
 	b.at += skipped
 	return b
-}
-
-// holdsContainer reports whether the payload of the record at offset is itself a container,
-// whose records must not be taken for the file's own.
-func (s *scanner) holdsContainer(offset int64) bool {
-	r, err := s.recordAt(offset)
-	if err != nil {
-		return false
-	}
-	r.resize(min(r.length, int64(len(s.need(bufferSize)))))
-	m, err := r.Message()
-	if err != nil {
-		return false
-	}
-	head, _ := r.peek(framingWindow)
-	if m.chunks != nil {
-		head = bytes.Join(walkChunks(head).chunks, nil)
-	}
-	if len(head) == 0 || isBlank(head[0]) {
-		return false
-	}
-	inner := &Container{source: &source{r: bytes.NewReader(head), end: int64(len(head))}}
-	probe := newStream(s.ctx, inner.source, plain)
-	defer probe.close()
-	return inner.recogniseStart(probe)
 }

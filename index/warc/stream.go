@@ -53,10 +53,19 @@ type stream struct {
 	start, produced int64
 	member          io.Reader
 	ended           error // io.EOF after a sound member, else what is wrong with it
-	oneRecord       bool  // the source ends with the record, so every member is part of it
+	joins           joinRule
 	gzip            gzip.Reader
 	zstd            frameDecoder
 }
+
+// A joinRule says which of the following members a record may run on into.
+type joinRule uint8
+
+const (
+	joinContinuations joinRule = iota // those that do not start a record
+	joinAll                           // the source ends with the record
+	joinNone
+)
 
 var streams = sync.Pool{New: func() any {
 	return &stream{input: input{in: bufio.NewReaderSize(nil, bufferSize)}}
@@ -66,7 +75,7 @@ func newStream(ctx context.Context, src *source, c compression) *stream {
 	s := streams.Get().(*stream)
 	s.cursor = cursor{ctx: ctx, source: src}
 	s.in.Reset(&s.cursor)
-	s.compression, s.oneRecord = c, false
+	s.compression, s.joins = c, joinContinuations
 	return s
 }
 
@@ -141,13 +150,13 @@ func (i inflater) Read(p []byte) (n int, err error) {
 
 // join goes on into the next member, if this one has ended well and that one continues it.
 func (s *stream) join() bool {
-	if s.ended != io.EOF || s.offset() >= s.source.end {
+	if s.ended != io.EOF || s.joins == joinNone || s.offset() >= s.source.end {
 		return false
 	}
-	if !s.oneRecord {
+	if s.joins == joinContinuations {
 		next, done := s.fork()
 		head := next.headAt(s.offset())
-		continues := !startsRecord(head) && (len(head) > 0 || !next.damaged())
+		continues := !opensRecord(head) && (len(head) > 0 || !next.damaged())
 		done()
 		if !continues {
 			return false
@@ -156,6 +165,9 @@ func (s *stream) join() bool {
 	s.ended = s.openMember()
 	return true
 }
+
+// taken is how many uncompressed bytes have been taken since a member was begun.
+func (s *stream) taken() int64 { return s.produced - int64(s.data.Buffered()) }
 
 // damaged reports whether the member is corrupt, cut short, or past a limit.
 func (s *stream) damaged() bool { return s.ended != nil && s.ended != io.EOF }
@@ -175,6 +187,12 @@ const lookahead = 16 << 10
 func (s *stream) headAt(offset int64) []byte {
 	s.begin(offset)
 	s.skipBlanks()
+	const firstLines = 128
+	if head := s.peek(firstLines); len(head) < firstLines && startsLikeVersion(head) {
+		defer func(rule joinRule) { s.joins = rule }(s.joins)
+		s.joins = joinAll
+		s.need(firstLines)
+	}
 	return s.peek(lookahead)
 }
 

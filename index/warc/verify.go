@@ -3,7 +3,6 @@ package warc
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -23,7 +22,7 @@ func (r *Reader) Verify() error {
 	if err != nil {
 		return err
 	}
-	if r.stream.skip(math.MaxInt64); r.stream.failure != nil || r.stream.damaged() {
+	if r.stream.skip(noLimit); r.stream.failure != nil || r.stream.damaged() {
 		return r.stream.shortfall()
 	}
 	if err := a.payload.mismatch(); err != nil {

@@ -40,7 +40,11 @@ func (d *frameDecoder) open(i *input) error {
 		if end > i.source.end {
 			return io.ErrUnexpectedEOF
 		}
+		// Nothing else would show a wrong size, which could hide any number of records.
 		i.seek(end)
+		if next, _ := i.in.Peek(len(zstdMagic)); len(next) == len(zstdMagic) && compressionOf(next) != zstdFrame {
+			return errors.New("no frame follows a skippable frame")
+		}
 		return io.EOF
 	}
 	wanted := noDictionary

@@ -20,7 +20,7 @@ type pairer struct {
 }
 
 func (p *pairer) add(e *entry) error {
-	if e.row != nil || e.request != nil {
+	if e.isMessage() {
 		for _, earlier := range slices.Backward(p.window) {
 			if canPair(e, earlier) && (names(e, earlier) || names(earlier, e)) {
 				e.partner, earlier.partner = earlier, e
@@ -34,6 +34,8 @@ func (p *pairer) add(e *entry) error {
 	return nil
 }
 
+func (e *entry) isMessage() bool { return e.row != nil || e.request != nil }
+
 func canPair(a, b *entry) bool {
 	return a.partner == nil && b.partner == nil && (a.row != nil && b.request != nil || a.request != nil && b.row != nil)
 }
@@ -45,8 +47,8 @@ func names(a, b *entry) bool { return b.id != "" && slices.Contains(a.concurrent
 func (p *pairer) release() error {
 	e := p.window[0]
 	p.window[0], p.window = nil, p.window[1:]
-	if len(p.window) > 0 {
-		next := p.window[0]
+	if i := slices.IndexFunc(p.window, (*entry).isMessage); i >= 0 && e.isMessage() {
+		next := p.window[i]
 		if canPair(e, next) && e.url == next.url {
 			e.partner, next.partner = next, e
 		}
