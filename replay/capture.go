@@ -1,0 +1,128 @@
+package replay
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+
+	"revenant/index"
+	"revenant/replay/internal/address"
+	"revenant/replay/internal/api"
+	"revenant/replay/internal/rewrite"
+)
+
+// serveCapture sends the capture that the resolver chose. If it returns an error, nothing has been
+// sent.
+func (x *exchange) serveCapture(result *Result) error {
+	c := &result.Capture
+	response, err := x.archive.Read(x.r.Context(), *c)
+	if err != nil {
+		return err
+	}
+	body := &payload{body: response.Body, size: response.Size, coding: response.Coding}
+	defer body.close()
+	page := x.page(c)
+	out := &reply{w: x.w, status: response.Status, header: x.replyHeader(c, response, page)}
+	if result.flaw == partial {
+		out.header.Set("Revenant-Fragment", "only part of this file was captured")
+	}
+	if response.Status == http.StatusPartialContent {
+		if err := x.assemble(c, response.Header, body, out); err != nil {
+			return err
+		}
+	}
+	if body.reach != nil {
+		return x.sendStored(c, body, out)
+	}
+
+	plan, err := x.planContent(c, response.Header.Get("Content-Type"), body, &page)
+	if err != nil {
+		return err
+	}
+	if out.header["Content-Type"] = nil; plan.contentType != "" { // nil keeps net/http from guessing
+		out.header.Set("Content-Type", plan.contentType)
+	}
+	if !plan.changesBytes() {
+		return x.sendStored(c, body, out)
+	}
+	setValidators(out.header, c, x.run+plan.version)
+	if x.answeredByPrecondition(out) {
+		return nil
+	}
+	return x.send(out, func(w io.Writer) error { return plan.write(w, body, page) })
+}
+
+// replyHeader returns the archived header, made safe to replay, with Memento's and our own fields.
+func (x *exchange) replyHeader(c *index.Capture, response *index.Response, page rewrite.Page) http.Header {
+	header := rewrite.Header(response.Fields, page)
+	x.confine(header, c)
+	header.Set("Memento-Datetime", c.Time.Format(http.TimeFormat))
+	base := x.home()
+	if x.visit.Way == address.Path {
+		base = api.Base(x.r)
+	}
+	header["Link"] = append([]string{api.Links(base, x.visit.Collection, c)}, header["Link"]...)
+	return header
+}
+
+// assemble replaces the payload of an archived 206 with all the pieces of its file.
+func (x *exchange) assemble(c *index.Capture, archived http.Header, body *payload, out *reply) error {
+	file, err := x.gatherPieces(c, archived)
+	if err != nil {
+		return err
+	}
+	out.status = http.StatusOK
+	if file == nil {
+		return nil
+	}
+	body.close()
+	*body = payload{body: file, size: file.size, coding: body.coding}
+	if file.reach(0) == file.size {
+		out.header.Del("Revenant-Fragment")
+		return nil
+	}
+	body.reach = file.reach
+	body.firstPiece = file.all[0].start
+	return nil
+}
+
+// answeredByPrecondition sends a 304 or 412 if the request's conditions call for one.
+func (x *exchange) answeredByPrecondition(out *reply) bool {
+	if out.status != http.StatusOK || !isRead(x.r) {
+		return false
+	}
+	status := x.precondition(out.header)
+	if status != 0 {
+		out.status = status
+		out.header.Del("Content-Encoding")
+		out.start()
+	}
+	return status != 0
+}
+
+// sendStored sends a payload as it was archived, or the range of it that was asked for.
+func (x *exchange) sendStored(c *index.Capture, body *payload, out *reply) error {
+	if body.coding != "" {
+		out.header.Set("Content-Encoding", body.coding)
+	}
+	setValidators(out.header, c, "")
+	if x.answeredByPrecondition(out) {
+		return nil
+	}
+	part := byteRange{0, body.size}
+	if out.status == http.StatusOK {
+		out.header.Set("Accept-Ranges", "bytes")
+		var asked bool
+		if part, asked = body.choosePart(x.r, out.header); asked && part.isEmpty() {
+			out.status = http.StatusRequestedRangeNotSatisfiable
+			out.header.Set("Content-Range", "bytes */"+strconv.FormatInt(body.size, 10))
+			out.header.Del("Content-Encoding")
+			return x.send(out, nil)
+		} else if asked {
+			out.status = http.StatusPartialContent
+			out.header.Set("Content-Range", part.contentRange(body.size))
+		}
+	}
+	out.header.Set("Content-Length", strconv.FormatInt(part.end-part.start, 10))
+	return x.send(out, func(w io.Writer) error { return body.copyPart(w, part) })
+}

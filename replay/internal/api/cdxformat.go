@@ -1,0 +1,133 @@
+package api
+
+import (
+	"bufio"
+	"encoding/json"
+	"strings"
+
+	"revenant/index"
+	"revenant/replay/internal/address"
+)
+
+const plainText = "text/plain; charset=utf-8"
+
+var (
+	pywbFields            = []string{"urlkey", "timestamp", "url", "mime", "status", "digest", "length", "offset", "filename"}
+	internetArchiveFields = []string{"urlkey", "timestamp", "original", "mimetype", "statuscode", "digest", "length"}
+)
+
+// A format writes the results of one query. A failed write shows when the writer is flushed.
+type format interface {
+	contentType() string
+	row(out *bufio.Writer, c *index.Capture)
+	end(out *bufio.Writer, resumeKey string)
+}
+
+func formatFor(q *cdxQuery, base string) (format, error) {
+	fields := q.fields
+	switch {
+	case fields != nil:
+	case q.dialect == Pywb:
+		fields = pywbFields
+	default:
+		fields = internetArchiveFields
+	}
+	cdxj := q.output == "cdxj" || q.output == "" && q.dialect == Pywb
+	text := q.output == "text" || q.output == "txt" || q.output == "cdx" || q.output == "" && q.dialect == InternetArchive
+	switch {
+	case q.output == "json" && q.dialect == InternetArchive:
+		return &jsonTable{fields: fields}, nil
+	case q.output == "json":
+		return lines{"text/x-ndjson", func(c *index.Capture) string { return jsonObject(c, fields) }}, nil
+	case q.output == "link":
+		return &linkFormat{base: base, collection: q.Collection}, nil
+	case cdxj && q.fields == nil:
+		return lines{"text/x-cdxj", (*index.Capture).CDXJ}, nil
+	case text && q.fields == nil && q.dialect == Pywb:
+		return lines{plainText, (*index.Capture).CDX}, nil
+	case text || cdxj:
+		return lines{plainText, func(c *index.Capture) string { return spaced(c, fields) }}, nil
+	}
+	return nil, badRequest("output must be cdxj, json, text or link, not %q", q.output)
+}
+
+// lines writes a line for each capture.
+type lines struct {
+	mediaType string
+	line      func(*index.Capture) string
+}
+
+func (l lines) contentType() string { return l.mediaType }
+
+func (l lines) row(out *bufio.Writer, c *index.Capture) { put(out, l.line(c), "\n") }
+
+func (l lines) end(out *bufio.Writer, resumeKey string) {
+	if resumeKey != "" {
+		put(out, "\n", resumeKey, "\n")
+	}
+}
+
+func put(out *bufio.Writer, texts ...string) {
+	for _, text := range texts {
+		_, _ = out.WriteString(text) // the writer keeps its error
+	}
+}
+
+func spaced(c *index.Capture, fields []string) string {
+	values := make([]string, len(fields))
+	for i, field := range fields {
+		if values[i] = value(c, field); strings.ContainsFunc(values[i], func(r rune) bool { return r <= ' ' }) {
+			values[i] = address.Escape(values[i])
+		}
+	}
+	return strings.Join(values, " ")
+}
+
+func quoted(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return `"` + text + `"`
+	}
+	encoded, _ := json.Marshal(asText(text)) // any string has a JSON form
+	return string(encoded)
+}
+
+func jsonObject(c *index.Capture, fields []string) string {
+	members := make([]string, 0, len(fields))
+	for _, field := range fields {
+		if text, _ := c.Field(field); text != "" {
+			members = append(members, quoted(field)+": "+quoted(text))
+		}
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// jsonTable writes an array of rows, the names of the fields first. With no capture it is empty.
+type jsonTable struct {
+	fields  []string
+	started bool
+}
+
+func (*jsonTable) contentType() string { return "application/json" }
+
+func (t *jsonTable) row(out *bufio.Writer, c *index.Capture) {
+	if !t.started {
+		t.started = true
+		put(out, `[["`, strings.Join(t.fields, `","`), `"]`)
+	}
+	separator := ",\n["
+	for _, field := range t.fields {
+		put(out, separator, quoted(value(c, field)))
+		separator = ","
+	}
+	put(out, "]")
+}
+
+func (t *jsonTable) end(out *bufio.Writer, resumeKey string) {
+	if !t.started {
+		put(out, "[")
+	}
+	if resumeKey != "" {
+		put(out, ",\n[],\n[", quoted(resumeKey), "]")
+	}
+	put(out, "]\n")
+}

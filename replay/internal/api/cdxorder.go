@@ -1,0 +1,98 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"revenant/index"
+	"revenant/index/urlkey"
+)
+
+type captures = iter.Seq2[index.Capture, error]
+
+// ordered yields the captures in q's scope, in the order that it asks for.
+func (a *API) ordered(ctx context.Context, q *cdxQuery) captures {
+	switch {
+	case q.closest.IsZero():
+		return a.Archive.Lookup(ctx, q.Query)
+	case q.Match != urlkey.Exact:
+		return q.sortedByDistance(a.Archive.Lookup(ctx, q.Query))
+	}
+	earlier, later := q.Query, q.Query
+	earlier.Reverse = true
+	if earlier.Period.End.IsZero() || q.closest.Before(earlier.Period.End) {
+		earlier.Period.End = q.closest
+	}
+	if later.Period.Start.Before(q.closest) {
+		later.Period.Start = q.closest
+	}
+	return q.mergedByDistance(a.Archive.Lookup(ctx, earlier), a.Archive.Lookup(ctx, later))
+}
+
+func (q *cdxQuery) distance(t time.Time) int64 {
+	seconds := t.Unix() - q.closest.Unix()
+	return max(seconds, -seconds)
+}
+
+// mergedByDistance interleaves two walks that lead away from the date.
+func (q *cdxQuery) mergedByDistance(earlier, later captures) captures {
+	return func(yield func(index.Capture, error) bool) {
+		next, stop := iter.Pull2(later)
+		defer stop()
+		waiting, waitingErr, more := next()
+		for c, err := range earlier {
+			for ; more && (waitingErr != nil || q.distance(waiting.Time) < q.distance(c.Time)); waiting, waitingErr, more = next() {
+				if !yield(waiting, waitingErr) {
+					return
+				}
+			}
+			if !yield(c, err) {
+				return
+			}
+		}
+		for more && yield(waiting, waitingErr) {
+			waiting, waitingErr, more = next()
+		}
+	}
+}
+
+func (q *cdxQuery) sortedByDistance(unsorted captures) captures {
+	return func(yield func(index.Capture, error) bool) {
+		var all []*index.Capture
+		for c, err := range unsorted {
+			if len(all) == mostHeld {
+				err = badRequest("closest can sort at most %d captures of different URLs: narrow url, from or to", mostHeld)
+			}
+			if err != nil {
+				yield(c, err)
+				return
+			}
+			all = append(all, &c)
+		}
+		slices.SortStableFunc(all, func(a, b *index.Capture) int { return cmp.Compare(q.distance(a.Time), q.distance(b.Time)) })
+		for _, c := range all {
+			if !yield(*c, nil) {
+				return
+			}
+		}
+	}
+}
+
+// onPage keeps the captures of q's page. Pages are cut before filtering, so one may be empty.
+func (q *cdxQuery) onPage(all captures) captures {
+	if q.page < 0 {
+		return all
+	}
+	return func(yield func(index.Capture, error) bool) {
+		position := 0
+		for c, err := range all {
+			page := position / blockSize / q.pageSize
+			if position++; page > q.page || (page == q.page || err != nil) && !yield(c, err) {
+				return
+			}
+		}
+	}
+}

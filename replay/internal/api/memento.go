@@ -1,0 +1,118 @@
+package api
+
+import (
+	"bufio"
+	"net/http"
+	"net/url"
+	"time"
+
+	"revenant/index"
+	"revenant/index/period"
+	"revenant/replay/internal/address"
+)
+
+const linkMediaType = "application/link-format"
+
+// Base returns the scheme and host by which the client knows the server.
+func Base(r *http.Request) string {
+	switch {
+	case r.Host == "":
+		return ""
+	case r.URL.Scheme == "https" || r.Header.Get("X-Forwarded-Proto") == "https":
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
+}
+
+// Links returns the Link header of a memento or a TimeGate (RFC 7089, section 2.2).
+func Links(base, collection string, c *index.Capture) string {
+	original := address.Escape(c.URL)
+	root := base + address.Root(collection)
+	return "<" + original + `>; rel="original", <` +
+		root + original + `>; rel="timegate", <` +
+		root + "timemap/link/" + original + `>; rel="timemap"; type="` + linkMediaType + `", ` +
+		mementoLink(root, original, c.Time, "memento")
+}
+
+func mementoLink(root, original string, t time.Time, relation string) string {
+	return "<" + root + period.Timestamp(t) + "/" + original + `>; rel="` + relation + `"; datetime="` + t.Format(http.TimeFormat) + `"`
+}
+
+// TimeMap serves the list of a URL's captures, in link format or in one of the CDX API's.
+func (a *API) TimeMap(w http.ResponseWriter, r *http.Request, place address.Wayback) {
+	query := index.Query{URL: place.URL, Collection: place.Collection, Private: !a.Public}
+	first, found, err := First(a.Archive.Lookup(r.Context(), query))
+	switch {
+	case err != nil:
+		a.fail(w, r, err)
+		return
+	case !found:
+		writeJSON(w, http.StatusNotFound, map[string]string{"error": asText(place.URL) + " is not in the archive"})
+		return
+	case place.Modifier != "":
+		p := &parameters{Values: url.Values{"url": {place.URL}, "matchType": {"exact"}, "output": {place.Modifier}}}
+		a.serveCDX(w, r, p, Pywb, place.Collection)
+		return
+	}
+	backwards := query
+	backwards.Reverse = true
+	last, _, err := First(a.Archive.Lookup(r.Context(), backwards))
+	if err != nil {
+		a.fail(w, r, err)
+		return
+	}
+	a.stream(w, r, linkMediaType, func(out *bufio.Writer) error {
+		base, original := Base(r), address.Escape(place.URL)
+		put(out, "<", original, `>; rel="original",`, "\n",
+			"<", base, address.Escape(place.Path()), `>; rel="self"; type="`, linkMediaType,
+			`"; from="`, first.Time.Format(http.TimeFormat), `"; until="`, last.Time.Format(http.TimeFormat), "\",\n",
+			"<", base, address.Root(place.Collection), original, `>; rel="timegate",`, "\n")
+		links := &linkFormat{base: base, collection: place.Collection}
+		for c, err := range a.Archive.Lookup(r.Context(), query) {
+			if err != nil {
+				return err
+			}
+			links.row(out, &c)
+		}
+		links.end(out, "")
+		return nil
+	})
+}
+
+// First returns the first capture of a lookup, if it has one.
+func First(all captures) (c index.Capture, found bool, err error) {
+	for c, err := range all {
+		return c, err == nil, err
+	}
+	return index.Capture{}, false, nil
+}
+
+// linkFormat holds each memento back until it knows whether it is the last.
+type linkFormat struct {
+	base, collection string
+	heldURL          string
+	heldTime         time.Time
+	started          bool
+}
+
+func (*linkFormat) contentType() string { return linkMediaType }
+
+func (l *linkFormat) row(out *bufio.Writer, c *index.Capture) {
+	if c.URL == l.heldURL && c.Time.Equal(l.heldTime) {
+		return // both have one address
+	}
+	l.release(out, "memento", ",\n")
+	l.heldURL, l.heldTime = c.URL, c.Time
+}
+
+func (l *linkFormat) end(out *bufio.Writer, _ string) { l.release(out, "last memento", "\n") }
+
+func (l *linkFormat) release(out *bufio.Writer, relation, separator string) {
+	if l.heldURL == "" {
+		return
+	}
+	if !l.started {
+		l.started, relation = true, "first "+relation
+	}
+	put(out, mementoLink(l.base+address.Root(l.collection), address.Escape(l.heldURL), l.heldTime, relation), separator)
+}
