@@ -87,10 +87,10 @@ func (m *markup) startTag() {
 	}
 	for !closed {
 		m.rewriteTag(end)
-		if len(t.attributes) < mostAttributes && (end == 0 || in.err != nil) {
+		if rest := in.rest(); end == 0 && len(rest) > 0 && !betweenAttributes(rest[0]) {
 			skipAttribute(in)
 		}
-		if len(in.need(1)) == 0 {
+		if !in.skipWhile(betweenAttributes) {
 			return
 		}
 		t.First = false
