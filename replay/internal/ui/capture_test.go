@@ -39,6 +39,7 @@ func everyPage(f *fixture, url string) []string {
 	return []string{
 		"/", "/_/sites", "/search?q=kite", "/_/tree?url=example.org", "/web/*/example.org/*", "/_/calendar?url=" + url,
 		calendar.href("Details"), calendar.href("see changes"), "/_/sources", "/_/problems", "/_/absent",
+		"/_/reports", "/_/reports/missing", "/_/reports/hidden", "/_/reports/redirects", "/_/reports/traps", "/_/reports/compare",
 	}
 }
 

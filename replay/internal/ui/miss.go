@@ -78,16 +78,20 @@ func (u *UI) suggest(ctx context.Context, v *missView, m Miss) error {
 	if strings.HasPrefix(path.Base(directory), "index.") {
 		directory = urlkey.Resolve(m.URL, "./")
 	}
-	entries, err := u.entryPages(ctx, m.Collection, directory, suggestions)
+	home, err := u.indexPage(ctx, index.Query{Collection: m.Collection}, urlkey.Key(directory))
+	var entries []index.Capture
+	if err == nil && home.Count == 0 {
+		entries, err = u.archive.Entries(ctx, directory, m.Collection)
+	}
 	if err != nil {
 		return err
 	}
-	if v.Entries = describe(entries); len(v.Entries) == 0 || entryRank(entries[0], urlkey.Key(directory)) == 0 {
+	if v.Entries = describe(entries); len(v.Entries) == 0 {
 		nearby, err := u.nearby(ctx, m.Collection, site, urlkey.Key(m.URL))
 		if err != nil {
 			return err
 		}
-		v.Entries, v.Nearby = nil, describe(nearby)
+		v.Nearby = describe(nearby)
 	}
 	if len(v.Entries)+len(v.Nearby) > 0 {
 		v.Site = v.Home + v.Tree(site)

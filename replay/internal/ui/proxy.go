@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"crypto/subtle"
-	"errors"
 	"net"
 	"net/http"
 	"strings"
@@ -11,11 +9,8 @@ import (
 	"revenant/index/urlkey"
 )
 
-const (
-	// proxiedHost is where the UI is for a browser that uses the proxy.
-	proxiedHost = "revenant"
-	maxFormSize = 16 << 10
-)
+// proxiedHost is where the UI is for a browser that uses the proxy.
+const proxiedHost = "revenant"
 
 // proxySetup is what the home page says about the proxy.
 type proxySetup struct {
@@ -58,31 +53,6 @@ func typedDate(p period.Period) string {
 		return p.Start.Format("2006-01-02")
 	default:
 		return digits
-	}
-}
-
-func forbidden(detail string) error {
-	return &refusal{http.StatusForbidden, "Nothing was changed", detail}
-}
-
-// changing admits a POST only from one of this server's own forms.
-func (u *UI) changing(next handler) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		if u.options.ReadOnly {
-			return forbidden("This server is read-only.")
-		}
-		r.Body = http.MaxBytesReader(w, r.Body, maxFormSize)
-		if err := r.ParseForm(); err != nil {
-			if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-				return &refusal{http.StatusRequestEntityTooLarge, "Nothing was changed", "The form is larger than 16 KB."}
-			}
-			return badRequest("The form could not be read.")
-		}
-		token := u.options.Token
-		if token == "" || subtle.ConstantTimeCompare([]byte(r.PostForm.Get("token")), []byte(token)) != 1 {
-			return forbidden("The form did not come from this server, or the server has restarted since. Reload the home page and try again.")
-		}
-		return next(w, r)
 	}
 }
 

@@ -55,15 +55,18 @@ func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
 func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]siteCard, error) {
 	cards := make([]siteCard, len(sites))
 	for i, site := range sites {
-		card := siteCard{Site: site, Tree: l.Tree(site.URL), NoHome: true}
-		card.Href = card.Tree
-		entries, err := u.entryPages(ctx, l.Collection, site.URL, 1)
+		card := siteCard{Site: site, Tree: l.Tree(site.URL)}
+		home, err := u.indexPage(ctx, index.Query{Collection: l.Collection}, site.Key)
+		entries := []index.Capture{home.Capture}
+		if card.NoHome = home.Count == 0; card.NoHome && err == nil {
+			entries, err = u.archive.Entries(ctx, site.URL, l.Collection)
+		}
 		if err != nil {
 			return nil, err
 		}
+		card.Href = card.Tree
 		if len(entries) > 0 {
 			card.Title, card.Href = u.title(ctx, entries[0]), l.Replay(entries[0])
-			card.NoHome = entryRank(entries[0], site.Key) > 0
 		}
 		if card.Title == "" {
 			card.Title = strings.TrimSuffix(readable(strings.TrimPrefix(site.URL, "https://")), "/")

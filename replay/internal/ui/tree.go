@@ -91,7 +91,7 @@ func (t treeWalk) entryAt(ctx context.Context, s summary) (e entry, next string,
 		listed, err := t.holds(ctx, group, pastKey(group))
 		if !listed && err == nil {
 			e = t.folder(name)
-			e.summary, err = t.indexPage(ctx, group)
+			e.summary, err = t.ui.indexPage(ctx, t.ui.query(t.Collection), group)
 		}
 		return e, group + "0", err
 	}
@@ -119,14 +119,6 @@ func (t treeWalk) fileOrFolder(ctx context.Context, s summary, keyName string) (
 
 func (t treeWalk) folder(name string) entry {
 	return entry{Name: name + "/", Href: t.Tree(t.directory + name + "/"), IsFolder: true}
-}
-
-// indexPage sums up the index.html or index.htm of the folder with the given key, if it has one.
-func (t treeWalk) indexPage(ctx context.Context, folder string) (summary, error) {
-	q := t.ui.query(t.Collection)
-	q.Spans = []urlkey.Span{{From: folder + "/index.htm", To: pastKey(folder + "/index.html")}}
-	s, _, err := t.ui.firstURL(ctx, q)
-	return s, err
 }
 
 // holds reports whether there is a capture with a key in [from, to).

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
 
 	"revenant/index"
 	"revenant/index/period"
@@ -35,12 +36,13 @@ type UI struct {
 	templates map[string]*template.Template
 	titles    *lru.Cache[string, string] // by payload digest
 	routes    *http.ServeMux
+	reporting *semaphore.Weighted // a report may read the whole index, so they take turns
 }
 
 // New returns the pages of an archive.
 func New(a *index.Archive, o Options) (*UI, error) {
 	o.ReadOnly = o.ReadOnly || o.Public
-	u := &UI{archive: a, options: o, routes: http.NewServeMux()}
+	u := &UI{archive: a, options: o, routes: http.NewServeMux(), reporting: semaphore.NewWeighted(1)}
 	var err error
 	if u.templates, err = parseTemplates(); err != nil {
 		return nil, err
@@ -49,23 +51,30 @@ func New(a *index.Archive, o Options) (*UI, error) {
 		return nil, err
 	}
 	for pattern, serve := range map[string]handler{
-		"GET /{$}":             u.home,
-		"GET /search":          u.search,
-		"GET /opensearch.xml":  openSearch,
-		"GET /_/assets/{name}": serveAsset,
-		"GET /_/progress":      u.progress,
-		"GET /_/sites":         u.sites,
-		"GET /_/sources":       u.sources,
-		"GET /_/problems":      u.problems,
-		"GET /_/tree":          u.tree,
-		"GET /_/calendar":      u.calendarPage,
-		"GET /_/urls":          u.listingPage,
-		"GET /_/capture":       u.capture,
-		"GET /_/download":      u.download,
-		"GET /_/diff":          u.diff,
-		"POST /_/proxy-date":   u.changing(u.setProxyDate),
-		"POST /_/browse":       u.changing(u.browse),
-		"GET /":                func(http.ResponseWriter, *http.Request) error { return errNoPage },
+		"GET /{$}":                 u.home,
+		"GET /search":              u.search,
+		"GET /opensearch.xml":      openSearch,
+		"GET /_/assets/{name}":     serveAsset,
+		"GET /_/progress":          u.progress,
+		"GET /_/sites":             u.sites,
+		"GET /_/sources":           u.sources,
+		"GET /_/problems":          u.problems,
+		"GET /_/tree":              u.tree,
+		"GET /_/calendar":          u.calendarPage,
+		"GET /_/urls":              u.listingPage,
+		"GET /_/capture":           u.capture,
+		"GET /_/download":          u.download,
+		"GET /_/diff":              u.diff,
+		"GET /_/reports":           u.reports,
+		"GET /_/reports/missing":   report(u, "missing", "Missing pages", a.MissingURLs),
+		"GET /_/reports/hidden":    report(u, "hidden", "Hidden sites", a.HiddenSites),
+		"GET /_/reports/redirects": report(u, "redirects", "Sites that moved", a.Moves),
+		"GET /_/reports/traps":     report(u, "traps", "Crawler traps", a.Traps),
+		"GET /_/reports/compare":   u.compareForm,
+		"POST /_/reports/compare":  u.compareArchives,
+		"POST /_/proxy-date":       u.changing(u.setProxyDate),
+		"POST /_/browse":           u.changing(u.browse),
+		"GET /":                    func(http.ResponseWriter, *http.Request) error { return errNoPage },
 	} {
 		u.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { u.serve(w, r, serve) })
 	}

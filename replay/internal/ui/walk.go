@@ -1,11 +1,8 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"path"
-	"slices"
 	"strings"
 
 	"revenant/index"
@@ -84,47 +81,20 @@ func (u *UI) urls(ctx context.Context, q index.Query) iter.Seq2[summary, error] 
 	}
 }
 
-// maxEntriesWeighed bounds the URLs that are looked at to find the way into a directory.
-const maxEntriesWeighed = 150
-
-// entryPages returns the pages under a directory that are likeliest to be its way in, best first.
-// None of them is private.
-func (u *UI) entryPages(ctx context.Context, collection, directory string, limit int) ([]index.Capture, error) {
-	home := urlkey.Key(directory)
-	var pages []index.Capture
-	for _, prefix := range []string{directory + "index.", directory} {
-		weighed := 0
-		for s, err := range u.urls(ctx, index.Query{URL: prefix, Match: urlkey.Prefix, Collection: collection}) {
-			if err != nil {
-				return nil, err
-			}
-			if isGood(s.Capture) && isHTML(s.Capture) && !s.NotGET && !slices.ContainsFunc(pages, func(c index.Capture) bool { return c.Key == s.Key }) {
-				pages = append(pages, s.Capture)
-			}
-			if weighed++; weighed == maxEntriesWeighed || limit == 1 && len(pages) > 0 && entryRank(pages[len(pages)-1], home) == 0 {
-				break
-			}
+// indexPage sums up the page that answers for the directory with the given key: its own, or an
+// index file. The summary is zero if there is none.
+func (u *UI) indexPage(ctx context.Context, q index.Query, key string) (summary, error) {
+	file := strings.TrimSuffix(key, "/") + "/index"
+	q.Spans = []urlkey.Span{{From: key, To: pastKey(key)}, {From: file + ".", To: file + "/"}}
+	const mostTried = 8
+	tried := 0
+	for s, err := range u.urls(ctx, q) {
+		if err != nil || isGood(s.Capture) && (s.Key == key || isHTML(s.Capture)) {
+			return s, err
+		}
+		if tried++; tried == mostTried {
+			break
 		}
 	}
-	slices.SortStableFunc(pages, func(a, b index.Capture) int {
-		return cmp.Or(cmp.Compare(entryRank(a, home), entryRank(b, home)), cmp.Compare(a.Key, b.Key))
-	})
-	return pages[:min(len(pages), limit)], nil
-}
-
-var entryNames = []string{"index", "default", "home", "main", "top", "welcome", "menu", "frame"}
-
-// entryRank is 0 for the home page of the directory whose key is home, and grows as a page gets
-// less likely to be the way in.
-func entryRank(c index.Capture, home string) int {
-	rest := strings.TrimPrefix(strings.TrimPrefix(c.Key, home), "/")
-	if rest == "" {
-		return 0
-	}
-	name := path.Base(rest)
-	rank := slices.Index(entryNames, strings.TrimSuffix(name, path.Ext(name)))
-	if rank < 0 {
-		rank = len(entryNames)
-	}
-	return rank + (len(entryNames)+1)*(strings.Count(rest, "/")+2*strings.Count(rest, "?"))
+	return summary{}, nil
 }

@@ -1,0 +1,140 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"strings"
+
+	"revenant/index"
+)
+
+const (
+	maxUpload = 500_000_000
+	// maxDifferences is how many URLs of each side a comparison shows. It counts them all.
+	maxDifferences = 500
+)
+
+// A reportHead is what the pages of all reports share.
+type reportHead struct {
+	frame
+	Name  string
+	URL   string // that the report is limited to
+	Pager pager
+}
+
+func (u *UI) reports(w http.ResponseWriter, _ *http.Request) error {
+	u.render(w, http.StatusOK, "reports", &reportHead{frame: frame{Title: "Reports"}})
+	return nil
+}
+
+type reportView[Row any] struct {
+	reportHead
+	Rows      []Row
+	Unindexed int64 // captures whose links are not known yet
+}
+
+// report returns the page of one of the reports. Its rows are drawn by the template of its name.
+func report[Row any](u *UI, name, title string, find func(ctx context.Context, url string) iter.Seq2[Row, error]) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		v := &reportView[Row]{reportHead: reportHead{frame: frame{Title: title}, Name: name, URL: strings.TrimSpace(r.URL.Query().Get("url"))}}
+		page, more := pageNumber(r), false
+		err := u.inTurn(r.Context(), func() (err error) {
+			v.Rows, more, err = onePage(find(r.Context(), v.URL), page)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		v.Pager = numberedPager(page, more, func(page string) string { return v.Page("/_/reports/"+name, "url", v.URL, "page", page) })
+		v.Unindexed = u.archive.Status().TextPending
+		u.render(w, http.StatusOK, "reports", v)
+		return nil
+	}
+}
+
+func (u *UI) inTurn(ctx context.Context, work func() error) error {
+	if err := u.reporting.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer u.reporting.Release(1)
+	return work()
+}
+
+type compareView struct {
+	reportHead
+	Token       string // empty if no file can be sent
+	File        string
+	Here, There side
+	Skipped     string
+}
+
+// A side is the URLs that only one archive has.
+type side struct {
+	Count int
+	URLs  []string
+}
+
+func (u *UI) newCompareView() *compareView {
+	v := &compareView{reportHead: reportHead{frame: frame{Title: "Compare with another archive"}, Name: "compare"}}
+	if !u.options.ReadOnly {
+		v.Token = u.options.Token
+	}
+	return v
+}
+
+func (u *UI) compareForm(w http.ResponseWriter, _ *http.Request) error {
+	u.render(w, http.StatusOK, "reports", u.newCompareView())
+	return nil
+}
+
+// compareArchives streams an upload whose first part is the token and whose second is a CDX file.
+func (u *UI) compareArchives(w http.ResponseWriter, r *http.Request) error {
+	if r.ContentLength > maxUpload {
+		return unreadableForm(&http.MaxBytesError{Limit: maxUpload})
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxUpload)
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return unreadableForm(err)
+	}
+	var token []byte
+	if part, err := parts.NextPart(); err == nil && part.FormName() == "token" {
+		token, _ = io.ReadAll(io.LimitReader(part, maxFormSize)) // a cut token is a wrong one
+	}
+	if err := u.admit(string(token)); err != nil {
+		return err
+	}
+	file, err := parts.NextPart()
+	if err != nil || file.FileName() == "" {
+		return badRequest("Choose a CDX or CDXJ file to compare with.")
+	}
+	v := u.newCompareView()
+	v.File = file.FileName()
+	err = u.inTurn(r.Context(), func() error { return v.collect(u.archive.Compare(r.Context(), file)) })
+	if errors.Is(err, index.ErrSkippedLines) {
+		v.Skipped = err.Error()
+	} else if err != nil {
+		return unreadableForm(err)
+	}
+	u.render(w, http.StatusOK, "reports", v)
+	return nil
+}
+
+func (v *compareView) collect(differences iter.Seq2[index.Difference, error]) error {
+	for d, err := range differences {
+		if err != nil {
+			return err
+		}
+		s := &v.There
+		if d.Here {
+			s = &v.Here
+		}
+		if s.Count++; s.Count <= maxDifferences {
+			s.URLs = append(s.URLs, d.URL)
+		}
+	}
+	return nil
+}
