@@ -1,0 +1,46 @@
+SHELL       := bash
+.SHELLFLAGS := -eo pipefail -c
+
+RELEASE   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unreleased)
+BUILD     := CGO_ENABLED=0 go build -ldflags '-s -w -X main.release=$(RELEASE)'
+PLAYERS   := replay/internal/rewrite/install-players.sh
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: build test lint bench players dist clean
+
+build:
+	$(BUILD) -o bin/ ./cmd/revenant
+
+# Only -v shows why a test was skipped, so it is used, less the lines of tests that pass.
+test:
+	go test -v $(TESTFLAGS) ./... | grep -Ev '^ *(=== |--- PASS|PASS$$)|no test files'
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
+	go vet ./...
+	golangci-lint run ./...
+
+# BENCHFLAGS='-only record,start' picks measurements; docs/performance.md lists them.
+bench: build
+	go run ./cmd/bench -revenant bin/revenant $(BENCHFLAGS)
+
+players:
+	$(PLAYERS) bin/players
+
+dist:
+	rm -rf dist
+	if command -v npm >/dev/null; then $(PLAYERS) dist/players ruffle; \
+	else echo "Warning: npm is not installed, so these archives will lack Ruffle." >&2; fi
+	for platform in $(PLATFORMS); do \
+		folder=dist/revenant-$(RELEASE)-$${platform/\//-}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -trimpath -o $$folder/ ./cmd/revenant; \
+		cp -R README.md docs $$folder/; \
+		cp -R testdata/demo $$folder/demo; \
+		[ ! -d dist/players ] || cp -R dist/players $$folder/; \
+		go run ./internal/pack $$folder; \
+		rm -r $$folder; \
+	done
+	rm -rf dist/players
+
+clean:
+	rm -rf bin dist

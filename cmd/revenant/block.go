@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"revenant/cmd/revenant/internal/console"
+	"revenant/cmd/revenant/internal/control"
+	"revenant/index"
+	"revenant/index/urlkey"
+)
+
+func init() {
+	gob.Register(&blockJob{})
+	gob.Register(&unblockJob{})
+}
+
+type blockJob struct {
+	URL  string
+	List bool
+}
+
+func (app *application) blockCommand() *cobra.Command {
+	job := &blockJob{}
+	command := &cobra.Command{
+		Use:     "block URL",
+		GroupID: groupUpkeep,
+		Short:   "Withhold a URL and everything beneath it",
+		Long: `Withhold a URL and everything beneath it from replay, search, listings and reports,
+at once and under every alias of its host. Blocking /taro covers /taro/diary.html but
+not /taro2. A block also covers what is added later, and nothing is deleted.`,
+		Example: `  revenant block www.geocities.jp/taro
+  revenant block --list`,
+		Args: func(command *cobra.Command, args []string) error {
+			if job.List {
+				return expects(0, 0, "no URL with --list")(command, args)
+			}
+			return expects(1, 1, "one URL, or --list")(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if !job.List {
+				job.URL = urlkey.Normalize(args[0])
+			}
+			return app.run(command.Context(), job)
+		},
+	}
+	command.Flags().BoolVar(&job.List, "list", false, "print the blocks")
+	return command
+}
+
+func (j *blockJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {
+	if j.List {
+		return listBlocks(a, out)
+	}
+	covered, err := a.Block(ctx, index.Block{URL: j.URL})
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "Blocked %s, which covers %s.\n", console.Plain(j.URL), console.Count(covered, "capture"))
+	return err
+}
+
+func listBlocks(a *index.Archive, out control.Output) error {
+	for _, block := range a.Blocks() {
+		line := console.Plain(block.URL)
+		if block.Exact {
+			line += "\t(this URL only)"
+		}
+		if _, err := fmt.Fprintln(out, line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type unblockJob struct {
+	URL string
+}
+
+func (app *application) unblockCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "unblock URL",
+		GroupID: groupUpkeep,
+		Short:   "Lift a block",
+		Long:    "Lift the block on a URL, so that what it covered is served and found again.",
+		Example: "  revenant unblock www.geocities.jp/taro",
+		Args:    expects(1, 1, "one URL"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return app.run(command.Context(), &unblockJob{URL: urlkey.Normalize(args[0])})
+		},
+	}
+}
+
+func (j *unblockJob) Run(_ context.Context, a *index.Archive, out control.Output) error {
+	if err := a.Unblock(j.URL); errors.Is(err, index.ErrNotBlocked) {
+		return fmt.Errorf(`%w: "revenant block --list" shows the blocks`, err)
+	} else if err != nil {
+		return err
+	}
+	if a.Blocked(j.URL) {
+		out.Note("Note: a block on a URL above it still covers it.")
+	}
+	_, err := fmt.Fprintf(out, "Unblocked %s.\n", console.Plain(j.URL))
+	return err
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"revenant/cmd/revenant/internal/console"
+	"revenant/cmd/revenant/internal/control"
+	"revenant/index"
+)
+
+const defaultArchive = "revenant-archive"
+
+// An application is what the commands share.
+type application struct {
+	console *console.Console
+	archive string // as given with --archive
+}
+
+// The groups in which help lists the commands.
+const (
+	groupUse    = "use"
+	groupUpkeep = "upkeep"
+)
+
+func (app *application) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "revenant",
+		Short: "Bring dead web sites back",
+		Long: `Revenant brings dead web sites back. Point it at whatever survived (WARC crawls, or
+a folder rescued from a web archive) and browse and search it as if it were live.
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was damaged.`,
+		Example: `  revenant serve ~/rescued       serve a folder, and print the address to open
+  revenant ~/rescued             the same, and open the browser
+  revenant add crawl.warc.gz     add more, even while serving
+  revenant search lighthouse     search from the command line`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("revenant {{.Version}}\n")
+	root.PersistentFlags().StringVar(&app.archive, "archive", "", "the archive's `folder` (default $REVENANT_ARCHIVE, or ./"+defaultArchive+")")
+	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Add, browse and search:"}, &cobra.Group{ID: groupUpkeep, Title: "Look after the archive:"})
+	root.AddCommand(
+		app.serveCommand(), app.addCommand(), app.searchCommand(), app.getCommand(), app.cdxCommand(),
+		app.statusCommand(), app.verifyCommand(), app.reindexCommand(), app.removeCommand(), app.relocateCommand(),
+		app.blockCommand(), app.unblockCommand(), app.reportCommand(),
+		app.caCommand(), app.versionCommand(), app.completionCommand(),
+	)
+	root.InitDefaultHelpCmd()
+	return root
+}
+
+func (app *application) execute(ctx context.Context, args []string) error {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // Being started from a file manager is one of the ways in.
+	root := app.rootCommand()
+	root.SetArgs(droppedAsServe(root, args))
+	root.SetOut(app.console)
+
+	// Whatever fails before a command begins to run is a mistake in the command line.
+	running := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := command.ValidateRequiredFlags()
+		running = err == nil
+		return err
+	}
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !running {
+		return usageError(`%s; see "%s --help"`, strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+	}
+	return err
+}
+
+func (app *application) archiveDir() (string, error) {
+	return filepath.Abs(cmp.Or(app.archive, os.Getenv("REVENANT_ARCHIVE"), defaultArchive))
+}
+
+// run runs a job on an archive that exists.
+func (app *application) run(ctx context.Context, job control.Job) error {
+	dir, err := app.archiveDir()
+	if err != nil {
+		return err
+	}
+	return control.Run(ctx, dir, index.Open, job, localOutput{app.console})
+}
+
+// createAndRun runs a job on the archive, which it makes if there is none, and says where it is.
+func (app *application) createAndRun(ctx context.Context, job control.Job, out control.Output) error {
+	dir, err := app.archiveDir()
+	if err != nil {
+		return err
+	}
+	isNew := !index.IsArchive(dir)
+	return control.Run(ctx, dir, func(dir string) (*index.Archive, error) {
+		archive, err := index.Create(dir)
+		if isNew && index.IsArchive(dir) {
+			isNew = false
+			out.Note("Created an archive in " + dir)
+		}
+		return archive, err
+	}, job, out)
+}
+
+// localOutput is the output of a job that does not serve.
+type localOutput struct{ *console.Console }
+
+func (localOutput) Listening(string) {}
