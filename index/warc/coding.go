@@ -65,7 +65,7 @@ func realCodings(declared []string, head []byte, whole bool) (codings []string) 
 		if head, err = decodeHead(head, coding); len(head) == 0 && err != nil {
 			return append(declared[:i:i], codings...) // nothing can be seen of the inner layers
 		}
-		whole = err == io.EOF
+		whole = errors.Is(err, io.EOF)
 	}
 	return codings
 }
@@ -100,7 +100,7 @@ func codingByTrial(declared string, head []byte, whole bool) string {
 		out, err := decodeHead(head, coding)
 		var sound bool
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			sound = whole && (len(out) > 0 || len(head) <= 8 && !isText(head))
 		case err == nil:
 			sound = opaque || !isText(head) && likely

@@ -55,7 +55,7 @@ func (c *Container) recogniseStart(s *stream) bool {
 // something else: a bundle or a page may well hold one.
 func (c *Container) recogniseAfterDamage(s *stream) {
 	if c.compression != plain {
-		if s.skip(4 * sniffWindow); !s.damaged() || s.ended == io.ErrUnexpectedEOF { //nolint:errorlint // decompressors return it bare
+		if s.skip(4 * sniffWindow); !s.damaged() || s.cut() {
 			return
 		}
 		c.recogniseFrom(s, c.compression)

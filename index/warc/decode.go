@@ -121,7 +121,7 @@ var layers = sync.Pool{New: func() any { return &layer{in: bufio.NewReaderSize(n
 func (l *layer) open(r io.Reader, coding string) (io.Reader, error) {
 	l.in.Reset(r)
 	head, err := l.in.Peek(2)
-	if len(head) == 0 && err == io.EOF {
+	if len(head) == 0 && errors.Is(err, io.EOF) {
 		return l.in, nil
 	}
 	switch coding {
@@ -154,7 +154,7 @@ func (l *layer) nextMember() error {
 // Read reads gzip members and ignores other bytes after them, as browsers do.
 func (l *layer) Read(p []byte) (int, error) {
 	n, err := l.gzip.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		if head, _ := l.in.Peek(len(gzipMagic)); string(head) == gzipMagic {
 			err = l.nextMember()
 		}

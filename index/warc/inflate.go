@@ -47,7 +47,7 @@ func (f *inflated) begin(offset int64) {
 		s.joins = joinNone
 		s.begin(offset)
 		s.skip(noLimit)
-		return s.damaged() && !errors.Is(s.ended, io.ErrUnexpectedEOF)
+		return s.damaged() && !s.cut()
 	})
 }
 

@@ -76,7 +76,7 @@ func (s *scanner) step(offset int64) (Step, error) {
 	if blanks := s.skipBlanks(); blanks > 0 && s.compression == plain {
 		return Step{Next: s.offset()}, nil
 	}
-	if len(s.peek(1)) == 0 && s.ended == io.EOF {
+	if len(s.peek(1)) == 0 && s.finished() {
 		return Step{Next: s.offset()}, nil
 	}
 	r, err := s.readRecord()
@@ -164,7 +164,7 @@ func (s *scanner) unreadable(offset int64, cause error) (Step, error) {
 func (s *scanner) provesCorrupt() bool {
 	const enough = 1 << 20
 	_, _ = s.data.Discard(enough)
-	return s.damaged() && !errors.Is(s.ended, io.ErrUnexpectedEOF)
+	return s.damaged() && !s.cut()
 }
 
 // badMember is the step for a member that cannot be decompressed. r is its record, if known.

@@ -150,7 +150,7 @@ func (i inflater) Read(p []byte) (n int, err error) {
 
 // join goes on into the next member, if this one has ended well and that one continues it.
 func (s *stream) join() bool {
-	if s.ended != io.EOF || s.joins == joinNone || s.offset() >= s.source.end {
+	if !s.finished() || s.joins == joinNone || s.offset() >= s.source.end {
 		return false
 	}
 	if s.joins == joinContinuations {
@@ -169,8 +169,14 @@ func (s *stream) join() bool {
 // taken is how many uncompressed bytes have been taken since a member was begun.
 func (s *stream) taken() int64 { return s.produced - int64(s.data.Buffered()) }
 
+// finished reports whether the member has ended well.
+func (s *stream) finished() bool { return errors.Is(s.ended, io.EOF) }
+
 // damaged reports whether the member is corrupt, cut short, or past a limit.
-func (s *stream) damaged() bool { return s.ended != nil && s.ended != io.EOF }
+func (s *stream) damaged() bool { return s.ended != nil && !s.finished() }
+
+// cut reports whether the file ends inside the member.
+func (s *stream) cut() bool { return errors.Is(s.ended, io.ErrUnexpectedEOF) }
 
 // shortfall explains why there are fewer bytes than a record needs.
 func (s *stream) shortfall() error {
@@ -263,7 +269,7 @@ func (s *stream) skipBlanks() (skipped int64) {
 }
 
 func notEOF(err error) error {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err

@@ -44,8 +44,8 @@ func benchFile(b *testing.B, coding string) (*os.File, int64) {
 // BenchmarkScan gives rates in stored bytes. The last case only inflates, for comparison.
 func BenchmarkScan(b *testing.B) {
 	for _, coding := range []string{"plain", "zstd", "gzip"} {
-		file, size := benchFile(b, coding)
 		b.Run(coding, func(b *testing.B) {
+			file, size := benchFile(b, coding)
 			b.SetBytes(size)
 			b.ReportAllocs()
 			for b.Loop() {
@@ -53,8 +53,8 @@ func BenchmarkScan(b *testing.B) {
 			}
 		})
 	}
-	file, size := benchFile(b, "gzip")
 	b.Run("gzip, inflating only", func(b *testing.B) {
+		file, size := benchFile(b, "gzip")
 		b.SetBytes(size)
 		for b.Loop() {
 			must(io.Copy(io.Discard, must(gzip.NewReader(io.NewSectionReader(file, 0, size)))))
@@ -65,10 +65,10 @@ func BenchmarkScan(b *testing.B) {
 // BenchmarkOpen reads whole payloads, in random order.
 func BenchmarkOpen(b *testing.B) {
 	for _, coding := range []string{"plain", "zstd", "gzip"} {
-		file, size := benchFile(b, coding)
-		r := &result{}
-		must(0, Scan(b.Context(), file, size, 0, r))
 		b.Run(coding, func(b *testing.B) {
+			file, size := benchFile(b, coding)
+			r := &result{}
+			must(0, Scan(b.Context(), file, size, 0, r))
 			b.ReportAllocs()
 			for b.Loop() {
 				m := must(Open(file, r.rows[rand.IntN(len(r.rows))].Place))

@@ -244,7 +244,7 @@ func (g *generator) pack(records []*made) (start []byte, pieces [][]byte) {
 }
 
 func (g *generator) join(start []byte, pieces [][]byte) []byte {
-	file := append(start, bytes.Join(pieces, nil)...)
+	file := append(bytes.Clone(start), bytes.Join(pieces, nil)...)
 	switch g.packing {
 	case gzipWhole:
 		return encode("gzip", file)

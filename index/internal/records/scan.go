@@ -43,6 +43,7 @@ func Inflate(r io.ReaderAt, size int64, damaged func(Problem)) (io.ReadCloser, e
 // Scan delivers the captures and problems of a container, from its start or from a checkpoint.
 // Rows lack only the Source, Copy, Base and Name of their Place. The error is ErrNotSeekable,
 // or that of sink, ctx or r; damage is never an error, and an error of r is never damage.
+// Several goroutines read r, and some bytes are read twice.
 func Scan(ctx context.Context, r io.ReaderAt, size, from int64, sink Sink) error {
 	return scanInParts(ctx, r, size, from, sink, partSize)
 }

@@ -57,7 +57,7 @@ func TestACopyGivesAnyRangeToManyReaders(t *testing.T) {
 				for range 50 {
 					offset, p := random.IntN(size+1), make([]byte, random.IntN(2*blockSize))
 					n, err := file.ReadAt(p, int64(offset))
-					if !bytes.Equal(p[:n], data[offset:min(offset+len(p), size)]) || (err == io.EOF) != (n < len(p)) {
+					if !bytes.Equal(p[:n], data[offset:min(offset+len(p), size)]) || errors.Is(err, io.EOF) != (n < len(p)) {
 						t.Errorf("%d bytes at %d of %d: got %d, %v", len(p), offset, size, n, err)
 					}
 				}
