@@ -137,17 +137,20 @@ func (r *logReader) read(content io.Reader, row func(line string) bool) {
 	lines := bufio.NewScanner(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLogLine)
 	lines.Split(anyLineEnd)
-	others := 0
+	var remarks tally
+	titles := 0
 	for lines.Scan() {
 		r.line++
 		switch line := strings.TrimPrefix(lines.Text(), "\ufeff"); {
 		case strings.Trim(line, " \t,;\"\x1a") == "":
 		case row(line):
 			r.rows++
-		case strings.Contains(line, "://") && r.rows > 0:
+		case strings.Contains(line, "://") && (r.rows > 0 || strings.Contains(line, "=>") || strings.Contains(line, "\thttp")):
 			r.bad.add(fmt.Sprintf("line %d", r.line))
+		case r.rows > 0:
+			remarks.add(line)
 		default:
-			others++ // a title, a header or a remark
+			titles++
 		}
 	}
 	switch err := lines.Err(); {
@@ -157,8 +160,11 @@ func (r *logReader) read(content io.Reader, row func(line string) bool) {
 		r.problem("reading stopped after line %d: %v", r.line, err)
 	case limited.N == 0:
 		r.problem("it is larger than %d MiB, so the rest was not read", maxLogSize>>20)
-	case r.rows == 0 && others > 0:
+	case r.rows == 0 && titles > 0:
 		r.problem("no row of it could be read; it should be as the tool wrote it, in UTF-8 or with a byte order mark")
+	}
+	if remarks.count > 0 {
+		r.problems = append(r.problems, Note{Message: r.name + ": " + remarks.describe("line", "without a URL passed over")})
 	}
 	if r.bad.count > 0 {
 		r.problem("%s", strings.ReplaceAll(r.bad.describe("row", "could not be read"), `"`, ""))

@@ -105,12 +105,15 @@ func (s *surveyor) isPlainSite(g *glance) bool {
 }
 
 func (s *surveyor) plainSite(g *glance) *Site {
+	site := s.partOfSite(g.dir)
 	if g.dir == s.based {
-		site := s.newSite(g.dir, plainLayout, s.base)
+		// The folders above can still give dates, and the URLs of renamed files.
+		if site == nil || len(site.log().rows) == 0 && site.locate(under(site.top, g.dir)).time.IsZero() {
+			site = s.newSite(g.dir, plainLayout, s.base)
+		}
 		site.guest = toolFolders
 		return site
 	}
-	site := s.partOfSite(g.dir)
 	reason := "the folders above it"
 	if site == nil {
 		site, reason = s.httrackWithoutLog(g.dir), "HTTrack's comment in its index page"

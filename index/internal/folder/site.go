@@ -3,6 +3,7 @@ package folder
 import (
 	"context"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +17,8 @@ type Site struct {
 	top      string // the folder that base stands for: dir, or one above it
 	layout   string
 	base     string // ends in a slash
-	moved    string // replaces base, if the user chose another
+	own      string // the URL of dir, once it has been moved
+	moved    string // replaces own, if the user chose another
 	captured time.Time
 	stamp    time.Time // when the whole site was captured, if its path says
 
@@ -89,11 +91,10 @@ func (s *Site) locate(dir string) place {
 // moveTo makes the site's folder stand for another URL. One that only points further into the
 // site, as the address that a crawl started from does, can change no more than the scheme.
 func (s *Site) moveTo(base string) {
-	_, host, rest := splitURL(base)
-	if _, own, _ := splitURL(s.base); s.base != base && host == own && rest != "" && s.tree.isDir(s.top+"/"+unescape(rest)) {
-		base = rootOf(base)
+	s.own, s.moved = s.locate(under(s.top, s.dir)).url(), base
+	if rest, ok := cutBase(base, s.own); ok && rest != "" && s.tree.isDir(path.Join(s.dir, unescape(rest))) {
+		s.moved = strings.TrimSuffix(base, rest)
 	}
-	s.moved = base
 }
 
 // move applies the user's base URL to an address under the site's own.
@@ -101,10 +102,23 @@ func (s *Site) move(address string) string {
 	if s.moved == "" {
 		return address
 	}
-	_, own, _ := strings.Cut(s.base, "://")
-	_, bare, _ := strings.Cut(address, "://")
-	if len(bare) >= len(own) && strings.EqualFold(bare[:len(own)], own) {
-		return s.moved + bare[len(own):]
+	if rest, ok := cutBase(address, s.own); ok {
+		return s.moved + rest
 	}
 	return address
+}
+
+// cutBase returns what follows a folder's URL in an address. Logs spell one folder in several
+// ways: either scheme, with and without www or :80, ~ or %7E.
+func cutBase(address, base string) (string, bool) {
+	bare := func(host string) string { return strings.TrimSuffix(strings.TrimPrefix(host, "www."), ":80") }
+	_, host, rest := splitURL(address)
+	_, baseHost, folders := splitURL(base)
+	for folder := range strings.FieldsFuncSeq(folders, func(c rune) bool { return c == '/' }) {
+		var step string
+		if step, rest, _ = strings.Cut(rest, "/"); !strings.EqualFold(unescape(step), unescape(folder)) {
+			return "", false
+		}
+	}
+	return rest, bare(host) == bare(baseHost)
 }

@@ -71,7 +71,7 @@ func runSurvey(t *testing.T, root string, words []string) string {
 		}
 		found := false
 		for again := range Survey(t.Context(), find.Path, Options{BaseURL: find.BaseURL}) {
-			found = found || again.Site != nil && again.Path == find.Path && again.Site.base == find.Site.base
+			found = found || again.Site != nil && again.Path == find.Path && again.Site.base == find.Site.base && again.Site.moved == find.Site.moved
 		}
 		if !found {
 			t.Errorf("%s is not found again from its own path", find.Path)
