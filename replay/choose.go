@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -119,7 +118,7 @@ func (s *search) consider(c *index.Capture, ranker *ranker, best *choice) error 
 	}
 	next := choice{found: true, rank: ranker.rank(c, own.status), flaw: max(own.flaw, ownFlaw(c, own.status))}
 	if next.flaw == flawless && own.status/100 == 3 && own.redirect != "" {
-		next.redirect = urlkey.Resolve(cmp.Or(s.slashRedirect(c), s.request.URL), own.redirect) // as the client will
+		next.redirect = urlkey.Resolve(s.addressShown(c, ranker.url), own.redirect)
 		looping, err := s.leadsBack(next.redirect)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -61,6 +62,15 @@ func (s *search) followChain(target string) (looping bool, err error) {
 func (s *search) isGET() bool {
 	method := s.request.Method
 	return method == "" || method == http.MethodGet || method == http.MethodHead
+}
+
+// addressShown returns the URL at which a client would get a capture that was found under url.
+// A relative Location leads on from there, and not from the URL that was captured.
+func (s *search) addressShown(c *index.Capture, url string) string {
+	if url != s.request.URL {
+		return s.request.URL
+	}
+	return cmp.Or(s.slashRedirect(c), url)
 }
 
 // slashRedirect returns the request's URL with the capture's final slash, if that differs.

@@ -33,7 +33,7 @@ func (h *Handler) serveOwn(w http.ResponseWriter, r *http.Request, host host) {
 		if h.bringBack(w, r, target) {
 			return
 		}
-		page = h.ui.ServeHTTP
+		page = h.noSuchPage
 	}
 	if h.guardOwnPage(w, r) {
 		page(w, r)
@@ -62,6 +62,10 @@ func (h *Handler) ownPage(path string) http.HandlerFunc {
 		return h.cdx(api.Pywb, collection)
 	}
 	return func(w http.ResponseWriter, _ *http.Request) { redirect(w, "/", http.StatusFound) }
+}
+
+func (h *Handler) noSuchPage(w http.ResponseWriter, r *http.Request) {
+	h.ui.Problem(w, r, http.StatusNotFound, "There is no such page or collection", "Archived pages are at addresses like /web/2009/http://example.org/.", "")
 }
 
 func (h *Handler) cdx(dialect api.Dialect, collection string) http.HandlerFunc {
