@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"revenant/cmd/bench/internal/corpus"
+	"revenant/cmd/bench/internal/process"
+)
+
+// A bench is what measurements work with.
+type bench struct {
+	report
+	ctx      context.Context // ends with the measurement, and so ends the programs it started
+	revenant string
+	dir      string // holds the corpora and work
+	work     string // the measurement's own folder, removed after it
+}
+
+func (b *bench) measureAll(chosen []measurement) error {
+	fmt.Fprintf(b.out, "%s on %s/%s, %d cores\n", b.revenant, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	var failed []string
+	for _, m := range chosen {
+		fmt.Fprintf(b.out, "\n%s: %s\n", m.name, m.about)
+		started, load := time.Now(), loadAverage()
+		if err := b.measure(m); b.ctx.Err() != nil {
+			return b.ctx.Err()
+		} else if err != nil {
+			fmt.Fprintln(b.out, "  FAILED:", err)
+			failed = append(failed, m.name)
+		}
+		fmt.Fprintf(b.out, "  (took %s; load average %s before, %s after)\n", time.Since(started).Round(time.Second), load, loadAverage())
+	}
+	b.summarize()
+	if len(failed) > 0 {
+		return errors.New("failed: " + strings.Join(failed, ", "))
+	}
+	return nil
+}
+
+func (b *bench) measure(m measurement) (err error) {
+	if err := os.MkdirAll(b.dir, 0o755); err != nil {
+		return err
+	}
+	if b.work, err = os.MkdirTemp(b.dir, "work-"); err != nil {
+		return err
+	}
+	whole := b.ctx
+	ctx, cancel := context.WithCancel(whole)
+	b.ctx = ctx
+	err = m.run(b)
+	cancel()
+	b.ctx = whole
+	return cmp.Or(err, os.RemoveAll(b.work))
+}
+
+func loadAverage() string {
+	content, _ := os.ReadFile("/proc/loadavg") // Only Linux has it.
+	load, _, _ := strings.Cut(string(content), " ")
+	return cmp.Or(load, "unknown")
+}
+
+// scaled applies -scale to a count, a size or a duration.
+func scaled[N ~int | ~int64](b *bench, n N) N { return max(1, N(float64(n)*b.scale)) }
+
+// path names a file in the measurement's own folder.
+func (b *bench) path(name string) string { return filepath.Join(b.work, name) }
+
+// corpus returns a folder that write has filled, now or in an earlier run. Its name must tell all
+// that decides its content.
+func (b *bench) corpus(name string, write func(dir string) error) (string, error) {
+	dir := filepath.Join(b.dir, name)
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	partial, err := os.MkdirTemp(b.work, name)
+	if err != nil {
+		return "", err
+	}
+	if err := write(partial); err != nil {
+		return "", fmt.Errorf("generating %s: %w", name, err)
+	}
+	return dir, os.Rename(partial, dir)
+}
+
+// A crawl is the first records of a set, in a folder of WARCs.
+type crawl struct {
+	dir   string
+	set   corpus.Set
+	count int
+}
+
+// crawl returns a corpus of count records, before scaling, in a number of WARCs.
+func (b *bench) crawl(name string, set corpus.Set, count, files int) (c crawl, err error) {
+	c = crawl{set: set, count: scaled(b, count)}
+	files = min(files, c.count)
+	c.dir, err = b.corpus(fmt.Sprintf("%s-%d-in-%d", name, c.count, files), func(dir string) error {
+		return corpus.WriteWARCs(b.ctx, dir, set, c.count, files)
+	})
+	return c, err
+}
+
+// standardCrawl is the corpus on which programs are compared.
+func (b *bench) standardCrawl() (crawl, error) {
+	return b.crawl("geocities", corpus.GeoCities, 100_000, 4)
+}
+
+// command prepares a program to run in the measurement's folder, away from the user's own settings.
+func (b *bench) command(program string, args ...string) *exec.Cmd {
+	command := process.Command(b.ctx, program, args...)
+	command.Dir = b.work
+	home := b.path("home")
+	command.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home, "AppData="+home, "REVENANT_PASSWORD=")
+	return command
+}
+
+// have reports whether a program is on PATH, and says what is left out if it is not.
+func (b *bench) have(program, purpose string) bool {
+	_, err := exec.LookPath(program)
+	if err != nil {
+		b.note(purpose, "not run: "+program+" is not on PATH")
+	}
+	return err == nil
+}
+
+func folderSize(dir string) (size int64, err error) {
+	err = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			size += info.Size()
+		}
+		return err
+	})
+	return size, err
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"time"
+
+	"revenant/cmd/bench/internal/corpus"
+)
+
+func measureStart(b *bench) error {
+	c, archive, err := b.standardArchive()
+	if err != nil {
+		return err
+	}
+	return firstPage(b, archive, c.set(0), plain(float64(c.count))+" captures")
+}
+
+// standardArchive adds the standard crawl, without its text, to a new archive.
+func (b *bench) standardArchive() (c crawl, archive string, err error) {
+	if c, err = b.standardCrawl(); err != nil {
+		return c, "", err
+	}
+	archive = b.path("archive")
+	_, err = b.add(archive, c.count, c.dir, "--no-text")
+	return c, archive, err
+}
+
+// firstPage times a plain "serve", which also resumes any indexing of text, up to its first rewritten page.
+func firstPage(b *bench, archive string, page corpus.Record, label string) error {
+	seconds, err := medianOfThree(func() (seconds float64, err error) {
+		_, err = b.serving(archive, func(s *server) error {
+			_, err := s.page(waybackPath(page, ""), rewrittenMark)
+			seconds = time.Since(s.Started).Seconds()
+			return err
+		})
+		return seconds, err
+	}, func(seconds float64) float64 { return seconds })
+	if err == nil {
+		b.atMost("first page after the start, "+label, seconds, 1, inSeconds)
+	}
+	return err
+}
+
+// rewrittenMark is in every page that was rewritten, and in none as it was archived.
+const rewrittenMark = "/__revenant/"
