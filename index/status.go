@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"revenant/index/internal/captures"
@@ -99,7 +100,7 @@ func (s *Source) Online() bool {
 	return err == nil
 }
 
-// Sources returns the sources in the order in which they were read.
+// Sources returns the sources in order of path.
 func (a *Archive) Sources() []Source {
 	var sources []Source
 	for _, source := range a.store.Sources() {
@@ -107,6 +108,7 @@ func (a *Archive) Sources() []Source {
 			sources = append(sources, a.describeSource(&source))
 		}
 	}
+	slices.SortFunc(sources, func(x, y Source) int { return strings.Compare(x.Path, y.Path) })
 	return sources
 }
 

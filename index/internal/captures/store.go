@@ -5,20 +5,20 @@ package captures
 
 import (
 	"errors"
-	"fmt"
 	"iter"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // A Store is an open capture index. It is safe for concurrent use.
 type Store struct {
 	db      *pebble.DB
+	guard   *faultGuard
 	version atomic.Uint64
 	lastID  atomic.Uint32
 
@@ -33,6 +33,7 @@ type Store struct {
 
 // Open opens the index in dir, and creates it if need be.
 func Open(dir string) (*Store, error) {
+	guard := &faultGuard{FS: vfs.Default, dir: dir, background: make(chan error)}
 	options := &pebble.Options{
 		// Pinned, so that a newer Pebble does not silently change what is on disk.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
@@ -40,7 +41,9 @@ func Open(dir string) (*Store, error) {
 		MemTableSize:       16 << 20,
 		MaxOpenFiles:       400,
 		Merger:             siteMerger,
-		Logger:             fatalLogger{dir},
+		Logger:             guard,
+		FS:                 guard,
+		EventListener:      &pebble.EventListener{BackgroundError: guard.backgroundError},
 
 		L0StopWritesThreshold: 36,
 	}
@@ -49,7 +52,8 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, sources: map[uint32]Source{}, tallies: map[uint32]Tally{},
+	guard.opened.Store(true)
+	s := &Store{db: db, guard: guard, sources: map[uint32]Source{}, tallies: map[uint32]Tally{},
 		byPath: map[string][]uint32{}, collections: map[string]int{}}
 	if err := s.loadCatalog(); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -69,7 +73,16 @@ func (s *Store) Sync() error {
 
 // Flush moves what was committed out of the log, which the next Open would have to replay.
 func (s *Store) Flush() error {
-	return s.db.Flush()
+	flushed, err := s.db.AsyncFlush()
+	if err != nil {
+		return err
+	}
+	select {
+	case <-flushed:
+		return nil
+	case err := <-s.guard.background:
+		return s.guard.describe(err)
+	}
 }
 
 // Version changes whenever the set of visible captures may have.
@@ -163,17 +176,4 @@ func decoded[T any](entries iter.Seq2[Entry, error], decode func(Entry) (value T
 			}
 		}
 	}
-}
-
-// fatalLogger silences Pebble, except when it cannot go on, as after a failed write to its log.
-type fatalLogger struct{ dir string }
-
-func (fatalLogger) Infof(string, ...any)  {}
-func (fatalLogger) Errorf(string, ...any) {}
-
-// Fatalf must not return. What was committed before it is whole.
-func (l fatalLogger) Fatalf(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "revenant: the index in %s failed (%s): check that its disk is connected and has room, then run the command again\n",
-		l.dir, fmt.Sprintf(format, args...))
-	os.Exit(1)
 }
