@@ -69,7 +69,7 @@ func surveyDisk(t *testing.T, root, name string, o Options) string {
 	text := describe(t, Survey(t.Context(), filepath.Join(root, name), o), func(find Find, f File) (io.ReadCloser, error) {
 		return os.Open(filepath.Join(find.Path, f.Name))
 	})
-	return strings.NewReplacer(root+"/", "", root, ".").Replace(text)
+	return strings.NewReplacer(root+string(filepath.Separator), "", root, ".").Replace(text)
 }
 
 func surveyBundle(t *testing.T, packed []byte, name string, o Options) string {

@@ -48,9 +48,9 @@ func readHTTrack(t *tree, book *logbook) {
 	// An update that was stopped early leaves most files in the older list.
 	for _, run := range []string{"old", "new"} {
 		if list := path.Join(book.dir, "hts-cache", run+".txt"); t.isFile(list) {
-			var r logReader
+			r := logReader{form: "HTTrack's columns, with a whole status number four before the URL"}
 			r.readFile(t, list, func(line string) bool { return log.row(line, run == "new") })
-			book.notes = append(book.notes, r.problems...)
+			book.notes = append(book.notes, r.findings(len(log.byURL) == 0 && run == "new")...)
 		}
 	}
 	if len(log.redirects) > 0 {

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // window is how much of a file's start, and of its end, can say what it is.
@@ -54,7 +57,8 @@ func endsShort(err error, read, size int64) bool {
 
 // settleType weighs the type that a name or a log gave against the file's first bytes.
 func settleType(named, name string, head []byte) string {
-	seen, _, _ := strings.Cut(http.DetectContentType(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf"))), ";")
+	head, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), head)
+	seen, _, _ := strings.Cut(http.DetectContentType(head), ";")
 	isText := strings.HasPrefix(seen, "text/")
 	switch {
 	case len(head) == 0 && named != "":
@@ -85,7 +89,7 @@ func isTextType(mime string) bool {
 
 // pageStart allows what old pages have before their first tag of note: an XML declaration,
 // comments, a stray header line.
-var pageStart = regexp.MustCompile(`(?is)^\x{feff}?\s*(?:content-type:[^\n<]*\s*)?(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*` +
+var pageStart = regexp.MustCompile(`(?is)^\s*(?:content-type:[^\n<]*\s*)?(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*` +
 	`<(?:!doctype\s+html|(?:html|head|body|title|meta|link|base|script|style|frameset|iframe|center|table|div|span|font|form|` +
 	`img|pre|h[1-6]|hr|br|ul|p|a|b)[\s>/])`)
 

@@ -23,6 +23,7 @@ func TestTypes(t *testing.T) {
 		{"a.doc", "<meta charset=x>", htmlType},
 		{"about", "<?xml version=\"1.0\"?>\n<!DOCTYPE html>", htmlType},
 		{"about", "<!-- \x93\xfa\x8bL -->\n<center>", htmlType},
+		{"about", "\xff\xfe<\x00p\x00>\x00", htmlType},
 		{"feed", "<?xml version=\"1.0\"?><rss>", "text/xml"},
 		{"README", "words", "text/plain"},
 		{"count.cgi?id=1", "GIF89a", "image/gif"},

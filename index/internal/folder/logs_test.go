@@ -98,6 +98,14 @@ func TestUnreadableLogsAreNamed(t *testing.T) {
 	}
 }
 
+func TestEmptyLogsAreNamed(t *testing.T) {
+	for _, tool := range []string{"Warrick 1", "Warrick 2", "HTTrack"} {
+		if got := loggedDisks[tool].survey(t, "\n"); !strings.Contains(got, "has no rows") || !strings.Contains(got, " 200 ") {
+			t.Errorf("%s gave:\n%s", tool, got)
+		}
+	}
+}
+
 func TestDatesSpeltAgain(t *testing.T) {
 	disk := loggedDisks["Warrick 1"]
 	respell := func(first, unknown, last string) string {

@@ -99,9 +99,10 @@ func (s *surveyor) isPlainSite(g *glance) bool {
 	case s.holds(g.dir, 0, isPageName):
 		return g.assets || s.partOfSite(g.dir) != nil
 	}
-	// The user named a folder of pictures or documents.
+	// The user named a folder of pictures or documents. A bundle of them may only have been passed on the way.
 	served := func(name string) bool { return typeByName(name) != "" }
-	return g.dir == s.root && s.holds(g.dir, 0, served) && !s.holds(g.dir, 0, isBundleName) && !s.holds(g.dir, 0, isMailName)
+	return g.dir == s.root && s.tree.volume != "" && s.holds(g.dir, 0, served) &&
+		!s.holds(g.dir, 0, isBundleName) && !s.holds(g.dir, 0, isMailName)
 }
 
 func (s *surveyor) plainSite(g *glance) *Site {

@@ -113,4 +113,9 @@ func TestWACZGivesOnlyItsWARC(t *testing.T) {
 	packed, err := os.ReadFile(testkit.Sample(t, "public/py-wacz/valid_example_2.wacz"))
 	check(t, err)
 	same(t, "container archive/example-collection.warc\n", surveyBundle(t, packed, "a.wacz", Options{BaseURL: "http://example.org/"}))
+	packed, err = os.ReadFile(testkit.Sample(t, "public/py-wacz/invalid_example_1.wacz"))
+	check(t, err)
+	if got := surveyBundle(t, packed, "a.wacz", Options{}); strings.Contains(got, "layout") {
+		t.Errorf("a WACZ without WARCs became a site:\n%s", got)
+	}
 }

@@ -28,13 +28,13 @@ type warrick1Log struct {
 
 func readWarrick1(t *tree, name string, book *logbook) {
 	log := &warrick1Log{book: book, columns: warrick1Columns{mime: 1, file: 2, date: 4}}
-	var r logReader
+	r := logReader{form: "time, URL, type, file, repository and date"}
 	r.readFile(t, name, log.row)
 	for _, fault := range log.dates.settle() {
 		r.problem("%s", fault)
 	}
 	if log.start == nil {
-		book.notes = append(book.notes, r.problems...)
+		book.notes = append(book.notes, r.findings(true)...)
 		return
 	}
 	log.start.notes = append(log.start.notes, r.problems...)

@@ -96,7 +96,7 @@ func (s *surveyor) warrick2Log(g *glance) (name, folder string) {
 
 // readWarrick2 fills a ledger, and returns the URL that the recovery started from.
 func readWarrick2(t *tree, name, folder string, log *ledger) (start string) {
-	var r logReader
+	r := logReader{form: "URL => memento => file"}
 	r.readFile(t, name, func(line string) bool {
 		row, logged, ok := parseWarrick2(line)
 		if !ok || row == nil {
@@ -115,7 +115,7 @@ func readWarrick2(t *tree, name, folder string, log *ledger) (start string) {
 		log.add(file, row)
 		return true
 	})
-	log.notes = r.problems
+	log.notes = r.findings(start == "")
 	return start
 }
 
