@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/url"
 	"strings"
 	"testing"
@@ -91,7 +92,7 @@ func TestDiff(t *testing.T) {
 	f := diaryFixture(t)
 	calendar := f.get("/web/*/" + diary)
 	changes := calendar.follow("see changes").says(200)
-	if diff := cmp.Diff([][]string{{"small", "猫"}, {"very large", "犬"}}, [][]string{changes.texts("del")[1:], changes.texts("ins")[1:]}); diff != "" {
+	if diff := cmp.Diff([][]string{{"small", "猫"}, {"very large", "犬"}}, [][]string{changes.texts("del"), changes.texts("ins")}); diff != "" {
 		t.Error(diff)
 	}
 
@@ -116,6 +117,32 @@ func TestCompareLeavesOutLongUnchangedText(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"gap", "same", "removed", "added", "same", "gap"}, kinds); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestCompareKeepsBothTexts(t *testing.T) {
+	words := []string{"cat", "cats", " ", " ", "\n", "猫", "犬", ".", "😀"}
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func() (s string) {
+		for range random.IntN(40) {
+			s += words[random.IntN(len(words))]
+		}
+		return s
+	}
+	for range 2000 {
+		older, newer := text(), text()
+		var before, after string
+		for _, p := range compare(older, newer) {
+			if p.Kind != "added" {
+				before += p.Text
+			}
+			if p.Kind != "removed" {
+				after += p.Text
+			}
+		}
+		if before != older || after != newer {
+			t.Fatalf("%q and %q became %q and %q", older, newer, before, after)
+		}
 	}
 }
 

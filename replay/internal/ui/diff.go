@@ -65,34 +65,18 @@ func (u *UI) diff(w http.ResponseWriter, r *http.Request) error {
 func compare(older, newer string) []piece {
 	var words vocabulary
 	differ := diffmatchpatch.New()
-	diffs := differ.DiffMainRunes(words.encode(older), words.encode(newer), false)
+	diffs := differ.DiffCleanupSemantic(differ.DiffMainRunes(words.encode(older), words.encode(newer), false))
 	var pieces []piece
-	var removed, added string
-	flush := func() {
-		if removed != "" {
-			pieces = append(pieces, piece{"removed", removed})
-		}
-		if added != "" {
-			pieces = append(pieces, piece{"added", added})
-		}
-		removed, added = "", ""
-	}
 	for i, d := range diffs {
-		text := words.decode(d.Text)
-		first, last := i == 0, i == len(diffs)-1
-		switch {
-		case d.Type == diffmatchpatch.DiffDelete:
-			removed += text
-		case d.Type == diffmatchpatch.DiffInsert:
-			added += text
-		case text == " " && !first && !last: // changed words read better as one phrase
-			removed, added = removed+text, added+text
-		default:
-			flush()
-			pieces = append(pieces, unchanged(text, first, last)...)
+		switch text := words.decode(d.Text); d.Type {
+		case diffmatchpatch.DiffDelete:
+			pieces = append(pieces, piece{"removed", text})
+		case diffmatchpatch.DiffInsert:
+			pieces = append(pieces, piece{"added", text})
+		case diffmatchpatch.DiffEqual:
+			pieces = append(pieces, unchanged(text, i == 0, i == len(diffs)-1)...)
 		}
 	}
-	flush()
 	return pieces
 }
 

@@ -23,20 +23,21 @@ const (
 
 // formats are the functions that templates call. Those that take a count take an int or an int64.
 var formats = template.FuncMap{
-	"number":   func(n any) string { return humanize.Comma(wide(n)) },
-	"count":    func(n any, noun string) string { return count(wide(n), noun) },
-	"bytes":    func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
-	"day":      func(t time.Time) string { return t.UTC().Format(dayLayout) },
-	"moment":   func(t time.Time) string { return t.UTC().Format(momentLayout) },
-	"years":    yearRange,
-	"period":   describePeriod,
-	"readable": readable,
-	"fileName": fileName,
-	"utf8":     charset.Name,
-	"id":       captureID,
-	"isText":   isText,
-	"isImage":  isImage,
-	"baseCSS":  func() template.CSS { return template.CSS(assets["base.css"].content) },
+	"number":     func(n any) string { return humanize.Comma(wide(n)) },
+	"count":      func(n any, noun string) string { return count(wide(n), noun) },
+	"bytes":      func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
+	"day":        func(t time.Time) string { return t.UTC().Format(dayLayout) },
+	"moment":     func(t time.Time) string { return t.UTC().Format(momentLayout) },
+	"years":      yearRange,
+	"period":     describePeriod,
+	"readable":   readable,
+	"fileName":   fileName,
+	"splitAfter": strings.SplitAfter,
+	"utf8":       charset.Name,
+	"id":         captureID,
+	"isText":     isText,
+	"isImage":    isImage,
+	"baseCSS":    func() template.CSS { return template.CSS(assets["base.css"].content) },
 }
 
 func wide(n any) int64 {

@@ -60,8 +60,11 @@ func (u *UI) Miss(w http.ResponseWriter, r *http.Request, m Miss) {
 }
 
 // isShown reports whether a person may see the answer, as nobody does that of an image or a script.
+// Browsers send Sec-Fetch-Dest only to secure origins.
 func isShown(r *http.Request) bool {
-	return slices.Contains([]string{"", "document", "frame", "iframe"}, r.Header.Get("Sec-Fetch-Dest"))
+	accept := r.Header.Get("Accept")
+	return slices.Contains([]string{"", "document", "frame", "iframe"}, r.Header.Get("Sec-Fetch-Dest")) &&
+		!strings.HasPrefix(accept, "image/avif") && !strings.HasPrefix(accept, "image/webp") && !strings.HasPrefix(accept, "text/css")
 }
 
 func (u *UI) suggest(ctx context.Context, v *missView, m Miss) error {

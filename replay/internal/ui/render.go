@@ -54,9 +54,10 @@ func serveAsset(w http.ResponseWriter, r *http.Request) error {
 }
 
 // guard sets the headers that keep other pages from framing, reading or scripting this one.
+// form-action also governs redirects, and a URL in the search box leads to an archived origin.
 func guard(h http.Header) {
 	h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "+
-		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		"connect-src 'self'; form-action 'self' http: https:; base-uri 'none'; frame-ancestors 'none'")
 	h.Set("X-Frame-Options", "DENY")
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")

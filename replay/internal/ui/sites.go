@@ -82,13 +82,13 @@ func (u *UI) title(ctx context.Context, c index.Capture) string {
 	if !isGood(c) || !isHTML(c) && c.MIME != "" || c.Size > maxTitledSize {
 		return ""
 	}
-	if title, known := u.titles.Get(c.Digest); known {
+	version := c.Cursor() + c.Digest
+	if title, known := u.titles.Get(version); known {
 		return title
 	}
 	title, _, err := u.archive.Text(ctx, c)
-	title = shorten(title, maxTitle)
-	if err == nil && c.Digest != "" {
-		u.titles.Add(c.Digest, title)
+	if title = shorten(title, maxTitle); err == nil {
+		u.titles.Add(version, title)
 	}
 	return title
 }

@@ -34,7 +34,7 @@ type UI struct {
 	archive   *index.Archive
 	options   Options
 	templates map[string]*template.Template
-	titles    *lru.Cache[string, string] // by payload digest
+	titles    *lru.Cache[string, string] // by capture
 	routes    *http.ServeMux
 	reporting *semaphore.Weighted // a report may read the whole index, so they take turns
 }
