@@ -17,9 +17,11 @@ import (
 // The index knows neither where words stand nor each date of a page, so candidates are checked
 // against their captures, best first, within these budgets.
 const (
-	// checksForPage and timeForPage bound the candidates that fail on the way to a full page.
-	checksForPage = 1000
-	timeForPage   = 700 * time.Millisecond
+	maxFailedChecks = 1000
+	maxChecks       = 5000
+	// These two count only the checks that give no hit of the page. The time is for slow disks.
+	maxCheckedBytes = 24 << 20
+	maxCheckingTime = 5 * time.Second
 	// checksForTotal is the number of candidates up to which all are checked, for an exact total.
 	checksForTotal = 150
 
@@ -36,10 +38,11 @@ type search struct {
 	needsText bool // the query has phrases
 	lagging   bool // captures have been removed that the index still has
 	checks    int
-	failed    int           // of the checks
-	wasted    time.Duration // on those
-	unworded  int           // of those, the ones that lacked a phrase
-	starved   bool          // the budget ran out before the page was full
+	failed    int   // of the checks
+	unworded  int   // of those, the ones that lacked a phrase
+	bytes     int64 // of the payloads read
+	spent     time.Duration
+	starved   bool // the budget ran out before the page was full
 	hits      []Hit
 	err       error
 }
@@ -55,7 +58,7 @@ func (s *search) judge(c *ranking.Candidate, position, left int) ranking.Verdict
 	doubtful := s.needsText || s.lagging || c.Doubtful
 	leadsToPage := position >= 0 && position < s.asked.Offset+s.asked.Limit
 	onPage := leadsToPage && position >= s.asked.Offset
-	exhausted := s.err != nil || s.failed >= checksForPage || s.failed >= checksForTotal && s.wasted >= timeForPage
+	exhausted := s.err != nil || s.failed >= maxFailedChecks || s.checks >= maxChecks || s.bytes >= maxCheckedBytes || s.spent >= maxCheckingTime
 	wanted := onPage || leadsToPage && doubtful || s.checks+left < checksForTotal
 	switch {
 	case wanted && !exhausted:
@@ -66,14 +69,18 @@ func (s *search) judge(c *ranking.Candidate, position, left int) ranking.Verdict
 		return ranking.Confirmed
 	}
 
-	began := time.Now()
+	began, bytes := time.Now(), s.bytes
 	verdict, err := s.check(c, onPage)
 	if s.checks++; err != nil {
 		s.err = err
 	}
 	if verdict == ranking.Rejected {
 		s.failed++
-		s.wasted += time.Since(began)
+	}
+	if onPage && verdict != ranking.Rejected {
+		s.bytes = bytes
+	} else {
+		s.spent += time.Since(began)
 	}
 	return verdict
 }
@@ -148,11 +155,13 @@ func (s *search) textOf(candidate *ranking.Candidate, c, original *Capture) (tit
 		if found, err = s.archive.readContent(s.ctx, c, original, false); err != nil {
 			return "", nil, err
 		}
+		s.bytes += max(int64(len(found.Body)), min(original.Size, extract.MaxMarkup))
 		return titleOf(&found, c.URL), words.Split(found.Body), nil
 	}
 	if found.Title, found.Body, _, err = s.archive.text.ledger.Text(candidate.ID); err != nil {
 		return "", nil, err
 	}
+	s.bytes += int64(len(found.Body))
 	return titleOf(&found, c.URL), words.Split(found.Body), s.archive.reachable(&original.row)
 }
 

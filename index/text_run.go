@@ -15,11 +15,11 @@ import (
 )
 
 // A batch of the text phase is written when it reaches any of these. Larger ones leave less to
-// merge. A posting takes about 110 bytes until then, and two batches are in memory at a time.
+// merge. A posting takes about 60 bytes until then, and two batches are in memory at a time.
 const (
-	textBatchPostings = 600_000
+	textBatchPostings = 1_500_000
 	textBatchCaptures = 20_000
-	textBatchTime     = 5 * time.Second
+	textBatchTime     = 10 * time.Second
 
 	maxTextWorkers = 8
 )

@@ -32,6 +32,13 @@ type changedDocument struct {
 	item *textItem
 }
 
+func (r *textRun) newBatch(shard int) *textBatch {
+	return &textBatch{
+		textRun: r, state: *r.state.Load(), shard: shard, intent: r.ledger.NewBatch(), done: r.ledger.NewBatch(),
+		payloads: map[string]ledger.Payload{}, documents: map[string]*changedDocument{},
+	}
+}
+
 func (r *textRun) write(ctx context.Context, items []*textItem) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
@@ -39,13 +46,11 @@ func (r *textRun) write(ctx context.Context, items []*textItem) error {
 	if err != nil {
 		return err
 	}
-	b := textBatch{
-		textRun: r, state: *r.textIndex.state.Load(), intent: r.ledger.NewBatch(), done: r.ledger.NewBatch(),
-		payloads: map[string]ledger.Payload{}, documents: map[string]*changedDocument{},
-	}
-	if b.shard, err = set.Current(); err != nil {
+	shard, err := set.Current()
+	if err != nil {
 		return err
 	}
+	b := r.newBatch(shard)
 	var finished int64
 	for _, item := range items {
 		isDone, err := b.take(ctx, item)

@@ -2,6 +2,7 @@ package shards
 
 import (
 	"math"
+	"sync"
 
 	"github.com/blevesearch/bleve/v2/document"
 	index "github.com/blevesearch/bleve_index_api"
@@ -34,19 +35,21 @@ type Document struct {
 	Note []byte
 
 	text, title terms
+	unspaced    bool // most of it is in Japanese, Chinese or the like
 }
 
 // NewDocument analyses a page. It is the costly part of indexing, and may run in parallel.
 func NewDocument(title, body, url string) *Document {
-	titleText, bodyText, urlText := words.Split(title), words.Split(body), words.Split(url)
-	d := &Document{
-		text:  newTerms(min(len(bodyText.Units)*2/3, 4096) + len(titleText.Units) + len(urlText.Units)),
-		title: newTerms(len(titleText.Units)),
-	}
-	d.title.addText(titleText, 1)
-	d.text.addText(titleText, titleWeight)
-	d.text.addText(bodyText, 1)
-	d.text.addText(urlText, urlWeight)
+	c := counters.Get().(*counter)
+	defer counters.Put(c)
+	titleText, bodyText := words.Split(title), words.Split(body)
+	d := &Document{unspaced: len(bodyText.Units) > 0 && bodyText.Units[len(bodyText.Units)/2].Unspaced}
+	c.add(titleText, 1)
+	d.title = c.finish()
+	c.add(titleText, titleWeight)
+	c.add(bodyText, 1)
+	c.add(words.Split(url), urlWeight)
+	d.text = c.finish()
 	return d
 }
 
@@ -54,9 +57,9 @@ func NewDocument(title, body, url string) *Document {
 func (d *Document) Postings() int { return len(d.text.frequencies) + len(d.title.frequencies) }
 
 func (d *Document) forBleve(id string) *document.Document {
-	tags := newTerms(len(d.Tags))
+	tags := terms{frequencies: make(index.TokenFrequencies, len(d.Tags))}
 	for _, tag := range d.Tags {
-		tags.add(tag, 0)
+		tags.frequencies[tag] = &frequencies[0]
 	}
 	doc := document.NewDocument(id)
 	doc.AddField(d.text.field(textField))
@@ -66,35 +69,47 @@ func (d *Document) forBleve(id string) *document.Document {
 	return doc
 }
 
-// terms counts words directly into the form that bleve builds segments from. Going through its
-// analyzers would allocate a token for every word.
+// terms are a field in the form that bleve builds segments from. Going through its analyzers
+// would allocate a token for every word.
 type terms struct {
 	frequencies index.TokenFrequencies
-	spare       []index.TokenFreq
 	length      int
 }
 
-func newTerms(expected int) terms {
-	return terms{frequencies: make(index.TokenFrequencies, expected), spare: make([]index.TokenFreq, expected)}
+// frequencies are shared by all terms. bleve only reads them, as long as no field comes twice.
+var frequencies = func() (table [maxFrequency + 1]index.TokenFreq) {
+	for n := range table {
+		table[n].SetFrequency(n)
+	}
+	return table
+}()
+
+type counter struct {
+	counts map[string]int
+	length int
 }
 
-func (t *terms) addText(text *words.Text, weight int) {
+var counters = sync.Pool{New: func() any { return &counter{counts: map[string]int{}} }}
+
+func (c *counter) add(text *words.Text, weight int) {
 	for term := range text.Terms {
-		t.add(term, weight)
+		c.counts[term] += weight
 	}
-	t.length += len(text.Units)
+	c.length += len(text.Units)
 }
 
-func (t *terms) add(term string, weight int) {
-	count := t.frequencies[term]
-	if count == nil {
-		if len(t.spare) == 0 {
-			t.spare = make([]index.TokenFreq, 4+len(t.frequencies)/4)
-		}
-		count, t.spare = &t.spare[0], t.spare[1:]
-		t.frequencies[term] = count
+// finish returns what was counted, and starts again.
+func (c *counter) finish() terms {
+	const worthKeeping = 8192 // a larger map is slow to go through for the next, small page
+	t := terms{make(index.TokenFrequencies, len(c.counts)), c.length}
+	for term, count := range c.counts {
+		t.frequencies[term] = &frequencies[min(count, maxFrequency)]
 	}
-	count.SetFrequency(min(count.Frequency()+weight, maxFrequency))
+	if c.length = 0; len(c.counts) > worthKeeping {
+		c.counts = map[string]int{}
+	}
+	clear(c.counts)
+	return t
 }
 
 func (t *terms) field(name string) document.Field {

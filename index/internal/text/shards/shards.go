@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
+	"golang.org/x/sync/errgroup"
 )
 
 // Capacity is the number of documents after which a new shard is begun.
@@ -80,7 +82,11 @@ func (s *Set) all() []index.Index {
 }
 
 // Len returns the number of shards.
-func (s *Set) Len() int { return len(s.all()) }
+func (s *Set) Len() int {
+	s.lock.RLock()
+	defer s.lock.RUnlock()
+	return len(s.shards)
+}
 
 // Current returns the number of the shard that takes new documents.
 func (s *Set) Current() (int, error) {
@@ -107,28 +113,41 @@ type Change struct {
 	Document *Document // nil deletes
 }
 
-// Apply returns once the changes are on disk.
+// Apply returns once the changes, each to another id, are on disk.
 func (s *Set) Apply(changes []Change) error {
-	batches := map[int]*index.Batch{}
+	// Building a segment takes one core, and costs more for each different term than for each
+	// posting. So Japanese and Western pages, which share few terms, are built apart and at once.
+	type part struct {
+		shard    int
+		unspaced bool
+	}
+	const worthParting = 100
+	batches := map[part]*index.Batch{}
 	for _, change := range changes {
-		if batches[change.Shard] == nil {
-			batches[change.Shard] = index.NewBatch()
+		p := part{change.Shard, len(changes) >= worthParting && change.Document != nil && change.Document.unspaced}
+		if batches[p] == nil {
+			batches[p] = index.NewBatch()
 		}
 		if change.Document == nil {
-			batches[change.Shard].Delete(change.ID)
+			batches[p].Delete(change.ID)
 		} else {
-			batches[change.Shard].Update(change.Document.forBleve(change.ID))
+			batches[p].Update(change.Document.forBleve(change.ID))
 		}
-	}
-	for shard, batch := range batches {
-		for s.Len() <= shard {
+		for s.Len() <= p.shard {
 			if err := s.openNext(); err != nil {
 				return err
 			}
 		}
-		if err := s.all()[shard].Batch(batch); err != nil {
-			return fmt.Errorf("write the text index %s: %w", s.path(shard), err)
-		}
 	}
-	return nil
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for p, batch := range batches {
+		group.Go(func() error {
+			if err := s.all()[p.shard].Batch(batch); err != nil {
+				return fmt.Errorf("write the text index %s: %w", s.path(p.shard), err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
