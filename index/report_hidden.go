@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"revenant/index/internal/text/extract"
-	"revenant/index/internal/text/ledger"
 	"revenant/index/urlkey"
 )
 
@@ -101,7 +100,7 @@ func (a *Archive) countLinks(page *entry, pages map[string]*entry) error {
 	return err
 }
 
-func (a *Archive) linksOf(c *Capture) ([]ledger.Link, error) {
+func (a *Archive) linksOf(c *Capture) ([]extract.Link, error) {
 	return a.text.ledger.Links(payloadID(&c.row, c.Collection))
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/scratch"
+	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/ledger"
 	"revenant/index/urlkey"
 )
@@ -144,7 +145,7 @@ func (r *missingReport) rank() error {
 		}
 		page := parts[1]
 		missing.Logged = missing.Logged || page == ""
-		missing.Embedded = missing.Embedded || parts[2] == string(rune(ledger.Embedded))
+		missing.Embedded = missing.Embedded || parts[2] == string(rune(extract.Embedded))
 		if page != lastPage {
 			if missing.Links++; missing.Links <= maxReferrers {
 				missing.From = append(missing.From, page)

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"revenant/index/internal/text/ledger"
+	"revenant/index/internal/text/extract"
 	"revenant/index/urlkey"
 )
 
@@ -68,7 +68,7 @@ func (a *Archive) leadsTo(c *Capture) (string, error) {
 	}
 	links, err := a.linksOf(c)
 	for _, link := range links {
-		if link.Role == ledger.Refreshed {
+		if link.Role == extract.Refreshed {
 			return link.URL, nil
 		}
 	}

@@ -35,7 +35,7 @@ func (a *Archive) Text(ctx context.Context, c Capture) (title, text string, err 
 type content struct {
 	extract.Document
 	kind  extract.Kind
-	links []ledger.Link
+	links []extract.Link
 	fault error // why the payload could not be decoded or parsed to its end
 }
 

@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"revenant/index/internal/text/ledger"
 	"revenant/internal/testkit"
 )
 
@@ -142,9 +141,9 @@ func TestURLText(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	page := `<meta http-equiv=refresh content="0;url=/new"><a href="a.html#top">a</a><img src=b.gif><form action=c><a href="mailto:x@y">`
-	want := []ledger.Link{
-		{URL: "http://example.org/header", Role: ledger.Refreshed}, {URL: "http://example.org/new", Role: ledger.Refreshed},
-		{URL: "http://example.org/a.html", Role: ledger.Linked}, {URL: "http://example.org/b.gif", Role: ledger.Embedded},
+	want := []Link{
+		{URL: "http://example.org/header", Role: Refreshed}, {URL: "http://example.org/new", Role: Refreshed},
+		{URL: "http://example.org/a.html", Role: Linked}, {URL: "http://example.org/b.gif", Role: Embedded},
 	}
 	if got := Links(HTML, []byte(page), "text/html", "http://example.org/", "5; url=/header"); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

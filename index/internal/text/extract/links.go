@@ -6,9 +6,24 @@ import (
 	"strings"
 
 	"revenant/index/charset"
-	"revenant/index/internal/text/ledger"
 	"revenant/index/links"
 )
+
+// A Role is what a page does with a URL. Its values are stored.
+type Role uint8
+
+// The roles.
+const (
+	Linked    Role = iota // a person may follow it
+	Embedded              // it is part of the page
+	Refreshed             // the page moves on to it
+)
+
+// A Link is a URL in a payload.
+type Link struct {
+	URL  string
+	Role Role
+}
 
 // Limits on the links that are kept of one page.
 const (
@@ -18,21 +33,21 @@ const (
 
 // Links returns the URLs, without fragments, that a page or a style sheet needs or leads to.
 // Refresh is the value of the page's Refresh header, if it has one.
-func Links(kind Kind, content []byte, contentType, url, refresh string) []ledger.Link {
-	var found []ledger.Link
+func Links(kind Kind, content []byte, contentType, url, refresh string) []Link {
+	var found []Link
 	walker := links.Walker{Base: url, Charset: charset.Detect(content, contentType), Visit: func(link links.Link) (string, bool) {
 		target, _, _ := strings.Cut(link.URL, "#")
-		role := ledger.Linked
+		role := Linked
 		switch {
 		case link.Kind == links.Refresh:
-			role = ledger.Refreshed
+			role = Refreshed
 		case link.Kind.Embedded():
-			role = ledger.Embedded
+			role = Embedded
 		case link.Kind != links.Page:
 			return "", false
 		}
 		if len(found) < maxLinks && len(target) <= maxLinkLength {
-			found = append(found, ledger.Link{URL: target, Role: role})
+			found = append(found, Link{URL: target, Role: role})
 		}
 		return "", false
 	}}

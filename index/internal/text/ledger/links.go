@@ -6,28 +6,13 @@ import (
 	"slices"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/text/extract"
 )
-
-// A Role is what a page does with a URL. Its values are stored.
-type Role uint8
-
-// The roles.
-const (
-	Linked    Role = iota // a person may follow it
-	Embedded              // it is part of the page
-	Refreshed             // the page moves on to it
-)
-
-// A Link is a URL in a payload.
-type Link struct {
-	URL  string
-	Role Role
-}
 
 // EncodeLinks sorts links and packs them: each URL as the length that it shares with the one
 // before, and the rest.
-func EncodeLinks(links []Link) []byte {
-	slices.SortFunc(links, func(a, b Link) int { return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Role, b.Role)) })
+func EncodeLinks(links []extract.Link) []byte {
+	slices.SortFunc(links, func(a, b extract.Link) int { return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Role, b.Role)) })
 	var e captures.Encoder
 	var previous string
 	for _, link := range slices.Compact(links) {
@@ -41,14 +26,14 @@ func EncodeLinks(links []Link) []byte {
 	return e
 }
 
-func decodeLinks(value []byte) ([]Link, error) {
-	var links []Link
+func decodeLinks(value []byte) ([]extract.Link, error) {
+	var links []extract.Link
 	var previous string
 	d := captures.Decode(value)
 	for d.More() {
 		head := d.Uint()
 		previous = previous[:min(head>>2, uint64(len(previous)))] + d.Text()
-		links = append(links, Link{previous, Role(head & 3)})
+		links = append(links, extract.Link{URL: previous, Role: extract.Role(head & 3)})
 	}
 	return links, d.Err()
 }
@@ -61,7 +46,7 @@ func (b Batch) PutLinks(payload string, encoded []byte) {
 }
 
 // Links returns those of a payload.
-func (l Ledger) Links(payload string) ([]Link, error) {
+func (l Ledger) Links(payload string) ([]extract.Link, error) {
 	value, _, err := l.Store.Get(linkTable, payload)
 	if err != nil {
 		return nil, err
@@ -72,7 +57,7 @@ func (l Ledger) Links(payload string) ([]Link, error) {
 // Outlinks are the links of one payload.
 type Outlinks struct {
 	Payload string
-	Links   []Link
+	Links   []extract.Link
 }
 
 // OutlinksBetween yields, in order, the links of the pages with URL keys in [from, to).
