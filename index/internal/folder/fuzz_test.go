@@ -61,7 +61,7 @@ func FuzzPywbConfig(f *testing.F) {
 func FuzzNames(f *testing.F) {
 	for _, pair := range [][2]string{
 		{"a b", "a%20b"}, {"v?a=1", "v?a=1.html"}, {"v@a=1", "v%3fa%3d1"}, {"index.html?p", "?p"}, {"a.html", "a.orig"}, {"\x95\\#", "100%"},
-		{"v?a b", "v?a%20b"}, {"v?a=%2F", "v@a=%2F"},
+		{"a %20", "a%20 "}, {"v?a b", "v?a%20b"}, {"v?a=%2F", "v@a=%2F"},
 	} {
 		f.Add(pair[0], pair[1])
 	}

@@ -104,9 +104,11 @@ func (s *shelf) address(name string, backup bool) (address string, aliases []str
 		file = ""
 	}
 	address = s.url + joinQuery(file, query)
-	if own := s.url + escapeName(name); address != own && !s.claim(name, address, file, query) {
+	own := s.url + escapeName(name)
+	if address != own && !s.claim(name, address, file, query) {
 		address, aliases = own, nil
-	} else if file == name && s.isShadowed(name) {
+	}
+	if address == own && s.isShadowed(name, own) {
 		address = s.url + escapeName(strings.ReplaceAll(name, "%", "%25"))
 	}
 	aliases = append(aliases, s.url+saved, s.literal(name))
@@ -119,20 +121,22 @@ func (s *shelf) claim(name, address, file, query string) bool {
 	if query != "" {
 		rightful += "?" + query
 	}
-	if s.taken[address] || rightful != name && rightful != "" && s.has(rightful) {
-		return false
-	}
+	return (rightful == name || rightful == "" || !s.has(rightful)) && s.take(address)
+}
+
+func (s *shelf) take(address string) bool {
 	if s.taken == nil {
 		s.taken = map[string]bool{}
 	}
+	free := !s.taken[address]
 	s.taken[address] = true
-	return true
+	return free
 }
 
-// isShadowed reports whether a name holds escapes that spell a neighbour's name.
-func (s *shelf) isShadowed(name string) bool {
+// isShadowed reports whether a name holds escapes that spell a neighbour's name or URL.
+func (s *shelf) isShadowed(name, address string) bool {
 	plain := unescape(name)
-	return plain != name && !strings.Contains(plain, "/") && s.has(plain)
+	return plain != name && (!strings.Contains(plain, "/") && s.has(plain) || !s.take(address))
 }
 
 // addressInQuery deals with a query that held slashes, or gained /index.html, and so became folders.
