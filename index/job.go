@@ -1,12 +1,51 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"sync"
+	"io/fs"
+	"strings"
+	"time"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/folder"
 )
+
+// A job brings one source up to date.
+type job struct {
+	path       string
+	kind       captures.Kind
+	collection string
+	baseURL    string
+	captured   time.Time
+	site       *folder.Site // nil if it has to be surveyed again
+	info       fs.FileInfo  // of a file, as the survey saw it; may be nil
+
+	size, files int64 // to look at
+	unread      int64 // of the size, what is known to be new
+}
+
+// inherit takes from a source the options that the job leaves open.
+func (j *job) inherit(source *captures.Source) {
+	j.collection = cmp.Or(j.collection, source.Collection)
+	if j.baseURL == "" && source.BaseURL != "" {
+		j.baseURL, j.site = source.BaseURL, nil
+	}
+	if j.captured.IsZero() && !source.Captured.IsZero() {
+		j.captured, j.site = source.Captured, nil
+	}
+}
+
+// describes reports whether a source was read as the job would read it.
+func (j *job) describes(source *captures.Source) bool {
+	return j.kind == source.Kind && j.collection == source.Collection && strings.TrimSuffix(j.baseURL, "/") == strings.TrimSuffix(source.BaseURL, "/") &&
+		j.captured.Equal(source.Captured)
+}
+
+func (j *job) newSource(id, generation uint32) captures.Source {
+	return captures.Source{ID: id, Path: j.path, Kind: j.kind, Collection: j.collection, BaseURL: j.baseURL, Captured: j.captured, Generation: generation}
+}
 
 // runJob brings a source up to date. A source that cannot be read is an outcome, and an error is
 // the archive's own. The result has no outcome if the source was removed meanwhile.
@@ -63,59 +102,4 @@ func (a *Archive) firstProblems(source *captures.Source) (problems []Problem, er
 		}
 	}
 	return problems, nil
-}
-
-// errWithdrawn ends the reading of a source that is being removed or relocated.
-var errWithdrawn = errors.New("the source was withdrawn")
-
-// claims lets one goroutine at a time work on the source at a path.
-type claims struct {
-	lock sync.Mutex
-	held map[string]*claim
-}
-
-type claim struct {
-	interrupt context.CancelCauseFunc // nil if the holder cannot be interrupted
-	released  chan struct{}
-}
-
-// take waits for a path. With urgent it interrupts a holder that was not urgent itself, whose
-// context then ends with errWithdrawn.
-func (c *claims) take(ctx context.Context, path string, urgent bool) (_ context.Context, release func(), err error) {
-	for {
-		c.lock.Lock()
-		holder := c.held[path]
-		if holder == nil {
-			break
-		}
-		c.lock.Unlock()
-		if urgent && holder.interrupt != nil {
-			holder.interrupt(errWithdrawn)
-		}
-		select {
-		case <-holder.released:
-		case <-ctx.Done():
-			return nil, nil, ctx.Err()
-		}
-	}
-	defer c.lock.Unlock()
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	mine := &claim{released: make(chan struct{})}
-	if !urgent {
-		mine.interrupt = cancel
-	}
-	if c.held == nil {
-		c.held = map[string]*claim{}
-	}
-	c.held[path] = mine
-	return ctx, func() {
-		c.lock.Lock()
-		defer c.lock.Unlock()
-		delete(c.held, path)
-		close(mine.released)
-		cancel(nil)
-	}, nil
 }

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/folder"
@@ -24,79 +21,11 @@ type plan struct {
 	report   AddReport // so far, what belongs to no source
 }
 
-// A job brings one source up to date.
-type job struct {
-	path       string
-	kind       captures.Kind
-	collection string
-	baseURL    string
-	captured   time.Time
-	site       *folder.Site // nil if it has to be surveyed again
-	info       fs.FileInfo  // of a file, as the survey saw it; may be nil
-
-	size, files int64 // to look at
-	unread      int64 // of the size, what is known to be new
-}
-
 func (p *plan) bytes() (total int64) {
 	for _, j := range p.jobs {
 		total += j.size
 	}
 	return total
-}
-
-// CheckPath returns why Add would refuse a path, if that can be told without walking a folder.
-func CheckPath(ctx context.Context, path string) error {
-	root, info, err := statRoot(path)
-	if err != nil || info.IsDir() {
-		return err
-	}
-	for find, err := range folder.Survey(ctx, root, folder.Options{}) {
-		if err != nil {
-			return err
-		}
-		if find.Kind == folder.Skipped {
-			return fmt.Errorf("%s: %s", path, find.Message)
-		}
-	}
-	return nil
-}
-
-// statRoot returns the path by which sources under path are known.
-func statRoot(path string) (string, fs.FileInfo, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", nil, fmt.Errorf("%s does not exist: check the spelling, and that its disk is connected", path)
-	case err != nil:
-		return "", nil, fmt.Errorf("%w: check that you may read it, and that its disk is connected", err)
-	case info.IsDir() && IsArchive(path):
-		return "", nil, fmt.Errorf("%s is an archive folder, not a source: open it with --archive", path)
-	}
-	return canonical(path), info, nil
-}
-
-// canonical resolves the links in as much of a path as exists, so that a source has one name
-// however it is reached. A file keeps its own name, which index lines show.
-func canonical(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved
-		}
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(canonical(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// within reports whether path is root or lies beneath it.
-func within(path, root string) bool {
-	rest, found := strings.CutPrefix(path, root)
-	return found && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
 }
 
 // A planner gathers the jobs of one plan.
@@ -314,27 +243,6 @@ func (p *planner) measureSite(ctx context.Context, j *job, last *captures.Source
 	if !same || last.State != captures.Whole {
 		j.unread = j.size
 	}
-}
-
-// inherit takes from a source the options that the job leaves open.
-func (j *job) inherit(source *captures.Source) {
-	j.collection = cmp.Or(j.collection, source.Collection)
-	if j.baseURL == "" && source.BaseURL != "" {
-		j.baseURL, j.site = source.BaseURL, nil
-	}
-	if j.captured.IsZero() && !source.Captured.IsZero() {
-		j.captured, j.site = source.Captured, nil
-	}
-}
-
-// describes reports whether a source was read as the job would read it.
-func (j *job) describes(source *captures.Source) bool {
-	return j.kind == source.Kind && j.collection == source.Collection && strings.TrimSuffix(j.baseURL, "/") == strings.TrimSuffix(source.BaseURL, "/") &&
-		j.captured.Equal(source.Captured)
-}
-
-func (j *job) newSource(id, generation uint32) captures.Source {
-	return captures.Source{ID: id, Path: j.path, Kind: j.kind, Collection: j.collection, BaseURL: j.baseURL, Captured: j.captured, Generation: generation}
 }
 
 // register gives out ids in the order of the survey, so that the index does not depend on which

@@ -1,0 +1,67 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"revenant/index/internal/folder"
+)
+
+// CheckPath returns why Add would refuse a path, if that can be told without walking a folder.
+func CheckPath(ctx context.Context, path string) error {
+	root, info, err := statRoot(path)
+	if err != nil || info.IsDir() {
+		return err
+	}
+	for find, err := range folder.Survey(ctx, root, folder.Options{}) {
+		if err != nil {
+			return err
+		}
+		if find.Kind == folder.Skipped {
+			return fmt.Errorf("%s: %s", path, find.Message)
+		}
+	}
+	return nil
+}
+
+// statRoot returns the path by which sources under path are known.
+func statRoot(path string) (string, fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil, fmt.Errorf("%s does not exist: check the spelling, and that its disk is connected", path)
+	case err != nil:
+		return "", nil, fmt.Errorf("%w: check that you may read it, and that its disk is connected", err)
+	case info.IsDir() && IsArchive(path):
+		return "", nil, fmt.Errorf("%s is an archive folder, not a source: open it with --archive", path)
+	}
+	return canonical(path), info, nil
+}
+
+// canonical resolves the links in as much of a path as exists, so that a source has one name
+// however it is reached. A file keeps its own name, which index lines show.
+func canonical(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(canonical(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// within reports whether path is root or lies beneath it.
+func within(path, root string) bool {
+	rest, found := strings.CutPrefix(path, root)
+	return found && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
+}
