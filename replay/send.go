@@ -26,7 +26,7 @@ type reply struct {
 func (r *reply) start() {
 	r.started = true
 	own := r.w.Header()
-	r.header["Vary"] = append(own["Vary"], "origin, accept-encoding, sec-fetch-dest")
+	own.Add("Vary", "origin, accept-encoding, sec-fetch-dest")
 	maps.Copy(own, r.header)
 	r.w.WriteHeader(r.status)
 }

@@ -52,21 +52,25 @@ func (j *serveJob) Run(ctx context.Context, a *index.Archive, out control.Output
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	button := &browseButton{ctx: ctx, ca: ca, out: out}
+	defer button.open.Wait()
+	defer cancel()
 	handler, err := replay.NewHandler(a, replay.Options{
 		Date: j.Date, Collection: j.Sources.Collection, Clean: j.Clean, Banner: bannerChoices[j.Banner], PathsOnly: j.PathsOnly,
 		PlayerDirs: j.PlayerDirs, Port: j.Port, Loopback: j.Loopback, Hosts: j.Hosts,
-		Password: j.Password, Public: j.Public, ReadOnly: j.ReadOnly,
+		Password: j.Password, Public: j.Public, ReadOnly: j.ReadOnly, Browse: button.press,
 		Log: slog.New(slog.NewTextHandler(noteWriter{out}, nil)),
 	})
 	if err != nil {
 		return err
 	}
+	button.handler = handler
 	listener, relayTo, err := j.listen()
 	if err != nil {
 		return err
 	}
 
-	ctx, cancel := context.WithCancel(ctx)
 	var indexing sync.WaitGroup
 	defer indexing.Wait()
 	defer cancel()

@@ -77,7 +77,7 @@ func TestResolve(t *testing.T) {
 		"":                  "http://a.test/b/c?q",
 		"#f":                "http://a.test/b/c?q#f",
 		"?r":                "http://a.test/b/c?r",
-		" 100%.html\n":      "http://a.test/b/100%.html",
+		"100%.\nhtml":       "http://a.test/b/100%.html",
 		"../../../d/./e/..": "http://a.test/d/",
 		`..\i\x.gif?a\b`:    `http://a.test/i/x.gif?a\b`,
 		"//B.test":          "http://b.test/",

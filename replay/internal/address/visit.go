@@ -8,7 +8,7 @@ import (
 // Reserved starts the paths that are Revenant's own on every replayed origin.
 const Reserved = "/__revenant/"
 
-// Go, followed by an absolute URL, redirects from one site origin to that URL's own.
+// Go is followed by an absolute URL, and redirects from one site origin to that URL's own.
 const Go = Reserved + "go/"
 
 // A Way is how the browser reaches the archive.
