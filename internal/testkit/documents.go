@@ -21,14 +21,20 @@ func PDF(objects ...string) string {
 	return file.String()
 }
 
-// PDFPage returns a PDF of one page that runs the given operators. Its fonts are /Latin, and
-// /Japanese, which takes Shift_JIS.
+// PDFPage returns a PDF of one page that runs the given operators. Its fonts are /Latin,
+// /Japanese, which takes Shift_JIS, and /Mapped, whose codes 1 to 5 are 猫ab東京.
 func PDFPage(title, operators string) string {
 	return PDF("<< /Type /Catalog /Pages 3 0 R >>", "<< /Title ("+title+") >>", "<< /Type /Pages /Kids [4 0 R] /Count 1 >>",
 		`<< /Type /Page /Parent 3 0 R /Contents 5 0 R /Resources << /Font <<
 			/Latin << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>
+			/Mapped << /Type /Font /Subtype /Type3 /Encoding << /Differences [1 /g1] >> /ToUnicode 6 0 R >>
 			/Japanese << /Type /Font /Subtype /Type0 /BaseFont /MS-Mincho /Encoding /90ms-RKSJ-H >> >> >> >>`,
-		fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(operators), operators))
+		pdfStream(operators),
+		pdfStream("1 beginbfchar <01> <732B> endbfchar 2 beginbfrange <02> <03> <0061> <04> <05> [<6771> <4EAC>] endbfrange"))
+}
+
+func pdfStream(content string) string {
+	return fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(content), content)
 }
 
 // DOCX returns a Word file whose body is the given WordprocessingML.

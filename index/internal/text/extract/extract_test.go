@@ -40,6 +40,8 @@ func TestText(t *testing.T) {
 			<w:instrText>PAGE</w:instrText></w:r></w:p><w:p><w:t>凧</w:t></w:p>`), "Plans", "kite string\n凧"},
 		{"pdf gaps", PDF, testkit.PDFPage("Plans", "BT /Latin 10 Tf [(ki) 20 (te) -300 (str)] TJ 37.8 0 Td (ing) Tj 0 -12 Td (caf\xe9) Tj ET"), "Plans", "kite string café"},
 		{"pdf in Japanese", PDF, testkit.PDFPage("", "BT /Japanese 10 Tf 12 TL <938c8b9e> Tj T* <9373> Tj ET"), "", "東京都"},
+		{"pdf hyphens", PDF, testkit.PDFPage("", "BT /Latin 10 Tf 12 TL (e-) Tj (mail dia-) Tj (mond) ' ET"), "", "e-mail diamond"},
+		{"pdf with its own table", PDF, testkit.PDFPage("", "BT /Mapped 10 Tf <010203040578> Tj ET"), "", "猫ab東京x"},
 		{"untidy pdf", PDF, "\r\n" + strings.Replace(testkit.PDFPage("", "BT /Latin 9 Tf (a) Tj ET"), "1.4", "2.0", 1) + "<!-- advert -->", "", "a"},
 	} {
 		got, err := Text(t.Context(), c.kind, []byte(c.content), "")

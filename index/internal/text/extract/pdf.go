@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ledongthuc/pdf"
 )
@@ -199,8 +201,22 @@ func (r *pdfReader) show(p *pen, codes string) {
 	} else if math.Hypot(x-p.lastX, y-p.lastY) > wordGap*em {
 		r.text.widen(wrap)
 	}
-	r.text.write([]byte(p.font.decode(codes)))
+	shown := []byte(p.font.decode(codes))
+	if math.Abs(y-p.lastY) > em/2 {
+		r.mendHyphenation(shown)
+	}
+	r.text.write(shown)
 	width, glyphs := p.font.measure(codes)
 	p.advance += width/1000*p.size + float64(glyphs)*p.spacing
 	p.lastX, p.lastY = p.position()
+}
+
+// mendHyphenation joins a word that was broken at the end of a line.
+func (r *pdfReader) mendHyphenation(nextLine []byte) {
+	line, hyphenated := bytes.CutSuffix(r.text.text, []byte("-"))
+	before, _ := utf8.DecodeLastRune(line)
+	after, _ := utf8.DecodeRune(nextLine)
+	if hyphenated && r.text.gap != block && unicode.IsLower(before) && unicode.IsLower(after) {
+		r.text.text, r.text.gap = line, noGap
+	}
 }

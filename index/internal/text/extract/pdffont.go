@@ -1,7 +1,11 @@
 package extract
 
 import (
+	"encoding/hex"
+	"io"
+	"regexp"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/ledongthuc/pdf"
 	"golang.org/x/text/encoding"
@@ -63,24 +67,81 @@ func fontDecoder(v pdf.Value) func(string) string {
 				}
 			}
 		}
-		if name != "Identity-H" || v.Key("ToUnicode").IsNull() {
+		if v.Key("ToUnicode").IsNull() {
 			return nil
 		}
 		codeLength = 2
 	}
-	// The parser searches its tables anew for each code.
-	encoder, known := (&pdf.Font{V: v}).Encoder(), map[string]string{}
+	// The parser passes over a font's own table if it also has an encoding, so it is read here.
+	known := readToUnicode(v.Key("ToUnicode"))
+	fallback := func(string) string { return " " }
+	if codeLength == 1 {
+		fallback = (&pdf.Font{V: v}).Encoder().Decode
+	}
 	return func(codes string) string {
 		var text strings.Builder
 		for ; len(codes) >= codeLength; codes = codes[codeLength:] {
-			code := codes[:codeLength]
+			code := number(codes[:codeLength])
 			if _, ok := known[code]; !ok {
-				known[code] = encoder.Decode(code)
+				known[code] = fallback(codes[:codeLength])
 			}
 			text.WriteString(known[code])
 		}
 		return text.String()
 	}
+}
+
+// number reads a big-endian code.
+func number(code string) (n int) {
+	for i := range min(len(code), 3) {
+		n = n<<8 | int(code[i])
+	}
+	return n
+}
+
+var (
+	cmapSection = regexp.MustCompile(`(?s)beginbf(char|range)(.*?)endbf`)
+	cmapOperand = regexp.MustCompile(`<[^>]*>|\[[^\]]*\]`)
+	cmapString  = regexp.MustCompile(`<[^>]*>`)
+)
+
+// readToUnicode reads a CMap, whose entries are `<code> <text>`, `<first> <last> <text>` and
+// `<first> <last> [<text> <text>]`.
+func readToUnicode(stream pdf.Value) map[int]string {
+	table := map[int]string{}
+	source, _ := io.ReadAll(io.LimitReader(stream.Reader(), MaxMarkup)) // a font need not have one
+	for _, section := range cmapSection.FindAllStringSubmatch(string(source), -1) {
+		operands, size := cmapOperand.FindAllString(section[2], -1), 3
+		if section[1] == "char" {
+			size = 2
+		}
+		for ; len(operands) >= size; operands = operands[size:] {
+			first, last := number(unhex(operands[0])), min(number(unhex(operands[size-2])), 0xffff)
+			texts := cmapString.FindAllString(operands[size-1], -1)
+			for i := 0; i <= last-first && len(texts) > 0; i++ {
+				listed := min(i, len(texts)-1)
+				table[first+i] = fromUTF16(unhex(texts[listed]), i-listed)
+			}
+		}
+	}
+	return table
+}
+
+func unhex(operand string) string {
+	raw, _ := hex.DecodeString(strings.Join(strings.Fields(strings.Trim(operand, "<>")), "")) // keeps what is valid
+	return string(raw)
+}
+
+// fromUTF16 decodes big-endian text after adding a step to its last unit.
+func fromUTF16(raw string, step int) string {
+	var units []uint16
+	for ; len(raw) >= 2; raw = raw[2:] {
+		units = append(units, uint16(number(raw[:2])))
+	}
+	if len(units) > 0 {
+		units[len(units)-1] += uint16(step)
+	}
+	return string(utf16.Decode(units))
 }
 
 func (f *pdfFont) readWidths(first int, widths pdf.Value, scale float64) {
@@ -112,11 +173,7 @@ func (f *pdfFont) readCompositeWidths(descendant pdf.Value) {
 
 func (f *pdfFont) measure(codes string) (width float64, glyphs int) {
 	for ; len(codes) >= f.codeLength; codes = codes[f.codeLength:] {
-		code := int(codes[0])
-		if f.codeLength == 2 {
-			code = code<<8 | int(codes[1])
-		}
-		w, ok := f.widths[code]
+		w, ok := f.widths[number(codes[:f.codeLength])]
 		if !ok {
 			w = f.defaultWidth
 		}

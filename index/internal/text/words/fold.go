@@ -40,8 +40,9 @@ func isPlainUnspaced(r rune) bool {
 
 // fold returns a character in lower case and its usual width, with its accents set apart.
 func fold(r rune) string {
-	isSquaredWord := r >= 0x3200 && r <= 0x33ff // ㈱, ㍉
-	if !unicode.IsLetter(r) && !unicode.In(r, unicode.Nd, unicode.Nl, unicode.M, unicode.Cf) && !isSquaredWord {
+	// ㈱ and ㍉ are words, and PDFs often give the radical ⽇ for the kanji 日.
+	standsForLetters := r >= 0x3200 && r <= 0x33ff || r >= 0x2f00 && r <= 0x2fd5
+	if !unicode.IsLetter(r) && !unicode.In(r, unicode.Nd, unicode.Nl, unicode.M, unicode.Cf) && !standsForLetters {
 		return " "
 	}
 	folded := strings.ToLower(norm.NFKD.String(string(r)))

@@ -16,6 +16,7 @@ func TestTerms(t *testing.T) {
 		"ハ\u309aン":                   "パ ン パン",
 		"iPod用の":                     "ipod 用 の 用の",
 		"人々 ㈱":                       "人 々 人々 株",
+		"\u2f47 ﬁle":                 "日 file",
 		"한국":                         "한 국 한국",
 		"Taro's don't O’Shea":        "taro don t o shea",
 		"C++ c# Ｃ＋＋ 1++ a+b ab#":     "c++ c# c++ 1 a b ab",
