@@ -137,7 +137,7 @@ func isCalendar(segment string) bool {
 func isSortOrder(query string) bool {
 	switch len(query) {
 	case len("n=d"):
-		return strings.Contains("nmsd", query[:1]) && (query[1:] == "=a" || query[1:] == "=d")
+		return strings.ContainsAny(query[:1], "nmsd") && (query[1:] == "=a" || query[1:] == "=d")
 	case len("c=m;o=a"):
 		return strings.HasPrefix(query, "c=") && query[4:6] == "o="
 	}

@@ -39,7 +39,7 @@ func plurals(word string) []string {
 	var forms []string
 	stem, last := word[:len(word)-1], word[len(word)-1]
 	switch {
-	case last == 'y' && !strings.Contains("aeiou", stem[len(stem)-1:]):
+	case last == 'y' && !strings.ContainsAny(stem[len(stem)-1:], "aeiou"):
 		forms = []string{stem + "ies", word + "s"}
 	case len(word) == 2: // cds, but not uses for us or toes for to
 		forms = []string{word + "s"}
