@@ -15,9 +15,10 @@ import (
 )
 
 // A batch of the text phase is written when it reaches any of these. Larger ones leave less to
-// merge. A posting takes about 60 bytes until then, and two batches are in memory at a time.
+// merge, but a posting takes some 200 bytes while bleve builds with it. The first batches get
+// less time, so that something can be found soon.
 const (
-	textBatchPostings = 1_500_000
+	textBatchPostings = 1_000_000
 	textBatchCaptures = 20_000
 	textBatchTime     = 10 * time.Second
 
@@ -137,12 +138,12 @@ func isOnline(source *captures.Source) bool {
 
 func gather(ctx context.Context, results <-chan *textItem, batches chan<- []*textItem) {
 	var batch []*textItem
-	postings, began := 0, time.Now()
+	postings, began, allowed := 0, time.Now(), time.Second
 	for item := range results {
 		batch, postings = append(batch, item), postings+item.weight()
-		if postings >= textBatchPostings || len(batch) >= textBatchCaptures || time.Since(began) >= textBatchTime {
+		if postings >= textBatchPostings || len(batch) >= textBatchCaptures || time.Since(began) >= allowed {
 			send(ctx, batches, batch)
-			batch, postings, began = nil, 0, time.Now()
+			batch, postings, began, allowed = nil, 0, time.Now(), min(2*allowed, textBatchTime)
 		}
 	}
 	if len(batch) > 0 {

@@ -94,7 +94,7 @@ func (c *Collector) Add(match *shards.Match) {
 	}
 	c.candidates, c.spare = append(c.candidates, candidate), c.spare[1:]
 	if len(c.candidates) > c.Capacity {
-		slices.SortFunc(c.candidates, c.compare)
+		c.sort()
 		c.candidates = slices.Delete(c.candidates, c.Capacity/2, len(c.candidates))
 		c.cutoff = c.candidates[len(c.candidates)-1]
 	}
@@ -126,13 +126,46 @@ func prominence(c *Candidate) float32 {
 	return weight * (1 + 0.15/float32(1+depth))
 }
 
+// sort orders the candidates. Most comparisons are settled without a visit to either.
+func (c *Collector) sort() {
+	type entry struct {
+		lead      float64
+		candidate *Candidate
+	}
+	entries := make([]entry, len(c.candidates))
+	for i, candidate := range c.candidates {
+		entries[i] = entry{c.lead(candidate), candidate}
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		switch {
+		case a.lead < b.lead:
+			return -1
+		case a.lead > b.lead:
+			return 1
+		}
+		return c.compare(a.candidate, b.candidate)
+	})
+	for i := range entries {
+		c.candidates[i] = entries[i].candidate
+	}
+}
+
+// lead is what candidates are first ordered by, the lowest first.
+func (c *Collector) lead(candidate *Candidate) float64 {
+	switch c.Order {
+	case Newest:
+		return -float64(candidate.last)
+	case Oldest:
+		return float64(candidate.first)
+	}
+	return -float64(candidate.score)
+}
+
 // compare is a total order, so that pages of results never overlap.
 func (c *Collector) compare(a, b *Candidate) int {
 	switch {
-	case c.Order == Newest && a.last != b.last:
-		return cmp.Compare(b.last, a.last)
-	case c.Order == Oldest && a.first != b.first:
-		return cmp.Compare(a.first, b.first)
+	case c.lead(a) != c.lead(b):
+		return cmp.Compare(c.lead(a), c.lead(b))
 	case a.score != b.score:
 		return cmp.Compare(b.score, a.score)
 	case a.Key != b.Key:

@@ -6,9 +6,11 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
-const maxSiteFacets = 10
+// maxFacets is how many sites are given. There are fewer kinds than that.
+const maxFacets = 10
 
 // Facets divide the hits. A URL counts once under each value that any of its documents has.
 type Facets struct{ Sites, Years, Kinds []Facet }
@@ -40,8 +42,8 @@ func (n *counter) add(c *Candidate) {
 	first := n.first[c.Key]
 	if first == nil {
 		n.first[c.Key] = c
-		n.addLabel(c.label, 1)
-		n.addYears(c.years, 1)
+		c.label.hits++
+		c.years.hits++
 		return
 	}
 	earlier, added := append([]*Candidate{first}, n.others[c.Key]...), false
@@ -60,29 +62,21 @@ func (n *counter) add(c *Candidate) {
 	}
 }
 
-func (n *counter) addLabel(l *label, count int) {
-	n.sites[l.site] += count
-	n.kinds[string(l.kind)] += count
-}
-
-func (n *counter) addYears(set *yearSet, count int) {
-	for _, year := range set.years {
-		n.years[year] += count
-	}
-}
-
-// countEveryMatch counts documents rather than URLs, which needs no candidates.
-func (c *Collector) countEveryMatch() *counter {
-	n := newCounter(0)
+// addTallies adds one of the two counts of each label and set of years.
+func (n *counter) addTallies(c *Collector, count func(tally) int) {
 	for _, l := range c.labels {
-		n.addLabel(l, l.matches)
-	}
-	for _, set := range c.yearSets {
-		if set.matches > 0 {
-			n.addYears(set, set.matches)
+		if count(l.tally) > 0 {
+			n.sites[l.site] += count(l.tally)
+			n.kinds[string(l.kind)] += count(l.tally)
 		}
 	}
-	return n
+	for _, set := range c.yearSets {
+		for _, year := range set.years {
+			if count(set.tally) > 0 {
+				n.years[year] += count(set.tally)
+			}
+		}
+	}
 }
 
 // facets returns the counts multiplied by scale.
@@ -90,15 +84,19 @@ func (n *counter) facets(scale float64) Facets {
 	facet := func(value string, count int) Facet {
 		return Facet{value, max(1, int(math.Round(float64(count)*scale)))}
 	}
-	largestFirst := func(counts map[string]int) (facets []Facet) {
+	largest := func(counts map[string]int) (facets []Facet) {
 		for value, count := range counts {
-			facets = append(facets, facet(value, count))
+			next := facet(value, count)
+			rank, _ := slices.BinarySearchFunc(facets, next, func(a, b Facet) int {
+				return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value))
+			})
+			if rank < maxFacets {
+				facets = slices.Insert(facets[:min(len(facets), maxFacets-1)], rank, next)
+			}
 		}
-		slices.SortFunc(facets, func(a, b Facet) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Value, b.Value)) })
 		return facets
 	}
-	f := Facets{Sites: largestFirst(n.sites), Kinds: largestFirst(n.kinds)}
-	f.Sites = f.Sites[:min(len(f.Sites), maxSiteFacets)]
+	f := Facets{Sites: largest(n.sites), Kinds: largest(n.kinds)}
 	for _, year := range slices.Sorted(maps.Keys(n.years)) {
 		f.Years = append(f.Years, facet(strconv.Itoa(year), n.years[year]))
 	}

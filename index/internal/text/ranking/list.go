@@ -41,7 +41,7 @@ type Judge func(c *Candidate, position, left int) Verdict
 // List puts the candidates to a judge, best first. A crawler trap is left unfolded if the
 // function says so of the key that its URLs start with.
 func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
-	slices.SortFunc(c.candidates, c.compare)
+	c.sort()
 	families := c.families(unfolded)
 	listing := Listing{Exact: c.cutoff == nil, Similar: map[string]int{}}
 	counts := newCounter(len(c.candidates))
@@ -77,7 +77,10 @@ func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
 	estimate := float64(listed) + float64(counted-listed)*float64(listed+1)/float64(listed+rejected+1)
 	if c.cutoff != nil {
 		estimate *= float64(c.matches) / float64(len(c.candidates))
-		counts, counted = c.countEveryMatch(), c.matches
+		counts, counted = newCounter(0), c.matches // documents rather than URLs, which needs no candidates
+		counts.addTallies(c, func(t tally) int { return t.matches })
+	} else {
+		counts.addTallies(c, func(t tally) int { return t.hits })
 	}
 	listing.Total = int(estimate + 0.5)
 	listing.Facets = counts.facets(estimate / float64(max(counted, 1)))

@@ -69,9 +69,9 @@ func readNote(stored []byte) note {
 
 // A label is a kind of document on a site.
 type label struct {
-	kind    extract.Kind
-	site    string
-	matches int
+	kind extract.Kind
+	site string
+	tally
 }
 
 func readLabel(stored string) *label {
@@ -81,10 +81,13 @@ func readLabel(stored string) *label {
 
 // A yearSet is the years in which a document was captured, as far as they touch a period.
 type yearSet struct {
-	years   []int
-	inside  bool // one of them lies wholly in the period
-	matches int
+	years  []int
+	inside bool // one of them lies wholly in the period
+	tally
 }
+
+// A tally counts the documents that matched, and those of them that are a URL's hit.
+type tally struct{ matches, hits int }
 
 func readYears(stored string, within period.Period) *yearSet {
 	set := &yearSet{}
