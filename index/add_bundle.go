@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"path/filepath"
+	"strings"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
@@ -52,7 +52,7 @@ func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error
 		_ = lose(problem.Error())
 	}
 	b := &bundleReader{fileReader: r, in: in, members: members, depth: depth, seen: map[int64]bool{}}
-	name := path.Base(path.Join(filepath.Base(r.source.Path), in.name))
+	name := path.Base(path.Join(baseName(r.source.Path), in.name))
 	found := false
 	for find, err := range folder.SurveyTree(ctx, members, name, folder.Options{BaseURL: r.source.BaseURL, Captured: r.source.Captured}) {
 		if ctx.Err() != nil {
@@ -67,7 +67,9 @@ func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error
 		}
 	}
 	if !found {
-		return lose("holds no WARC, ARC or site: if it is a site, give its address with --base-url")
+		// Most zips that lie about on a disk were never meant to hold a site.
+		meant := !r.job.incidental && depth == 0 || strings.EqualFold(path.Ext(name), ".wacz")
+		r.note(captures.Problem{Name: in.name, Offset: -1, Lost: meant, Message: "holds no WARC, ARC or site: if it is a site, give its address with --base-url"})
 	}
 	return nil
 }

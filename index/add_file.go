@@ -5,46 +5,45 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"io/fs"
-	"os"
 	"sync"
 
 	"revenant/index/internal/bundle"
 	"revenant/index/internal/captures"
 	"revenant/index/internal/checked"
 	"revenant/index/internal/records"
+	"revenant/index/internal/storage"
 )
 
 // updateFile brings a container or a bundle up to date.
 func (w *sourceWriter) updateFile(ctx context.Context) error {
 	current := w.job.describes(&w.source) && w.source.Generation == w.generation
-	if current && w.source.State == captures.Whole && w.job.info != nil && hasStamp(&w.source, w.job.info) {
+	if current && w.source.State == captures.Whole && w.job.stamp != nil && stampOf(&w.source) == *w.job.stamp {
 		w.outcome = Unchanged
 		return nil
 	}
-	file, err := os.Open(w.job.path)
+	from := int64(0)
+	if current && w.job.stamp != nil && w.source.Resume < w.job.stamp.Size && stampOf(&w.source) == *w.job.stamp {
+		from = w.source.Resume
+	}
+	file, stamp, err := storage.OpenSweep(ctx, w.job.path, from)
 	if err != nil {
 		return sourceError(w.job.path, err)
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return sourceError(w.job.path, err)
-	}
 	input := &sourceInput{file: file, read: w.advance}
-	err = w.readFile(ctx, input, info, current)
-	if failure := input.failure(); failure != nil {
+	err = w.readFile(ctx, input, stamp, current)
+	if failure := input.failure(); failure != nil && ctx.Err() == nil {
 		return sourceError(w.job.path, failure)
 	}
 	return err
 }
 
-func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, info fs.FileInfo, current bool) error {
-	whole := region{SectionReader: io.NewSectionReader(input, 0, info.Size())}
-	if err := w.prepareFile(ctx, whole, info, current); err != nil {
+func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, stamp storage.Stamp, current bool) error {
+	whole := region{SectionReader: io.NewSectionReader(input, 0, stamp.Size)}
+	if err := w.prepareFile(ctx, whole, stamp, current); err != nil {
 		return err
 	}
-	w.source.State, w.source.Size, w.source.ModTime = captures.Unfinished, info.Size(), info.ModTime().UnixNano()
+	w.source.State, w.source.Size, w.source.ModTime = captures.Unfinished, stamp.Size, stamp.ModTime
 	r := &fileReader{sourceWriter: w, input: input}
 	defer r.closeCopies(0)
 	var err error
@@ -57,12 +56,12 @@ func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, info fs
 		return err
 	}
 	if !r.resumable() {
-		w.source.Resume = info.Size()
+		w.source.Resume = stamp.Size
 	}
 	if w.source.Sample, err = sampleOf(input, w.source.Resume); err != nil {
 		return err
 	}
-	if w.source.Copies > 0 {
+	if w.source.Copies > 0 && !storage.IsRemote(w.source.Path) {
 		if w.source.Checksum, err = checksumOf(ctx, whole.SectionReader); err != nil {
 			return err
 		}
@@ -74,14 +73,14 @@ func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, info fs
 }
 
 // prepareFile chooses between going on where reading stopped, starting over and replacing.
-func (w *sourceWriter) prepareFile(ctx context.Context, whole region, info fs.FileInfo, current bool) error {
+func (w *sourceWriter) prepareFile(ctx context.Context, whole region, stamp storage.Stamp, current bool) error {
 	s := &w.source
 	isContainer := records.Sniff(whole, whole.Size())
 	if isContainer != (w.job.kind == captures.Container) || !isContainer && bundle.Sniff(whole, whole.Size()) == bundle.None {
 		return &SourceError{Path: s.Path, Changed: true, Err: errors.New("it is not the kind of file that it was")}
 	}
 	w.outcome = Added
-	if current && isContainer && s.Copies == 0 && s.Resume > 0 && (hasStamp(s, info) || info.Size() > s.Size) {
+	if current && isContainer && s.Copies == 0 && s.Resume > 0 && (stampOf(s) == stamp || stamp.Size > s.Size) {
 		if sample, err := sampleOf(whole, s.Resume); err == nil && sample == s.Sample {
 			if s.State == captures.Whole {
 				w.outcome = Updated
@@ -95,10 +94,12 @@ func (w *sourceWriter) prepareFile(ctx context.Context, whole region, info fs.Fi
 	return w.startOver(ctx)
 }
 
+const sampleLength = 8 << 10
+
 // sampleOf sums a file's first bytes and those just before end. While they stay the same, a file
 // that has grown is taken to have been appended to.
 func sampleOf(file io.ReaderAt, end int64) (uint32, error) {
-	sum, length := crc32.New(checked.Table), min(end, 8<<10)
+	sum, length := crc32.New(checked.Table), min(end, sampleLength)
 	_, err := io.Copy(sum, io.MultiReader(io.NewSectionReader(file, 0, length), io.NewSectionReader(file, end-length, length)))
 	return sum.Sum32(), err
 }
@@ -117,7 +118,7 @@ func checksumOf(ctx context.Context, file *io.SectionReader) (uint32, error) {
 // A sourceInput is a user's file as it is being added. It remembers an I/O error, so that no
 // layer above can take one for damage.
 type sourceInput struct {
-	file *os.File
+	file io.ReaderAt
 	read func(n int64)
 
 	lock   sync.Mutex

@@ -4,7 +4,6 @@ import (
 	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
-	"path/filepath"
 	"time"
 
 	"revenant/index/internal/captures"
@@ -62,7 +61,7 @@ func (a *Archive) capture(row *captures.Row) (Capture, bool) {
 		row:         *row,
 	}
 	if c.Filename == "" {
-		c.Filename = filepath.Base(source.Path)
+		c.Filename = baseName(source.Path)
 	}
 	if row.Place.Form == captures.Record {
 		c.Offset = row.Place.Offset - row.Place.Base

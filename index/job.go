@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"strings"
 	"time"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/folder"
+	"revenant/index/internal/storage"
 )
 
 // A job brings one source up to date.
@@ -19,8 +19,9 @@ type job struct {
 	collection string
 	baseURL    string
 	captured   time.Time
-	site       *folder.Site // nil if it has to be surveyed again
-	info       fs.FileInfo  // of a file, as the survey saw it; may be nil
+	site       *folder.Site   // nil if it has to be surveyed again
+	stamp      *storage.Stamp // of a file, as the survey saw it; may be nil
+	incidental bool           // the user named something above it
 
 	size, files int64 // to look at
 	unread      int64 // of the size, what is known to be new

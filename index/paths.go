@@ -10,15 +10,20 @@ import (
 	"strings"
 
 	"revenant/index/internal/folder"
+	"revenant/index/internal/storage"
 )
 
-// CheckPath returns why Add would refuse a path, if that can be told without walking a folder.
+// CheckPath returns why Add would refuse a path, if that can be told without walking a folder or
+// using the network.
 func CheckPath(ctx context.Context, path string) error {
-	root, info, err := statRoot(path)
+	if storage.IsRemote(path) {
+		return storage.CheckRemote(path)
+	}
+	info, err := statRoot(path)
 	if err != nil || info.IsDir() {
 		return err
 	}
-	for find, err := range folder.Survey(ctx, root, folder.Options{}) {
+	for find, err := range folder.Survey(ctx, canonical(path), folder.Options{}) {
 		if err != nil {
 			return err
 		}
@@ -29,23 +34,25 @@ func CheckPath(ctx context.Context, path string) error {
 	return nil
 }
 
-// statRoot returns the path by which sources under path are known.
-func statRoot(path string) (string, fs.FileInfo, error) {
+func statRoot(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", nil, fmt.Errorf("%s does not exist: check the spelling, and that its disk is connected", path)
+		return nil, fmt.Errorf("%s does not exist: check the spelling, and that its disk is connected", path)
 	case err != nil:
-		return "", nil, fmt.Errorf("%w: check that you may read it, and that its disk is connected", err)
+		return nil, fmt.Errorf("%w: check that you may read it, and that its disk is connected", err)
 	case info.IsDir() && IsArchive(path):
-		return "", nil, fmt.Errorf("%s is an archive folder, not a source: open it with --archive", path)
+		return nil, fmt.Errorf("%s is an archive folder, not a source: open it with --archive", path)
 	}
-	return canonical(path), info, nil
+	return info, nil
 }
 
 // canonical resolves the links in as much of a path as exists, so that a source has one name
 // however it is reached. A file keeps its own name, which index lines show.
 func canonical(path string) string {
+	if scheme, rest, _ := strings.Cut(path, "://"); storage.IsRemote(path) {
+		return strings.ToLower(scheme) + "://" + rest
+	}
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}

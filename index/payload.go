@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -26,12 +27,12 @@ type stampedSpot struct {
 
 // openRow opens the very bytes that a row describes, and never other ones: a small payload is
 // checked first, as is a large one in a file that has been touched; the rest as they are read.
-func (a *Archive) openRow(row *captures.Row) (*records.Message, error) {
+func (a *Archive) openRow(ctx context.Context, row *captures.Row) (*records.Message, error) {
 	source, found := a.store.Source(row.Place.Source)
 	if !found {
 		return nil, fmt.Errorf("%s: its source has been removed", row.URL)
 	}
-	message, stamp, err := a.openPlace(&source, row)
+	message, stamp, err := a.openPlace(ctx, &source, row)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (a *Archive) openRow(row *captures.Row) (*records.Message, error) {
 		return nil, err
 	}
 	a.unchanged.Add(seen, struct{}{})
-	message, _, err = a.openPlace(&source, row)
+	message, _, err = a.openPlace(ctx, &source, row)
 	return message, err
 }
 
@@ -57,9 +58,9 @@ func drain(body io.ReadCloser) error {
 }
 
 // openPlace opens a row's message with a body that checks its size and checksum.
-func (a *Archive) openPlace(source *captures.Source, row *captures.Row) (*records.Message, storage.Stamp, error) {
+func (a *Archive) openPlace(ctx context.Context, source *captures.Source, row *captures.Row) (*records.Message, storage.Stamp, error) {
 	path := filePath(source, &row.Place)
-	file, stamp, err := a.openFile(source, &row.Place)
+	file, stamp, err := a.openFile(ctx, source, &row.Place)
 	if err != nil {
 		return nil, stamp, sourceError(path, err)
 	}
@@ -74,10 +75,15 @@ func (a *Archive) openPlace(source *captures.Source, row *captures.Row) (*record
 	return message, stamp, nil
 }
 
-func (a *Archive) openFile(source *captures.Source, place *captures.Place) (storage.File, storage.Stamp, error) {
+func (a *Archive) openFile(ctx context.Context, source *captures.Source, place *captures.Place) (storage.File, storage.Stamp, error) {
 	if place.Copy != 0 {
 		file, err := a.files.OpenCopy(a.copyPath(source.ID, place.Copy))
 		return file, indexedStamp(source, place), err
+	}
+	if storage.IsRemote(source.Path) && place.Form == captures.Record {
+		return storage.OpenRange(ctx, source.Path, place.Offset, place.Length)
+	} else if storage.IsRemote(source.Path) {
+		return storage.OpenRange(ctx, source.Path, place.Base, place.Length)
 	}
 	return a.files.Open(filePath(source, place))
 }
@@ -137,7 +143,7 @@ func indexedStamp(source *captures.Source, place *captures.Place) storage.Stamp 
 	if place.Form == captures.LooseFile {
 		return storage.Stamp{Size: place.Length, ModTime: place.ModTime}
 	}
-	return storage.Stamp{Size: source.Size, ModTime: source.ModTime}
+	return stampOf(source)
 }
 
 func (a *Archive) copiesPath(source uint32) string {

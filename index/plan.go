@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/folder"
+	"revenant/index/internal/storage"
 	"revenant/index/urlkey"
 )
 
@@ -57,7 +57,7 @@ func (a *Archive) plan(ctx context.Context, paths []string, o AddOptions, work *
 	if o.Resume {
 		for _, source := range a.store.Sources() {
 			if source.State == captures.Unfinished || source.State == captures.Whole && source.Generation < generation {
-				p.add(ctx, &job{path: source.Path, kind: source.Kind})
+				p.add(ctx, &job{path: source.Path, kind: source.Kind, incidental: true})
 			}
 		}
 	}
@@ -71,76 +71,96 @@ func (a *Archive) plan(ctx context.Context, paths []string, o AddOptions, work *
 }
 
 func (p *planner) survey(ctx context.Context, path string) error {
-	root, _, err := statRoot(path)
-	if err == nil {
-		err = CheckPath(ctx, path)
+	refuse := func(message string) {
+		p.report.Problems = append(p.report.Problems, Problem{Offset: -1, Message: message, Lost: true})
 	}
-	if err != nil {
-		p.report.Problems = append(p.report.Problems, Problem{Offset: -1, Message: err.Error(), Lost: true})
+	if err := CheckPath(ctx, path); err != nil {
+		refuse(err.Error())
 		return nil
+	}
+	root, survey := canonical(path), p.surveyDisk
+	if storage.IsRemote(root) {
+		survey = p.surveyRemote
 	}
 	if err := p.archive.forgetProblemsUnder(root); err != nil {
 		return err
 	}
-	found := false
-	options := folder.Options{BaseURL: p.options.BaseURL, Captured: p.options.Captured, Skip: IsArchive, Known: p.known}
+	found, err := survey(ctx, root)
+	if err != nil {
+		return err
+	}
+	if !found && storage.IsRemote(root) {
+		refuse(path + " holds no WARC, ARC, WACZ, zip or tar: check the prefix")
+	} else if !found {
+		refuse(path + " holds no WARC, ARC, WACZ or site: if it is a site's folder, give its address with --base-url")
+	}
+	return p.problems.Commit()
+}
+
+// surveyDisk plans what lies at or under root, and reports whether it found anything, or has said why not.
+func (p *planner) surveyDisk(ctx context.Context, root string) (found bool, err error) {
+	options := folder.Options{
+		BaseURL: p.options.BaseURL, Captured: p.options.Captured, Skip: IsArchive,
+		Known: func(path string, info fs.FileInfo) (folder.Kind, bool) { return p.known(path, storage.StampOf(info)) },
+	}
 	for find, err := range folder.Survey(ctx, root, options) {
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return false, ctx.Err()
 		}
 		p.work.advance(1)
 		if err != nil {
 			find = unreadable(root, err)
 		}
 		found = found || find.Kind != folder.Skipped || find.Lost
-		if err := p.take(ctx, find); err != nil {
-			return err
+		var stamp *storage.Stamp
+		if find.Info != nil {
+			stamp = new(storage.StampOf(find.Info))
+		}
+		if err := p.take(ctx, root, find, stamp); err != nil {
+			return false, err
 		}
 	}
-	if !found {
-		p.report.Problems = append(p.report.Problems, Problem{Offset: -1, Lost: true,
-			Message: path + " holds no WARC, ARC, WACZ or site: if it is a site's folder, give its address with --base-url"})
-	}
-	return p.problems.Commit()
+	return found, nil
 }
 
 // unreadable describes a survey's error as a place that was skipped at a loss.
 func unreadable(root string, err error) folder.Find {
 	find := folder.Find{Kind: folder.Skipped, Path: root, Message: err.Error(), Lost: true}
 	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) && filepath.IsAbs(pathErr.Path) {
+	if errors.As(err, &pathErr) && (filepath.IsAbs(pathErr.Path) || storage.IsRemote(pathErr.Path)) {
 		find.Path, find.Message = pathErr.Path, "cannot be read: "+pathErr.Err.Error()
 	}
 	return find
 }
 
 // known spares the survey from opening a file that was read before and has not changed.
-func (p *planner) known(path string, info fs.FileInfo) (folder.Kind, bool) {
+func (p *planner) known(path string, stamp storage.Stamp) (folder.Kind, bool) {
 	for _, source := range p.archive.store.SourcesAt(path) {
-		if source.Kind == captures.Bundle && hasStamp(&source, info) {
+		if source.Kind == captures.Bundle && stampOf(&source) == stamp {
 			return folder.Bundle, true
 		}
-		if source.Kind == captures.Container && hasStamp(&source, info) {
+		if source.Kind == captures.Container && stampOf(&source) == stamp {
 			return folder.Container, true
 		}
 	}
 	return folder.Skipped, false
 }
 
-func hasStamp(source *captures.Source, info fs.FileInfo) bool {
-	return source.Size == info.Size() && source.ModTime == info.ModTime().UnixNano()
+// stampOf returns the stamp that a container or bundle had when it was last read.
+func stampOf(source *captures.Source) storage.Stamp {
+	return storage.Stamp{Size: source.Size, ModTime: source.ModTime}
 }
 
 // maxListedProblems is how many problems of each kind a report gives for one source.
 const maxListedProblems = 10
 
-func (p *planner) take(ctx context.Context, find folder.Find) error {
-	j := &job{path: find.Path, collection: cmp.Or(p.options.Collection, find.Collection)}
+func (p *planner) take(ctx context.Context, root string, find folder.Find, stamp *storage.Stamp) error {
+	j := &job{path: find.Path, stamp: stamp, incidental: find.Path != root, collection: cmp.Or(p.options.Collection, find.Collection)}
 	switch find.Kind {
 	case folder.Container:
-		j.kind, j.info = captures.Container, find.Info
+		j.kind = captures.Container
 	case folder.Bundle:
-		j.kind, j.info, j.baseURL, j.captured = captures.Bundle, find.Info, p.options.BaseURL, p.options.Captured
+		j.kind, j.baseURL, j.captured = captures.Bundle, p.options.BaseURL, p.options.Captured
 	case folder.SiteFolder:
 		j.kind, j.baseURL, j.captured, j.site = captures.Site, find.BaseURL, p.options.Captured, find.Site
 		if based, found := p.archive.basedSiteAround(find.Path); found && j.baseURL == "" {
@@ -217,13 +237,17 @@ func (p *planner) add(ctx context.Context, j *job) {
 		p.measureSite(ctx, j, &last, same)
 		return
 	}
-	if j.info == nil {
-		j.info, _ = os.Stat(j.path) // The job itself reports a failure.
+	if j.stamp == nil {
+		stamp, err := storage.Stat(ctx, j.path)
+		if err != nil {
+			return // The job itself reports that.
+		}
+		j.stamp = &stamp
 	}
-	if j.info == nil || same && last.State == captures.Whole && hasStamp(&last, j.info) {
+	if same && last.State == captures.Whole && stampOf(&last) == *j.stamp {
 		return
 	}
-	if j.size = j.info.Size(); same && last.Copies == 0 && (hasStamp(&last, j.info) || last.Size < j.size) {
+	if j.size = j.stamp.Size; same && last.Copies == 0 && (stampOf(&last) == *j.stamp || last.Size < j.size) {
 		j.size -= last.Resume
 	}
 	j.unread = j.size

@@ -72,6 +72,9 @@ func (e *SourceError) advice() string {
 	if e.Changed {
 		return fmt.Sprintf("has changed since it was added (%v): restore it, or add it again", e.Err)
 	}
+	if IsURL(e.Path) {
+		return fmt.Sprintf("is offline or has vanished (%v): try again later, or relocate it if it has moved", e.Err)
+	}
 	return fmt.Sprintf("is offline or has vanished (%v): connect its disk, or relocate it if it has moved", e.Err)
 }
 
@@ -89,7 +92,7 @@ func (a *Archive) read(ctx context.Context, c Capture, blocks *blockList) (*Resp
 	if err != nil {
 		return nil, err
 	}
-	message, holder, err := a.openAnyCopy(&original.row, blocks)
+	message, holder, err := a.openAnyCopy(ctx, &original.row, blocks)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +102,7 @@ func (a *Archive) read(ctx context.Context, c Capture, blocks *blockList) (*Resp
 		head = madeUpHeader(&original.row, message)
 	}
 	if c.Revisit && c.Status != 0 && c.Status != http.StatusNotModified {
-		head = a.revisitHeader(&c.row, head)
+		head = a.revisitHeader(ctx, &c.row, head)
 	}
 	r.Proto, r.Status, r.Reason, r.Fields = head.Proto, head.Status, head.Reason, head.Fields
 	r.Header = make(http.Header, len(r.Fields))
@@ -112,8 +115,8 @@ func (a *Archive) read(ctx context.Context, c Capture, blocks *blockList) (*Resp
 // maxCopiesTried bounds the work for a common payload whose disks are all offline.
 const maxCopiesTried = 1000
 
-func (a *Archive) openAnyCopy(row *captures.Row, blocks *blockList) (*records.Message, *captures.Row, error) {
-	message, failure := a.openRow(row)
+func (a *Archive) openAnyCopy(ctx context.Context, row *captures.Row, blocks *blockList) (*records.Message, *captures.Row, error) {
+	message, failure := a.openRow(ctx, row)
 	var sourceErr *SourceError
 	if !errors.As(failure, &sourceErr) || row.Digest.Sum == "" {
 		return message, row, failure
@@ -128,7 +131,7 @@ func (a *Archive) openAnyCopy(row *captures.Row, blocks *blockList) (*records.Me
 		if _, ok := a.lender(&other, blocks); !ok || !same || other.Place.Spot == row.Place.Spot {
 			continue
 		}
-		if message, err := a.openRow(&other); err == nil {
+		if message, err := a.openRow(ctx, &other); err == nil {
 			return message, &other, nil
 		}
 	}
@@ -136,8 +139,8 @@ func (a *Archive) openAnyCopy(row *captures.Row, blocks *blockList) (*records.Me
 }
 
 // revisitHeader returns a revisit's own header, or what the index knows of it if its source is away.
-func (a *Archive) revisitHeader(revisit *captures.Row, original *records.Message) *records.Message {
-	own, err := a.openRow(revisit)
+func (a *Archive) revisitHeader(ctx context.Context, revisit *captures.Row, original *records.Message) *records.Message {
+	own, err := a.openRow(ctx, revisit)
 	if err != nil {
 		return madeUpHeader(revisit, original)
 	}

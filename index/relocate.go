@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/storage"
 )
 
 // Relocate points the sources at or beneath the path from to the same places under the path to,
@@ -21,7 +20,7 @@ func (a *Archive) Relocate(ctx context.Context, from, to string) (moved []Source
 	}
 	from, to = canonical(from), canonical(to)
 	for _, path := range paths {
-		target := filepath.Join(to, strings.TrimPrefix(path, from))
+		target := joinPath(to, strings.TrimPrefix(path, from))
 		source, refusal, err := a.relocate(ctx, path, target)
 		switch {
 		case err != nil:
@@ -49,7 +48,7 @@ func (a *Archive) relocate(ctx context.Context, path, target string) (moved []So
 	batch := a.store.NewBatch()
 	for _, source := range a.store.SourcesAt(path) {
 		if source.Path = target; source.Visible() {
-			if refusal := a.recognize(&source); refusal != nil {
+			if refusal := a.recognize(ctx, &source); refusal != nil {
 				return nil, refusal, nil
 			}
 			moved = append(moved, a.describeSource(&source))
@@ -60,16 +59,20 @@ func (a *Archive) relocate(ctx context.Context, path, target string) (moved []So
 }
 
 // recognize checks, by a small sample, that a source's path holds what was added.
-func (a *Archive) recognize(source *captures.Source) error {
-	info, err := os.Stat(source.Path)
-	if err != nil {
+func (a *Archive) recognize(ctx context.Context, source *captures.Source) error {
+	if !exists(source.Path) {
 		return fmt.Errorf("there is nothing at %s", source.Path)
 	}
 	var same bool
 	if source.Kind == captures.Site {
-		same = info.IsDir() && a.hasSomeFile(source)
+		same = !storage.IsRemote(source.Path) && a.hasSomeFile(ctx, source)
 	} else {
-		same = info.Mode().IsRegular() && info.Size() >= source.Size && hasSample(source)
+		file, _, err := storage.OpenRange(ctx, source.Path, 0, sampleLength)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		same = file.Size() >= source.Size && hasSample(file, source)
 	}
 	if !same {
 		return errors.New(source.Path + " is not the same as what was added")
@@ -77,24 +80,19 @@ func (a *Archive) recognize(source *captures.Source) error {
 	return nil
 }
 
-func hasSample(source *captures.Source) bool {
-	file, err := os.Open(source.Path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
+func hasSample(file storage.File, source *captures.Source) bool {
 	sample, err := sampleOf(file, source.Resume)
 	return err == nil && sample == source.Sample
 }
 
 // hasSomeFile reports whether any of a site's first few files is there, unchanged.
-func (a *Archive) hasSomeFile(source *captures.Source) bool {
+func (a *Archive) hasSomeFile(ctx context.Context, source *captures.Source) bool {
 	tried := 0
 	for row, err := range a.store.InSource(source.ID) {
 		if tried++; err != nil || tried > 20 {
 			return false
 		}
-		if message, _, err := a.openPlace(source, &row); err == nil && drain(message.Body) == nil {
+		if message, _, err := a.openPlace(ctx, source, &row); err == nil && drain(message.Body) == nil {
 			return true
 		}
 	}

@@ -162,7 +162,7 @@ func (s *search) textOf(candidate *ranking.Candidate, c, original *Capture) (tit
 		return "", nil, err
 	}
 	s.bytes += int64(len(found.Body))
-	return titleOf(&found, c.URL), words.Split(found.Body), s.archive.reachable(&original.row)
+	return titleOf(&found, c.URL), words.Split(found.Body), s.archive.reachable(s.ctx, &original.row)
 }
 
 func (s *search) countCaptures(key string) (count int, err error) {
@@ -179,12 +179,12 @@ func (s *search) countCaptures(key string) (count int, err error) {
 
 // reachable returns a SourceError if a row's payload cannot be had. It reads nothing while the
 // source is in its place.
-func (a *Archive) reachable(row *captures.Row) error {
+func (a *Archive) reachable(ctx context.Context, row *captures.Row) error {
 	source, _ := a.store.Source(row.Place.Source)
 	if _, err := os.Stat(filePath(&source, &row.Place)); err == nil {
 		return nil
 	}
-	message, _, err := a.openAnyCopy(row, a.blocked.Load())
+	message, _, err := a.openAnyCopy(ctx, row, a.blocked.Load())
 	if err != nil {
 		return err
 	}

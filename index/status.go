@@ -5,8 +5,6 @@ import (
 	"errors"
 	"iter"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,10 +92,9 @@ type Source struct {
 	Unfinished bool  // not read to its end
 }
 
-// Online reports whether the source can be found at its path.
+// Online reports whether the source can be found at its path. One at a URL is not asked.
 func (s *Source) Online() bool {
-	_, err := os.Stat(s.Path)
-	return err == nil
+	return exists(s.Path)
 }
 
 // Sources returns the sources in order of path.
@@ -141,7 +138,10 @@ func (p Problem) String() string {
 }
 
 func describeProblem(source *captures.Source, p captures.Problem) Problem {
-	return Problem{Path: filepath.Join(source.Path, filepath.FromSlash(p.Name)), Offset: p.Offset, Message: p.Message, Lost: p.Lost}
+	if source.ID != captures.NoSource {
+		p.Name = joinPath(source.Path, p.Name)
+	}
+	return Problem{Path: p.Name, Offset: p.Offset, Message: p.Message, Lost: p.Lost}
 }
 
 // Problems yields, source by source, the recorded problems that cost something or those that did not.

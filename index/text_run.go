@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"os"
 	"runtime"
 	"sync"
 	"time"
@@ -132,8 +131,7 @@ func (t *textIndex) queued(yield func(captures.Row, error) bool) {
 
 // isOnline reports whether a source, or at least a copy of part of it, can be reached.
 func isOnline(source *captures.Source) bool {
-	_, err := os.Stat(source.Path)
-	return err == nil || source.Copies > 0
+	return exists(source.Path) || source.Copies > 0
 }
 
 func gather(ctx context.Context, results <-chan *textItem, batches chan<- []*textItem) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -14,6 +13,7 @@ import (
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/records"
+	"revenant/index/internal/storage"
 	"revenant/index/warc"
 )
 
@@ -48,23 +48,16 @@ func (a *Archive) Verify(ctx context.Context, found func(Problem), progress func
 }
 
 func (a *Archive) verifySource(ctx context.Context, source *captures.Source, work *activity, found func(Problem)) (checked int64, err error) {
-	info, err := os.Stat(source.Path)
-	if err != nil {
-		found(sourceProblem(sourceError(source.Path, err)))
-		return 0, nil
-	}
-	if source.Kind != captures.Site {
-		if p, differs := compareFile(ctx, source, info.Size()); differs && ctx.Err() == nil {
-			if found(p); p.Lost {
-				return 0, nil
-			}
+	if p, differs := compareSource(ctx, source); differs && ctx.Err() == nil {
+		if found(p); p.Lost {
+			return 0, nil
 		}
 	}
 	for row, err := range a.store.InSource(source.ID) {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return checked, err
 		}
-		if p, failed := a.verifyRow(source, &row); failed {
+		if p, failed := a.verifyRow(ctx, source, &row); failed {
 			found(p)
 		}
 		checked++
@@ -73,20 +66,30 @@ func (a *Archive) verifySource(ctx context.Context, source *captures.Source, wor
 	return checked, nil
 }
 
-// compareFile looks for a change in a container or bundle as a whole.
-func compareFile(ctx context.Context, source *captures.Source, size int64) (p Problem, differs bool) {
-	file, err := os.Open(source.Path)
+// compareSource looks for a change in a source as a whole.
+func compareSource(ctx context.Context, source *captures.Source) (p Problem, differs bool) {
+	if source.Kind == captures.Site {
+		if _, err := os.Stat(source.Path); err != nil {
+			return sourceProblem(sourceError(source.Path, err)), true
+		}
+		return Problem{}, false
+	}
+	file, stamp, err := storage.OpenRange(ctx, source.Path, 0, sampleLength)
 	if err != nil {
 		return sourceProblem(sourceError(source.Path, err)), true
 	}
 	defer file.Close()
-	switch {
+	switch size := stamp.Size; {
 	case source.State == captures.Unfinished:
 		return Problem{Path: source.Path, Offset: -1, Message: "has not been read to its end: add it again"}, true
-	case size > source.Size && hasSample(source):
+	case size > source.Size && hasSample(file, source):
 		return Problem{Path: source.Path, Offset: -1, Message: "has grown since it was added: add it again to take in the rest"}, true
 	case size != source.Size:
 		err = fmt.Errorf("it has %d bytes, and had %d", size, source.Size)
+	case source.Copies > 0 && storage.IsRemote(source.Path):
+		if stamp != stampOf(source) {
+			err = storage.ErrChanged
+		}
 	case source.Copies > 0:
 		var sum uint32
 		if sum, err = checksumOf(ctx, io.NewSectionReader(file, 0, size)); err == nil && sum != source.Checksum {
@@ -99,13 +102,13 @@ func compareFile(ctx context.Context, source *captures.Source, size int64) (p Pr
 	return Problem{}, false
 }
 
-func (a *Archive) verifyRow(source *captures.Source, row *captures.Row) (p Problem, failed bool) {
-	message, _, err := a.openPlace(source, row)
+func (a *Archive) verifyRow(ctx context.Context, source *captures.Source, row *captures.Row) (p Problem, failed bool) {
+	message, _, err := a.openPlace(ctx, source, row)
 	if err == nil {
 		err = drain(message.Body)
 	}
 	if err == nil && row.Place.Form == captures.Record {
-		err = a.verifyRecord(source, row)
+		err = a.verifyRecord(ctx, source, row)
 	}
 	if err == nil {
 		return Problem{}, false
@@ -115,15 +118,15 @@ func (a *Archive) verifyRow(source *captures.Source, row *captures.Row) (p Probl
 	if errors.As(err, &sourceErr) {
 		p = sourceProblem(sourceErr)
 	}
-	p.Path, p.Offset = filepath.Join(source.Path, filepath.FromSlash(row.Place.Name)), -1
+	p.Path, p.Offset = joinPath(source.Path, row.Place.Name), -1
 	if row.Place.Form == captures.Record {
 		p.Offset, p.Message = row.Place.Offset-row.Place.Base, row.URL+": "+p.Message
 	}
 	return p, true
 }
 
-func (a *Archive) verifyRecord(source *captures.Source, row *captures.Row) error {
-	file, _, err := a.openFile(source, &row.Place)
+func (a *Archive) verifyRecord(ctx context.Context, source *captures.Source, row *captures.Row) error {
+	file, _, err := a.openFile(ctx, source, &row.Place)
 	if err != nil {
 		return sourceError(source.Path, err)
 	}

@@ -67,18 +67,20 @@ type addJob struct {
 func (app *application) addCommand() *cobra.Command {
 	job := &addJob{}
 	command := &cobra.Command{
-		Use:     "add PATH...",
+		Use:     "add PATH|URL...",
 		GroupID: groupUse,
 		Short:   "Add WARCs, folders and bundles, whatever is in them",
 		Long: `Add files and folders to the archive, and return when they are searchable.
 
 Revenant works out what is there: WARC, ARC and WACZ files, sites saved by wget,
 HTTrack, Warrick and others, plain folders, and any of these in a zip or tar.
+A file may also lie at an http://, https:// or s3:// address.
 Sources are only read, and must stay where they are. Adding one again costs little
 unless it has changed. Another --base-url, --captured or --collection replaces its
 captures.`,
 		Example: `  revenant add crawl.warc.gz /mnt/geocities
-  revenant add ~/old-site --base-url http://www.example.org/~kim/ --captured 2001-05`,
+  revenant add ~/old-site --base-url http://www.example.org/~kim/ --captured 2001-05
+  revenant add s3://crawls/geocities/ https://files.example.org/crawl.warc.gz`,
 		Args: expects(1, -1, "the files or folders to add"),
 		RunE: func(command *cobra.Command, paths []string) error {
 			refusals, err := job.Sources.take(command.Context(), paths)

@@ -70,6 +70,9 @@ func expects(least, most int, wanted string) cobra.PositionalArgs {
 func absolute(paths []string) ([]string, error) {
 	all := make([]string, len(paths))
 	for i, path := range paths {
+		if all[i] = path; index.IsURL(path) {
+			continue
+		}
 		var err error
 		if all[i], err = filepath.Abs(path); err != nil {
 			return nil, err

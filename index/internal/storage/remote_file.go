@@ -1,0 +1,220 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	remoteBlock = 256 << 10
+	// sweepBlocks are kept of a file that is read from end to end, since the cores that scan it
+	// work on different parts.
+	sweepBlocks = 192
+)
+
+// OpenSweep opens a path or URL that will be read mostly in order, from an offset to its end.
+// A remote file comes as one stream, which is taken up again where it breaks.
+func OpenSweep(ctx context.Context, location string, from int64) (File, Stamp, error) {
+	if IsRemote(location) {
+		return openRemote(ctx, location, from-from%remoteBlock, math.MaxInt64, sweepBlocks)
+	}
+	return openRegular(location)
+}
+
+// OpenRange opens a path or URL of which mostly the given bytes will be read, in order. For a
+// remote file that is one request; any other read is one more.
+func OpenRange(ctx context.Context, location string, offset, length int64) (File, Stamp, error) {
+	if IsRemote(location) {
+		return openRemote(ctx, location, offset, offset+max(1, length), 2)
+	}
+	return openRegular(location)
+}
+
+// Stat returns the stamp of a path or URL.
+func Stat(ctx context.Context, location string) (Stamp, error) {
+	if !IsRemote(location) {
+		info, err := statRegular(location)
+		if err != nil {
+			return Stamp{}, err
+		}
+		return StampOf(info), nil
+	}
+	file, stamp, err := OpenRange(ctx, location, 0, 1)
+	if err != nil {
+		return stamp, err
+	}
+	return stamp, file.Close()
+}
+
+func openRegular(path string) (File, Stamp, error) {
+	if _, err := statRegular(path); err != nil {
+		return nil, Stamp{}, err
+	}
+	file, info, err := openLocal(path)
+	if err != nil {
+		return nil, Stamp{}, err
+	}
+	return file, StampOf(info), nil
+}
+
+// A remoteFile reads the span [start, end) in blocks, through a stream that only moves forward.
+type remoteFile struct {
+	ctx        context.Context
+	location   string
+	stamp      Stamp
+	start, end int64
+	keep       int64
+
+	lock   sync.Mutex
+	stream *stream
+	blocks map[int64][]byte // the first block, and those just behind the stream
+}
+
+// A stream is an open request.
+type stream struct {
+	reply
+	next   int64 // the offset of its next byte
+	cancel context.CancelFunc
+}
+
+func openRemote(ctx context.Context, location string, start, end, keep int64) (File, Stamp, error) {
+	f := &remoteFile{ctx: ctx, location: location, start: start, end: end, keep: keep, blocks: map[int64][]byte{}}
+	if failure, down := outages.Get(serverOf(location)); down && time.Since(failure.at) < outageMemory {
+		return nil, Stamp{}, &fs.PathError{Op: "fetch", Path: location, Err: failure.cause}
+	}
+	first, err := retried(ctx, location, func() (*stream, error) { return f.request(start, end) })
+	if err != nil {
+		noteOutage(ctx, location, err)
+		return nil, Stamp{}, err
+	}
+	f.stream, f.stamp, f.end = first, first.stamp, min(end, first.stamp.Size)
+	return f, f.stamp, nil
+}
+
+func (f *remoteFile) Size() int64 { return f.stamp.Size }
+
+func (f *remoteFile) Close() error {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	f.stream.close()
+	f.stream, f.blocks = nil, map[int64][]byte{}
+	return nil
+}
+
+func (f *remoteFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	for n < len(p) {
+		at := offset + int64(n)
+		if at >= f.stamp.Size {
+			return n, io.EOF
+		}
+		part, err := f.bytesAt(at, int64(len(p)-n))
+		if err != nil {
+			return n, err
+		}
+		n += copy(p[n:], part)
+	}
+	return n, nil
+}
+
+// bytesAt returns at least one byte, of which the caller wants no more than wanted.
+func (f *remoteFile) bytesAt(at, wanted int64) ([]byte, error) {
+	number, within := (at-f.start)/remoteBlock, (at-f.start)%remoteBlock
+	inSpan := at >= f.start && at < f.end
+	if block := f.blocks[number]; inSpan && block != nil {
+		return block[within:], nil
+	}
+	if !inSpan || f.stream != nil && at < f.stream.next {
+		var aside *stream
+		return f.take(&aside, at, min(wanted, f.stamp.Size-at), min(at+wanted, f.stamp.Size))
+	}
+	if f.stream != nil && at-f.stream.next > f.keep*remoteBlock {
+		f.stream.close()
+		f.stream = nil
+	}
+	from := at - within
+	if f.stream != nil {
+		from = f.stream.next
+	}
+	for ; from <= at; from += remoteBlock {
+		block, err := f.take(&f.stream, from, min(remoteBlock, f.end-from), f.end)
+		if err != nil {
+			return nil, err
+		}
+		f.remember((from-f.start)/remoteBlock, block)
+	}
+	return f.blocks[number][within:], nil
+}
+
+func (f *remoteFile) remember(number int64, block []byte) {
+	for other := range f.blocks {
+		if other != 0 && (other <= number-f.keep || other > number+f.keep) {
+			delete(f.blocks, other)
+		}
+	}
+	f.blocks[number] = block
+}
+
+// take reads length bytes at from out of *s, which it opens as far as end when it is nil or has
+// broken, and closes there.
+func (f *remoteFile) take(s **stream, from, length, end int64) ([]byte, error) {
+	block := make([]byte, length)
+	filled := 0
+	return retried(f.ctx, f.location, func() (_ []byte, err error) {
+		if *s == nil {
+			if *s, err = f.request(from+int64(filled), end); err != nil {
+				return nil, err
+			}
+		}
+		n, err := (*s).fill(block[filled:])
+		if filled += n; err != nil || (*s).next == end {
+			(*s).close()
+			*s = nil
+		}
+		return block, err
+	})
+}
+
+func (f *remoteFile) request(from, to int64) (*stream, error) {
+	ctx, cancel := context.WithCancel(f.ctx)
+	stalled := time.AfterFunc(stallTimeout, cancel)
+	defer stalled.Stop()
+	answer, err := fetch(ctx, f.location, from, to)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	s := &stream{reply: answer, next: from, cancel: cancel}
+	if f.stamp != (Stamp{}) && answer.stamp != f.stamp {
+		s.close()
+		return nil, backoff.Permanent(ErrChanged)
+	}
+	return s, nil
+}
+
+func (s *stream) fill(p []byte) (int, error) {
+	stalled := time.AfterFunc(stallTimeout, s.cancel)
+	defer stalled.Stop()
+	n, err := io.ReadFull(s.body, p)
+	s.next += int64(n)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		// Readers above would take either for the end of the file.
+		err = errors.New("the connection broke off")
+	}
+	return n, err
+}
+
+func (s *stream) close() {
+	if s != nil {
+		_ = s.body.Close() // It was only read.
+		s.cancel()
+	}
+}
