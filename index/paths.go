@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +14,9 @@ import (
 	"revenant/index/internal/storage"
 )
 
+// ErrEmpty is wrapped by CheckPath's error for an empty file or folder, which Watch can wait on.
+var ErrEmpty = errors.New("is empty")
+
 // CheckPath returns why Add would refuse a path, if that can be told without walking a folder or
 // using the network.
 func CheckPath(ctx context.Context, path string) error {
@@ -20,8 +24,14 @@ func CheckPath(ctx context.Context, path string) error {
 		return storage.CheckRemote(path)
 	}
 	info, err := statRoot(path)
-	if err != nil || info.IsDir() {
+	if err != nil {
 		return err
+	}
+	if isEmpty(path, info) {
+		return fmt.Errorf("%s %w: check that its download has finished, or that its disk is connected", path, ErrEmpty)
+	}
+	if info.IsDir() {
+		return nil
 	}
 	for find, err := range folder.Survey(ctx, canonical(path), folder.Options{}) {
 		if err != nil {
@@ -32,6 +42,19 @@ func CheckPath(ctx context.Context, path string) error {
 		}
 	}
 	return nil
+}
+
+func isEmpty(path string, info fs.FileInfo) bool {
+	if !info.IsDir() {
+		return info.Mode().IsRegular() && info.Size() == 0
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	_, err = dir.Readdirnames(1)
+	return errors.Is(err, io.EOF)
 }
 
 func statRoot(path string) (fs.FileInfo, error) {

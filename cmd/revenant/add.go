@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -40,15 +41,24 @@ func (s *sourceOptions) forIndex(out control.Output) index.AddOptions {
 	}
 }
 
+// noteArchiveInside warns that the archive folder lies in a folder that is being added.
+func (s *sourceOptions) noteArchiveInside(a *index.Archive, out control.Output) {
+	for _, path := range s.Paths {
+		if rest, err := filepath.Rel(path, a.Dir()); err == nil && filepath.IsLocal(rest) && a.Status().Sources == 0 {
+			out.Note("Note: the archive folder lies inside " + path + ". It is not indexed; to keep that folder untouched, choose another with --archive.")
+		}
+	}
+}
+
 // take checks the options and keeps those paths that can be added. It runs before any archive is made.
-func (s *sourceOptions) take(ctx context.Context, paths []string) (refusals []error, err error) {
+func (s *sourceOptions) take(ctx context.Context, paths []string, watching bool) (refusals []error, err error) {
 	options := index.AddOptions{Collection: s.Collection, BaseURL: s.BaseURL}
 	if err := options.Validate(); err != nil {
 		return nil, usageError("%v", err)
 	}
 	var usable []string
 	for _, path := range paths {
-		if err := index.CheckPath(ctx, path); err != nil {
+		if err := index.CheckPath(ctx, path); err != nil && (!watching || !errors.Is(err, index.ErrEmpty)) {
 			refusals = append(refusals, err)
 		} else {
 			usable = append(usable, path)
@@ -83,7 +93,7 @@ captures.`,
   revenant add s3://crawls/geocities/ https://files.example.org/crawl.warc.gz`,
 		Args: expects(1, -1, "the files or folders to add"),
 		RunE: func(command *cobra.Command, paths []string) error {
-			refusals, err := job.Sources.take(command.Context(), paths)
+			refusals, err := job.Sources.take(command.Context(), paths, false)
 			if err != nil || len(job.Sources.Paths) == 0 {
 				return errors.Join(append(refusals, err)...)
 			}
@@ -101,8 +111,10 @@ captures.`,
 func (*addJob) Resumable() {}
 
 func (j *addJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {
+	j.Sources.noteArchiveInside(a, out)
 	options := j.Sources.forIndex(out)
 	options.Captures = nil
+	pendingBefore := a.Status().TextPending
 	report, err := a.Add(ctx, j.Sources.Paths, options)
 	if err != nil {
 		return err
@@ -117,7 +129,7 @@ func (j *addJob) Run(ctx context.Context, a *index.Archive, out control.Output) 
 	if j.JSON {
 		err = writeJSON(out, newAddJSON(a, &report))
 	} else {
-		err = printSummary(out, a, &report)
+		err = printSummary(out, a, &report, pendingBefore)
 	}
 	return errors.Join(err, reportError(&report))
 }

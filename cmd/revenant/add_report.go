@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -66,6 +67,10 @@ func noteProblems(out control.Output, report *index.AddReport) {
 	}
 }
 
+func allUnchanged(report *index.AddReport) bool {
+	return len(report.Sources) > 0 && !slices.ContainsFunc(report.Sources, func(s index.AddedSource) bool { return s.Outcome != index.Unchanged })
+}
+
 // summary says in one sentence what became of the sources.
 func summary(report *index.AddReport) string {
 	var stored int64
@@ -74,7 +79,7 @@ func summary(report *index.AddReport) string {
 		stored += source.New
 		counts[source.Outcome]++
 	}
-	if len(report.Sources) > 0 && counts[index.Unchanged] == len(report.Sources) {
+	if allUnchanged(report) {
 		return fmt.Sprintf("Nothing new: %s unchanged.", console.Count(len(report.Sources), "source"))
 	}
 	var details []string
@@ -90,8 +95,12 @@ func summary(report *index.AddReport) string {
 	return sentence + "."
 }
 
-func printSummary(w io.Writer, a *index.Archive, report *index.AddReport) error {
-	_, err := fmt.Fprintf(w, "%s The archive in %s holds %s.\n", summary(report), a.Dir(), console.Count(a.Status().Captures, "capture"))
+func printSummary(w io.Writer, a *index.Archive, report *index.AddReport, pendingBefore int64) error {
+	status, done := a.Status(), summary(report)
+	if indexed := pendingBefore - status.TextPending; indexed > 0 && allUnchanged(report) {
+		done = fmt.Sprintf("Finished adding %s: the text of %s was still to be indexed.", console.Count(len(report.Sources), "source"), console.Count(indexed, "capture"))
+	}
+	_, err := fmt.Fprintf(w, "%s The archive in %s holds %s.\n", done, a.Dir(), console.Count(status.Captures, "capture"))
 	return err
 }
 

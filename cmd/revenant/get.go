@@ -14,6 +14,7 @@ import (
 	"revenant/cmd/revenant/internal/control"
 	"revenant/index"
 	"revenant/index/period"
+	"revenant/index/urlkey"
 	"revenant/replay"
 )
 
@@ -57,7 +58,7 @@ func (j *getJob) Run(ctx context.Context, a *index.Archive, out control.Output) 
 	resolver := replay.NewResolver(a)
 	result, err := resolver.Resolve(ctx, replay.Request{URL: j.URL, Date: j.Date, Collection: j.Collection, Private: true})
 	if errors.Is(err, replay.ErrNotArchived) {
-		return fmt.Errorf(`%w: "revenant cdx URL --match host" lists what there is of its site`, err)
+		return fmt.Errorf(`%w: "revenant cdx %s --match prefix" lists what there is of its site`, err, urlkey.Site(urlkey.Normalize(j.URL)))
 	}
 	if err != nil {
 		return err

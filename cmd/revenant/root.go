@@ -73,7 +73,11 @@ func (app *application) execute(ctx context.Context, args []string) error {
 	}
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !running {
-		return usageError(`%s; see "%s --help"`, strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+		message, suggestions, _ := strings.Cut(err.Error(), "Did you mean this?")
+		if message = strings.TrimSpace(message); suggestions != "" {
+			message += " (did you mean " + strings.Join(strings.Fields(suggestions), " or ") + "?)"
+		}
+		return usageError(`%s; see "%s --help"`, message, command.CommandPath())
 	}
 	return err
 }

@@ -40,6 +40,7 @@ func isolated(home string) []string {
 //	start VARIABLE ARG...     starts revenant, and sets the variable to the host and port that it prints
 //	interrupt VARIABLE        sends that server Ctrl-C, and expects a clean exit
 //	settle HOST:PORT          waits until the server's /api/status says that indexing is over
+//	await URL TEXT            waits until the body holds the text
 //	fetch [-x PROXY] URL      prints the status line and the body
 func TestScripts(t *testing.T) {
 	scripts, err := filepath.Glob("testdata/scripts/*.txtar")
@@ -59,7 +60,7 @@ func TestScripts(t *testing.T) {
 					return nil
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exits, "warc": s.warc, "sample": s.sample, "start": s.start, "interrupt": s.interrupt, "settle": settle, "fetch": fetch,
+					"exits": exits, "warc": s.warc, "sample": s.sample, "start": s.start, "interrupt": s.interrupt, "settle": settle, "fetch": fetch, "await": await,
 				},
 			})
 		})
@@ -200,6 +201,13 @@ func fetch(ts *testscript.TestScript, _ bool, args []string) {
 	status, body, err := get(proxy, args[0])
 	ts.Check(err)
 	fmt.Fprintf(ts.Stdout(), "%s\n%s\n", status, body)
+}
+
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(eventually(func() bool {
+		_, body, err := get("", args[0])
+		return err == nil && strings.Contains(body, args[1])
+	}))
 }
 
 func settle(ts *testscript.TestScript, _ bool, args []string) {

@@ -49,11 +49,15 @@ Put -- before a query that begins with a hyphen.`,
 	}
 	command.Flags().IntVar(&job.Query.Limit, "limit", 10, "how many hits to print")
 	command.Flags().IntVar(&job.Query.Offset, "offset", 0, "how many hits to skip first")
+	command.Flags().StringVar(&job.Query.Collection, "collection", "", "search only the collection with this `name`")
 	command.Flags().BoolVar(&job.JSON, "json", false, "print what /api/search returns")
 	return command
 }
 
 func (j *searchJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {
+	if err := checkCollection(a, j.Query.Collection); err != nil {
+		return err
+	}
 	results, err := a.Search(ctx, j.Query)
 	if err != nil {
 		return err

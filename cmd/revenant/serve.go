@@ -51,7 +51,7 @@ Listening beyond this machine needs either a password or --public.`,
 			if job.Watch && len(paths) == 0 {
 				return usageError("--watch needs the paths to watch: name them after serve")
 			}
-			refusals, err := job.Sources.take(command.Context(), paths)
+			refusals, err := job.Sources.take(command.Context(), paths, job.Watch)
 			if err := errors.Join(append(refusals, err)...); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,6 +47,9 @@ func (j *serveJob) Run(ctx context.Context, a *index.Archive, out control.Output
 	if len(j.Sources.Paths) == 0 {
 		if err := checkCollection(a, j.Sources.Collection); err != nil {
 			return err
+		}
+		if a.Status().Sources == 0 {
+			out.Note(`The archive is empty. Run "revenant add PATH" in another terminal, and what it adds is served at once.`)
 		}
 	}
 	ca, err := proxy.LoadCA(j.ConfigDir)
@@ -105,6 +109,7 @@ func (j *serveJob) listen() (listener net.Listener, relayTo string, err error) {
 
 // index adds the paths, finishes earlier work, and then watches if it is to.
 func (j *serveJob) index(ctx context.Context, a *index.Archive, out control.Output, begin func()) error {
+	j.Sources.noteArchiveInside(a, out)
 	options := j.Sources.forIndex(out)
 	options.Resume = true
 	options.Progress = func(p index.Progress) {
@@ -116,7 +121,10 @@ func (j *serveJob) index(ctx context.Context, a *index.Archive, out control.Outp
 			out.Note(summary(&report))
 		}
 	}
-	if _, err := a.Add(ctx, j.Sources.Paths, options); err != nil || !j.Watch {
+	present := slices.DeleteFunc(slices.Clone(j.Sources.Paths), func(path string) bool {
+		return j.Watch && errors.Is(index.CheckPath(ctx, path), index.ErrEmpty)
+	})
+	if _, err := a.Add(ctx, present, options); err != nil || !j.Watch {
 		return err
 	}
 	options.Estimated = nil

@@ -67,7 +67,9 @@ func printTotals(w io.Writer, a *index.Archive, s *index.Status) {
 	row := func(label, value string) { fmt.Fprintf(w, "%-12s %s\n", label, console.Plain(value)) }
 	row("Archive", a.Dir())
 	captures := humanize.Comma(s.Captures)
-	if len(s.Years) > 0 {
+	if len(s.Years) == 1 {
+		captures += fmt.Sprintf(", from %d", s.Years[0].Year)
+	} else if len(s.Years) > 1 {
 		captures += fmt.Sprintf(", from %d to %d", s.Years[0].Year, s.Years[len(s.Years)-1].Year)
 	}
 	row("Captures", captures)

@@ -2,8 +2,10 @@ package captures
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -23,8 +25,7 @@ type SiteTally struct {
 
 // Add adds the captures of another tally of the same site.
 func (t *SiteTally) Add(other SiteTally) {
-	// A fixed choice among the spellings of a home makes the sum independent of its order.
-	t.Home = max(t.Home, other.Home)
+	t.Home = preferredHome(t.Home, other.Home)
 	t.Captures += other.Captures
 	t.Pages += other.Pages
 	if t.First.IsZero() || other.First.Before(t.First) {
@@ -33,6 +34,20 @@ func (t *SiteTally) Add(other SiteTally) {
 	if other.Last.After(t.Last) {
 		t.Last = other.Last
 	}
+}
+
+// preferredHome chooses between two spellings of a home: with www, and then by http. The choice
+// does not depend on their order, and so neither does a sum.
+func preferredHome(a, b string) string {
+	if a == b {
+		return a
+	}
+	schemeA, restA, _ := strings.Cut(a, "://")
+	schemeB, restB, _ := strings.Cut(b, "://")
+	if cmp.Or(cmp.Compare(len(restA), len(restB)), cmp.Compare(schemeB, schemeA), cmp.Compare(restB, restA)) < 0 {
+		return b
+	}
+	return a
 }
 
 // Sites yields the tallies by site key and then source, starting past the site with a given key.

@@ -98,7 +98,7 @@ func (s *surveyor) run() {
 	case !info.Mode().IsRegular():
 		s.fail(fmt.Errorf("%s is a pipe or a device: save it to a file and add that", s.tree.show(s.root)))
 	case !s.packed(s.root, info, s.inherited()) && !s.looseRules(s.root):
-		s.fail(fmt.Errorf("%s is not an archive (WARC, ARC, WACZ, zip or tar): to add it as part of a site, name its folder",
+		s.fail(fmt.Errorf("%s is not an archive (WARC, ARC, WACZ, zip or tar), or is damaged throughout: if it is one of a site's files, name its folder",
 			s.tree.show(s.root)))
 	}
 }
