@@ -22,8 +22,9 @@ type bench struct {
 	report
 	ctx      context.Context // ends with the measurement, and so ends the programs it started
 	revenant string
-	dir      string // holds the corpora and work
-	work     string // the measurement's own folder, removed after it
+	dir      string   // holds the corpora and work
+	work     string   // the measurement's own folder, removed after it
+	env      []string // more variables for the programs that the measurement starts
 }
 
 func (b *bench) measureAll(chosen []measurement) error {
@@ -59,7 +60,7 @@ func (b *bench) measure(m measurement) (err error) {
 	b.ctx = ctx
 	err = m.run(b)
 	cancel()
-	b.ctx = whole
+	b.ctx, b.env = whole, nil
 	return cmp.Or(err, os.RemoveAll(b.work))
 }
 
@@ -120,6 +121,7 @@ func (b *bench) command(program string, args ...string) *exec.Cmd {
 	command.Dir = b.work
 	home := b.path("home")
 	command.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home, "AppData="+home, "REVENANT_PASSWORD=")
+	command.Env = append(command.Env, b.env...)
 	return command
 }
 

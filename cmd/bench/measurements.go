@@ -19,6 +19,18 @@ type measurement struct {
 var measurements = []measurement{
 	{"record", "a 2 GB record, added and served", false, measureRecord},
 	{"start", "from the start of serve to the first page", false, measureStart},
+	{"unchanged", "an unchanged folder, added again", false, measureUnchanged},
+	{"page", "a 200 MB page, rewritten", false, measurePage},
+	{"connections", "200 connections, half of them stalled on large files", false, measureConnections},
+	{"text", "the text of 30,000 pages, indexed", false, measureText},
+	{"add", "100,000 records added, beside gzip and other indexers", false, measureAdd},
+	{"replay", "requests a second, beside nginx and pywb", false, measureReplay},
+	{"files", "a million loose files", true, measureFiles},
+	{"search", "queries on 500,000 pages", true, measureSearch},
+	{"million", "a million records, 8 GB", true, measureMillion},
+	{"tiny", "ten million tiny records on half a million sites", true, measureTiny},
+	{"sources", "100,000 WARCs", true, measureSources},
+	{"soak", "ten minutes of mixed requests during an add", true, measureSoak},
 }
 
 func choose(only string) (chosen []measurement, err error) {

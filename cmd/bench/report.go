@@ -30,6 +30,9 @@ func perSecond(n float64) string { return plain(n) + "/s" }
 func plain(n float64) string     { return humanize.Commaf(round(n)) }
 
 func inSeconds(n float64) string {
+	if n < 1e-3 {
+		return plain(n*1e6) + " µs"
+	}
 	if n < 1 {
 		return plain(n*1000) + " ms"
 	}

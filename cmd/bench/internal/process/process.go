@@ -17,14 +17,15 @@ type Usage struct {
 	Wall, CPU time.Duration
 	Peak      int64 // resident bytes; 0 where the system does not say
 	PeakOwn   int64 // the same without mapped files, which the system can drop; sampled, on Linux
+	PeakFiles int   // open at once; sampled, on Linux
 }
 
 // A Snapshot is the state of a running program. It is zero except on Linux.
 type Snapshot struct {
-	CPU       time.Duration
-	Peak, Own int64 // resident bytes: the most so far, and now without mapped files
-	Read      int64 // bytes, from files and sockets
-	Files     int   // open ones, with sockets
+	CPU       time.Duration // with that of its running children
+	Peak, Own int64         // resident bytes: the most so far, and now without mapped files
+	Read      int64         // bytes, from files and sockets
+	Files     int           // open ones, with sockets
 }
 
 // A Process is a program that has been started.
@@ -69,11 +70,11 @@ func (p *Process) watch() {
 	defer close(p.ended)
 	exited := make(chan error)
 	go func() { exited <- p.command.Wait() }()
-	for tick := time.Tick(20 * time.Millisecond); ; {
+	for tick := time.Tick(50 * time.Millisecond); ; {
 		select {
 		case <-tick:
-			peak, own := memory(p.command.Process.Pid)
-			p.usage.Peak, p.usage.PeakOwn = max(p.usage.Peak, peak), max(p.usage.PeakOwn, own)
+			now, u := p.Snapshot(), &p.usage
+			u.Peak, u.PeakOwn, u.PeakFiles = max(u.Peak, now.Peak), max(u.PeakOwn, now.Own), max(u.PeakFiles, now.Files)
 		case p.err = <-exited:
 			state := p.command.ProcessState
 			p.usage.Wall, p.usage.CPU = time.Since(p.Started), state.UserTime()+state.SystemTime()

@@ -33,6 +33,10 @@ func snapshot(pid int) Snapshot {
 		Files: len(files),
 	}
 	s.Peak, s.Own = memory(pid)
+	for child := range strings.FieldsSeq(procFile(pid, fmt.Sprintf("task/%d/children", pid))) {
+		id, _ := strconv.Atoi(child)
+		s.CPU += snapshot(id).CPU
+	}
 	return s
 }
 

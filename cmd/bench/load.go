@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A request is a GET that must succeed.
+type request struct {
+	target string // a path, or a proxy's absolute URL
+	host   string // empty for the server's own address
+	want   string // what the body must hold
+}
+
+// A load keeps connections busy, each with one request after another. It does what wrk cannot:
+// it checks each answer, and can go through a tunnel.
+type load struct {
+	dial        func() (net.Conn, error)
+	connections int
+	duration    time.Duration
+	next        func(*rand.Rand) request
+}
+
+type loadResult struct {
+	latencies []time.Duration
+	elapsed   time.Duration
+}
+
+func (r loadResult) rate() float64 { return float64(len(r.latencies)) / r.elapsed.Seconds() }
+
+func (r loadResult) String() string {
+	return fmt.Sprintf("%s; median %s, 99th percentile %s", perSecond(r.rate()),
+		inSeconds(percentile(r.latencies, 0.5)), inSeconds(percentile(r.latencies, 0.99)))
+}
+
+// run stops at the first wrong answer.
+func (l load) run(ctx context.Context) (loadResult, error) {
+	started, latencies := time.Now(), make([][]time.Duration, l.connections)
+	group, ctx := errgroup.WithContext(ctx)
+	for i := range l.connections {
+		group.Go(func() error {
+			conn, err := l.dial()
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			c := connection{Conn: conn, in: bufio.NewReaderSize(conn, 32<<10)}
+			// Each run asks for other URLs, so that no cache is warmed for the next.
+			random := rand.New(rand.NewPCG(uint64(started.UnixNano()), uint64(i)))
+			for ctx.Err() == nil {
+				r := l.next(random)
+				sent := time.Now()
+				if err := c.get(r); err != nil {
+					return fmt.Errorf("%s: %w", r.target, err)
+				}
+				if latencies[i] = append(latencies[i], time.Since(sent)); time.Since(started) >= l.duration {
+					break
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	return loadResult{slices.Concat(latencies...), time.Since(started)}, err
+}
+
+type connection struct {
+	net.Conn
+	in   *bufio.Reader
+	body bytes.Buffer
+}
+
+func (c *connection) get(r request) error {
+	if err := c.SetDeadline(time.Now().Add(2 * time.Minute)); err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(c, "GET %s HTTP/1.1\r\nHost: %s\r\n\r\n", r.target, cmp.Or(r.host, c.RemoteAddr().String())); err != nil {
+		return err
+	}
+	response, err := http.ReadResponse(c.in, nil)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	c.body.Reset()
+	if _, err := c.body.ReadFrom(response.Body); err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusOK || !bytes.Contains(c.body.Bytes(), []byte(r.want)) {
+		return fmt.Errorf("wanted 200 with %q, and got %s with %.300q", r.want, response.Status, c.body.Bytes())
+	}
+	return nil
+}
+
+func (s *server) dial() (net.Conn, error) { return net.Dial("tcp", s.address) }

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"time"
+
+	"revenant/cmd/bench/internal/corpus"
+)
+
+// measurePage takes memory as constant if a page ten times as long needs little more of it.
+func measurePage(b *bench) error {
+	var peaks [2]float64
+	for i, size := range []int64{20e6, 200e6} {
+		set := corpus.LongPage(scaled(b, size))
+		page := set(0)
+		label := inBytes(float64(page.Size))
+		warc, archive := b.path(label+".warc.gz"), b.path(label)
+		if err := corpus.WriteWARC(b.ctx, warc, set, 0, 1); err != nil {
+			return err
+		}
+		usage, err := b.add(archive, 1, warc)
+		if err != nil {
+			return err
+		}
+		b.cost(label+": add, with text", usage)
+		usage, err = b.serving(archive, func(s *server) error {
+			first, all, err := fetchLongPage(s, page)
+			if err == nil {
+				b.note(label+": first bytes, and last", inSeconds(first.Seconds())+", "+inSeconds(all.Seconds()))
+			}
+			if err == nil && i == 1 {
+				b.atMost(label+": share of the time before the first bytes", first.Seconds()/all.Seconds(), 0.1, plain)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		b.cost(label+": serve", usage)
+		peaks[i] = float64(usage.Peak)
+	}
+	if peaks[0] > 0 {
+		b.atMost("peak memory, long page over short", peaks[1]/peaks[0], 1.3, plain)
+	}
+	return nil
+}
+
+// fetchLongPage checks that the page is whole, and rewritten to its last link.
+func fetchLongPage(s *server, page corpus.Record) (first, all time.Duration, err error) {
+	started := time.Now()
+	body, err := s.open(waybackPath(page, ""), 0)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer body.Close()
+	if _, err := io.CopyN(io.Discard, body, 1000); err != nil {
+		return 0, 0, err
+	}
+	first = time.Since(started)
+	var end tail
+	size, err := io.Copy(&end, body)
+	if err == nil && (size+1000 < page.Size || !bytes.Contains(end, []byte("/"+corpus.LongPageEnd))) {
+		err = errors.New("the long page was cut short, or its last link was not rewritten")
+	}
+	return first, time.Since(started), err
+}
+
+// A tail keeps the last few kilobytes that are written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append((*t)[max(0, len(*t)-4096):], p[max(0, len(p)-4096):]...)
+	return len(p), nil
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/user"
+	"strings"
+	"time"
+
+	"revenant/cmd/bench/internal/process"
+)
+
+// startPeer runs another server, which start must point at the given port of 127.0.0.1.
+func (b *bench) startPeer(start func(port string) (*process.Process, error)) (*server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	s := &server{address: listener.Addr().String()}
+	if err := listener.Close(); err != nil {
+		return nil, err
+	}
+	if s.Process, err = start(strings.TrimPrefix(s.address, "127.0.0.1:")); err != nil {
+		return nil, err
+	}
+	for deadline := time.After(time.Minute); ; {
+		select {
+		case <-s.Ended():
+			_, err := s.Wait()
+			return nil, cmp.Or(err, errors.New("the server ended at once"))
+		case <-deadline:
+			_, err := s.Stop()
+			return nil, cmp.Or(err, errors.New("the server did not listen within a minute"))
+		case <-time.After(100 * time.Millisecond):
+			if conn, err := s.dial(); err == nil {
+				return s, conn.Close()
+			}
+		}
+	}
+}
+
+// nginxSettings are Debian's defaults without the access log, and with all files in one folder.
+const nginxSettings = `
+daemon off; user %s; worker_processes auto; pid nginx.pid; error_log stderr;
+events {}
+http {
+  sendfile on; tcp_nopush on; access_log off;
+  client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+  keepalive_requests 100000000;
+  server { listen 127.0.0.1:%s; root static; }
+}
+`
+
+// nginxRate is how fast nginx serves one static file of 11 KB.
+func (b *bench) nginxRate() (rate, error) {
+	self, err := user.Current()
+	if err != nil {
+		return rate{}, err
+	}
+	const line = "static text"
+	if err := cmp.Or(os.MkdirAll(b.path("static"), 0o755), os.WriteFile(b.path("static/page.html"), []byte(strings.Repeat(line, 1000)), 0o644)); err != nil {
+		return rate{}, err
+	}
+	s, err := b.startPeer(func(port string) (*process.Process, error) {
+		if err := os.WriteFile(b.path("nginx.conf"), fmt.Appendf(nil, nginxSettings, self.Username, port), 0o644); err != nil {
+			return nil, err
+		}
+		return process.Start(b.command("nginx", "-p", b.work, "-c", "nginx.conf", "-e", "stderr"))
+	})
+	if err != nil {
+		return rate{}, err
+	}
+	result, wrkErr := medianRate(func() (rate, error) {
+		return b.wrk(s, func(*rand.Rand) request { return request{target: "/page.html", want: line} })
+	})
+	_, err = s.Stop()
+	return result, errors.Join(wrkErr, err)
+}
+
+// pywbRates serves the crawl from a pywb collection called "web", which has the same paths as ours.
+func pywbRates(b *bench, c crawl) error {
+	for _, args := range [][]string{{"init", "web"}, append([]string{"add", "web"}, c.files()...)} {
+		if _, err := process.Run(b.command("wb-manager", args...)); err != nil {
+			return err
+		}
+	}
+	s, err := b.startPeer(func(port string) (*process.Process, error) {
+		return process.Start(b.command("wayback", "--bind", "127.0.0.1", "--port", port, "--proxy", "web"))
+	})
+	if err != nil {
+		return err
+	}
+	defer s.Stop()
+	for _, kind := range requestKinds(c) {
+		result, err := medianRate(func() (rate, error) { return b.wrk(s, func(r *rand.Rand) request { return forPywb(kind.next(r)) }) })
+		if err != nil {
+			return fmt.Errorf("pywb: %w", err)
+		}
+		b.note("pywb: "+kind.name, result.String())
+	}
+	return nil
+}
+
+// forPywb asks for a page itself, where pywb would answer with a frame around it.
+func forPywb(r request) request {
+	switch {
+	case r.want == rewrittenMark:
+		r.target, r.want = strings.Replace(r.target, "/http:", "mp_/http:", 1), "wombat"
+	case strings.HasPrefix(r.target, "/cdx"):
+		r.target = "/web" + r.target
+	}
+	return r
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bufio"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"strings"
+
+	"revenant/cmd/bench/internal/corpus"
+)
+
+type requestKind struct {
+	name  string
+	share float64 // of nginx's rate, to be reached
+	next  func(*rand.Rand) request
+}
+
+func requestKinds(c crawl) []requestKind {
+	return []requestKind{
+		{"rewritten HTML", 0.10, c.pageRequest},
+		{"id_ images", 0.30, c.imageRequest},
+		{"proxy, mixed", 0.20, c.proxyRequest},
+		{"CDX lookup", 0.35, c.cdxRequest},
+	}
+}
+
+func measureReplay(b *bench) error {
+	if !b.have("wrk", "request rates") {
+		return nil
+	}
+	c, archive, err := b.standardArchive()
+	if err != nil {
+		return err
+	}
+	var nginx rate
+	if b.have("nginx", "ratios to nginx") {
+		if nginx, err = b.nginxRate(); err != nil {
+			return err
+		}
+		b.note("nginx, an 11 KB file", nginx.String())
+	}
+	judge := func(name string, share float64, run func() (rate, error)) error {
+		result, err := medianRate(run)
+		if err != nil {
+			return err
+		}
+		if b.note(name, result.String()); nginx.perSecond > 0 {
+			b.atLeast(name+", over nginx", result.perSecond/nginx.perSecond, share, plain)
+		}
+		return nil
+	}
+	usage, err := b.serving(archive, func(s *server) error {
+		if err := s.checkSample(c); err != nil {
+			return err
+		}
+		for _, kind := range requestKinds(c) {
+			if err := judge(kind.name, kind.share, func() (rate, error) { return b.wrk(s, kind.next) }); err != nil {
+				return err
+			}
+		}
+		return judge("proxy, through TLS", 0.15, func() (rate, error) { return tunnelRate(b, s, c) })
+	}, "--no-text")
+	if err != nil {
+		return err
+	}
+	if b.cost("serve", usage); !b.have("wb-manager", "pywb") {
+		return nil
+	}
+	return pywbRates(b, c)
+}
+
+// checkSample compares every byte of 500 payloads from all over a crawl.
+func (s *server) checkSample(c crawl) error {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range min(c.count, 500) {
+		if err := s.checkPayload(c.pick(random, ""), 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func tunnelRate(b *bench, s *server, c crawl) (rate, error) {
+	certificate, err := s.page("/ca.pem", "CERTIFICATE")
+	if err != nil {
+		return rate{}, err
+	}
+	trusted := x509.NewCertPool()
+	trusted.AppendCertsFromPEM(certificate)
+	before := s.Snapshot()
+	result, err := load{
+		dial: func() (net.Conn, error) { return s.tunnel(trusted) }, connections: connections, duration: b.burst(),
+		next: func(random *rand.Rand) request {
+			r := c.proxyRequest(random)
+			r.target = strings.TrimPrefix(r.target, "http://"+r.host)
+			return r
+		},
+	}.run(b.ctx)
+	return rate{perSecond: result.rate(), serverCPU: (s.Snapshot().CPU - before.CPU).Seconds() / float64(len(result.latencies))}, err
+}
+
+// tunnel opens a TLS connection to the corpus's host, as the proxy plays it.
+func (s *server) tunnel(trusted *x509.CertPool) (net.Conn, error) {
+	conn, err := s.dial()
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(conn, "CONNECT %[1]s:443 HTTP/1.1\r\nHost: %[1]s:443\r\n\r\n", corpus.Host)
+	response, err := http.ReadResponse(bufio.NewReader(conn), &http.Request{Method: http.MethodConnect}) //nolint:bodyclose // Its body is the tunnel.
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = errors.New("CONNECT: " + response.Status)
+	}
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return tls.Client(conn, &tls.Config{ServerName: corpus.Host, RootCAs: trusted}), nil
+}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"time"
+
+	"revenant/cmd/bench/internal/corpus"
+	"revenant/cmd/bench/internal/process"
+)
+
+const scaleMemory = 1e9
+
+func (b *bench) millionCrawl() (crawl, error) {
+	return b.crawl("geocities", corpus.GeoCities, 1_000_000, 40)
+}
+
+func measureMillion(b *bench) error {
+	small, err := b.standardCrawl()
+	if err != nil {
+		return err
+	}
+	large, err := b.millionCrawl()
+	if err != nil {
+		return err
+	}
+	return measureScale(b, small, large)
+}
+
+func measureTiny(b *bench) error {
+	small, err := b.crawl("tiny", corpus.Tiny, 100_000, 4)
+	if err != nil {
+		return err
+	}
+	large, err := b.crawl("tiny", corpus.Tiny, 10_000_000, 40)
+	if err != nil {
+		return err
+	}
+	return measureScale(b, small, large)
+}
+
+func measureScale(b *bench, small, large crawl) error {
+	base, err := b.addAnew(b.path("small"), small.count, small.dir, "--no-text")
+	if err != nil {
+		return err
+	}
+	b.cost("add --no-text, "+plain(float64(small.count))+" records", base)
+	archive := b.path("archive")
+	usage, err := b.add(archive, large.count, large.dir, "--no-text")
+	if err != nil {
+		return err
+	}
+	b.memory("add --no-text, "+plain(float64(large.count))+" records", usage, scaleMemory)
+	b.linear("record", perItem(base, small.count), perItem(usage, large.count))
+	size, err := folderSize(archive)
+	if err != nil {
+		return err
+	}
+	b.atMost("index for each capture", float64(size)/float64(large.count), 150, inBytes)
+
+	captures, err := addOneMore(b, archive, large)
+	if err != nil {
+		return err
+	}
+	history, err := b.crawl("front-page", corpus.FrontPage, 100_000, 1)
+	if err != nil {
+		return err
+	}
+	if _, err := b.add(archive, captures+history.count, history.dir, "--no-text"); err != nil {
+		return err
+	}
+	if usage, err = b.serving(archive, func(s *server) error {
+		return errors.Join(timePages(b, s, large), s.checkSample(large), replayLatency(b, s, large, "replay", 0.02))
+	}, "--no-text"); err != nil {
+		return err
+	}
+	b.memory("serve --no-text", usage, scaleMemory)
+	if err := firstPage(b, archive, large.set(0), "text pending"); err != nil {
+		return err
+	}
+	if usage, err = b.serving(archive, func(s *server) error { return latencyWhileIndexing(b, s, large) }); err == nil {
+		b.memory("serve, indexing text", usage, scaleMemory)
+	}
+	return err
+}
+
+// addOneMore adds small WARCs that go on where a crawl ends, and returns the number of captures.
+func addOneMore(b *bench, archive string, c crawl) (captures int, err error) {
+	const records = 100
+	captures = c.count
+	usage, err := medianUsage(func() (process.Usage, error) {
+		warc := b.path(fmt.Sprintf("more-%d.warc.gz", captures))
+		if err := corpus.WriteWARC(b.ctx, warc, c.set, captures, captures+records); err != nil {
+			return process.Usage{}, err
+		}
+		captures += records
+		return b.add(archive, captures, warc, "--no-text")
+	})
+	if err == nil {
+		b.cost("one more small WARC", usage)
+		b.atMost("one more small WARC, time", usage.Wall.Seconds(), 1, inSeconds)
+	}
+	return captures, err
+}
+
+func timePages(b *bench, s *server, c crawl) error {
+	tree := func(folder string) string { return "/_/tree?url=" + url.QueryEscape(folder) }
+	return errors.Join(
+		timePage(b, s, "home page", "/", corpus.Host),
+		timePage(b, s, "calendar of a URL with many captures", "/web/*/"+corpus.FrontPage(0).URL, "news.example"),
+		timePage(b, s, "tree of a site", tree(corpus.SiteURL(0)), path.Base(c.set(0).URL)),
+		timePage(b, s, "tree of the host of all sites", tree("http://"+corpus.Host+"/"), "/_/tree?"))
+}
+
+// timePage makes one request, since the first visitor after a start finds nothing cached.
+func timePage(b *bench, s *server, name, target, want string) error {
+	started, before := time.Now(), s.Snapshot()
+	if _, err := s.page(target, want); err != nil {
+		return err
+	}
+	b.atMost(name, time.Since(started).Seconds(), 0.2, inSeconds)
+	if after := s.Snapshot(); after.CPU > before.CPU {
+		b.note("  the server's CPU time meanwhile", inSeconds((after.CPU - before.CPU).Seconds()))
+	}
+	return nil
+}
+
+func replayLatency(b *bench, s *server, c crawl, label string, target float64) error {
+	result, err := load{dial: s.dial, connections: connections, duration: scaled(b, 15*time.Second), next: c.replayRequest}.run(b.ctx)
+	if err == nil {
+		b.note(label+", 16 connections", result.String())
+		b.atMost(label+", 99th percentile", percentile(result.latencies, 0.99), target, inSeconds)
+	}
+	return err
+}
+
+type archiveStatus struct {
+	Captures    int
+	TextPending int `json:"text_pending"`
+}
+
+func latencyWhileIndexing(b *bench, s *server, c crawl) error {
+	var before, after archiveStatus
+	if err := errors.Join(s.json("/api/status", &before), replayLatency(b, s, c, "replay while indexing", 0.1), s.json("/api/status", &after)); err != nil {
+		return err
+	}
+	b.note("captures indexed meanwhile", plain(float64(before.TextPending-after.TextPending)))
+	return nil
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net/url"
+	"strings"
+	"time"
+
+	"revenant/cmd/bench/internal/corpus"
+)
+
+// hardQueries match much of the corpus, or make the search read a great deal to learn that they do not.
+var hardQueries = []string{
+	`the`, `the of and to a`, `"of the"`, `"the of and"`, `"to be or not to be"`, `"the the the the the the"`, `the -of`, `the -"of the"`,
+	`ba*`, `th*`, `title:the`, `the site:` + corpus.Host, `the from:2009 to:2009`, `site:` + corpus.Host, `type:html`,
+	`の`, `日本`, `のには`, `今日の日記`, `のにはをたが`, `掲示板 写真 更新`, `"ホームページ"`,
+}
+
+func measureSearch(b *bench) error {
+	c, err := b.crawl("pages", corpus.Pages, 500_000, 20)
+	if err != nil {
+		return err
+	}
+	indexed := false
+	archive, err := b.corpus(fmt.Sprintf("archive-of-pages-%d", c.count), func(dir string) error {
+		indexed = true
+		return indexText(b, c, dir)
+	})
+	if err != nil {
+		return err
+	}
+	if !indexed {
+		b.note("indexing", "not run: delete "+archive+" to measure it again")
+	}
+	usage, err := b.serving(archive, func(s *server) error { return timeQueries(b, s, c.count) })
+	if err == nil {
+		b.memory("serve", usage, 1e9)
+	}
+	return err
+}
+
+// timeQueries asks each query once, so that no answer comes from a cache.
+func timeQueries(b *bench, s *server, pages int) error {
+	var selective []time.Duration
+	var slowest time.Duration
+	var slowestQuery string
+	before, queries := s.Snapshot(), append(ordinaryQueries(400, pages), hardQueries...)
+	for i, query := range queries {
+		started := time.Now()
+		total, err := s.search(query)
+		if err != nil {
+			return err
+		}
+		took := time.Since(started)
+		if query == "the" && total < pages/2 || query == "の" && total < pages/4 {
+			return fmt.Errorf("only %d of %d pages match %s", total, pages, query)
+		}
+		if total > 0 && total < 50_000 {
+			selective = append(selective, took)
+		}
+		if took > slowest {
+			slowest, slowestQuery = took, query
+		}
+		if i >= len(queries)-len(hardQueries) {
+			b.note("  "+query, inSeconds(took.Seconds())+", "+plain(float64(total))+" matches")
+		}
+	}
+	b.note("queries with 1 to 49,999 matches", fmt.Sprintf("%d, with a median of %s", len(selective), inSeconds(percentile(selective, 0.5))))
+	b.atMost("their 95th percentile", percentile(selective, 0.95), 0.1, inSeconds)
+	b.atMost("the slowest query, "+slowestQuery, slowest.Seconds(), 1, inSeconds)
+	b.note("CPU time for each query", inSeconds((s.Snapshot().CPU-before.CPU).Seconds()/float64(len(queries))))
+	return nil
+}
+
+// ordinaryQueries are words, pairs, phrases and filters, a third of them Japanese.
+func ordinaryQueries(count, pages int) (queries []string) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for i := range count {
+		words, space := corpus.English().Words, " "
+		if i%3 == 0 {
+			words, space = corpus.Japanese().Words, ""
+		}
+		// Each tenfold range of ranks is as likely as the next.
+		word := func(from, to int) string {
+			return words[int(float64(from)*math.Pow(float64(to)/float64(from), r.Float64()))]
+		}
+		queries = append(queries, []string{
+			word(1000, len(words)),
+			word(100, len(words)) + " " + word(100, 10_000),
+			word(1, 100) + " " + word(1000, len(words)),
+			`"` + word(1, 100) + space + word(100, 5000) + `"`,
+			word(10, 1000) + " site:" + strings.TrimPrefix(corpus.SiteURL(r.IntN(1+pages/20)), "http://"),
+		}[i%5])
+	}
+	return queries
+}
+
+// search returns the number of matches, having checked that there is a first page with snippets.
+func (s *server) search(query string) (total int, err error) {
+	var results struct {
+		Total int
+		Hits  []struct{ URL, Snippet string }
+	}
+	if err := s.json("/api/search?q="+url.QueryEscape(query), &results); err != nil {
+		return 0, err
+	}
+	if len(results.Hits) < min(results.Total, 10) {
+		return 0, fmt.Errorf("%s has %d matches, but %d hits", query, results.Total, len(results.Hits))
+	}
+	for _, hit := range results.Hits {
+		if hit.Snippet == "" {
+			return 0, fmt.Errorf("%s: the hit %s has no snippet", query, hit.URL)
+		}
+	}
+	return results.Total, nil
+}

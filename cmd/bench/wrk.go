@@ -1,0 +1,93 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+
+	"revenant/cmd/bench/internal/process"
+)
+
+const connections = 16
+
+// A rate is the outcome of some seconds of requests.
+type rate struct {
+	perSecond            float64
+	serverCPU, clientCPU float64 // seconds for each request; 0 if unknown
+}
+
+func (r rate) String() string {
+	text := perSecond(r.perSecond)
+	if r.serverCPU > 0 {
+		text += "; CPU for each: " + inSeconds(r.serverCPU) + " in the server"
+	}
+	if r.serverCPU > 0 && r.clientCPU > 0 {
+		text += ", " + inSeconds(r.clientCPU) + " in wrk"
+	}
+	return text
+}
+
+func medianRate(run func() (rate, error)) (rate, error) {
+	return medianOfThree(run, func(r rate) float64 { return r.perSecond })
+}
+
+func (b *bench) burst() time.Duration { return max(time.Second, scaled(b, 5*time.Second)) }
+
+// wrkScript sends the requests of a file in turn, each thread from another place in it.
+const wrkScript = `
+local threads, requests, position = 0, {}, 0
+function setup(thread)
+  threads = threads + 1
+  thread:set("number", threads)
+end
+function init(args)
+  for line in io.lines(args[1]) do
+    local target, host = line:match("(%S+) (%S+)")
+    requests[#requests + 1] = "GET " .. target .. " HTTP/1.1\r\nHost: " .. host .. "\r\n\r\n"
+  end
+  position = math.floor(#requests * number / 2)
+end
+function request()
+  position = position % #requests + 1
+  return requests[position]
+end
+function done(summary)
+  local e = summary.errors
+  io.write(string.format("totals %d %d %d\n", summary.requests, summary.duration, e.connect + e.read + e.write + e.status))
+end
+`
+
+// wrk loads a server with requests. It counts a redirect as success, so they are tried with a load first.
+func (b *bench) wrk(s *server, next func(*rand.Rand) request) (rate, error) {
+	if _, err := (load{dial: s.dial, connections: connections, duration: b.burst() / 10, next: next}).run(b.ctx); err != nil {
+		return rate{}, err
+	}
+	var list bytes.Buffer
+	random := rand.New(rand.NewPCG(rand.Uint64(), 0))
+	for range scaled(b, 100_000) {
+		r := next(random)
+		fmt.Fprintln(&list, r.target, cmp.Or(r.host, s.address))
+	}
+	if err := cmp.Or(os.WriteFile(b.path("requests.txt"), list.Bytes(), 0o644), os.WriteFile(b.path("wrk.lua"), []byte(wrkScript), 0o644)); err != nil {
+		return rate{}, err
+	}
+	var stdout bytes.Buffer
+	command := b.command("wrk", "-t2", fmt.Sprint("-c", connections), fmt.Sprint("-d", int(b.burst().Seconds())),
+		"-s", "wrk.lua", "http://"+s.address, "--", "requests.txt")
+	command.Stdout = &stdout
+	before := s.Snapshot()
+	usage, err := process.Run(command)
+	if err != nil {
+		return rate{}, err
+	}
+	var requests, microseconds, failures float64
+	_, totals, _ := strings.Cut(stdout.String(), "totals")
+	if _, err := fmt.Sscan(totals, &requests, &microseconds, &failures); err != nil || requests == 0 || failures > 0 {
+		return rate{}, fmt.Errorf("requests failed:\n%s", &stdout)
+	}
+	return rate{requests / microseconds * 1e6, (s.Snapshot().CPU - before.CPU).Seconds() / requests, usage.CPU.Seconds() / requests}, nil
+}
