@@ -189,10 +189,24 @@ func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddRep
 		p.options.Captures(report)
 	}
 	if !p.options.NoText && (!p.watching || report.stored()) {
-		err = a.IndexText(ctx, p.options.Progress)
+		err = a.indexAdded(ctx, &report, &p.options)
 	}
 	if err == nil && report.stored() {
 		err = a.store.Flush()
 	}
 	return report, err
+}
+
+// indexAdded does the text of the sources that were named, and not what other calls left for later.
+func (a *Archive) indexAdded(ctx context.Context, report *AddReport, o *AddOptions) error {
+	if o.Resume {
+		return a.IndexText(ctx, o.Progress)
+	}
+	ids := []uint32{}
+	for _, added := range report.Sources {
+		for _, source := range a.store.SourcesAt(added.Path) {
+			ids = append(ids, source.ID)
+		}
+	}
+	return a.indexText(ctx, ids, o.Progress)
 }

@@ -48,7 +48,7 @@ type reconciliation struct {
 	deletions []shards.Change
 	// redated holds a capture of each document whose dates have changed. A shard can only take
 	// a document whole, so they are queued and read again.
-	redated []captures.Row
+	redated []captures.Spot
 }
 
 func (r *textRun) reconcile(ctx context.Context, gone []captures.Gone) error {
@@ -56,17 +56,11 @@ func (r *textRun) reconcile(ctx context.Context, gone []captures.Gone) error {
 	if err != nil || len(redated) == 0 {
 		return err
 	}
-	return r.pass(ctx, func(yield func(captures.Row, error) bool) {
-		for _, row := range redated {
-			if !yield(row, nil) {
-				return
-			}
-		}
-	})
+	return r.pass(ctx, r.archive.rowsAt(redated))
 }
 
 // forget deletes from the shards first, so that after a crash the removals are still queued.
-func (t *textIndex) forget(ctx context.Context, gone []captures.Gone) (redated []captures.Row, err error) {
+func (t *textIndex) forget(ctx context.Context, gone []captures.Gone) (redated []captures.Spot, err error) {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	r := reconciliation{textIndex: t, state: *t.state.Load(), batch: t.ledger.NewBatch()}
@@ -115,7 +109,7 @@ func (r *reconciliation) page(key, collection string) error {
 			document.Dates, document.Generation = left.dates, 0
 			r.batch.PutDocument(&document)
 			r.batch.Enqueue(&left.latest)
-			r.redated = append(r.redated, left.latest)
+			r.redated = append(r.redated, left.latest.Place.Spot)
 		}
 	}
 	return nil

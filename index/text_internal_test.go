@@ -36,7 +36,7 @@ func pendingKites(t *testing.T, count int) (*Archive, string) {
 func TestPrivateCapturesAreHitsOnlyOnRequest(t *testing.T) {
 	a, _ := pendingKites(t, 200)
 	batch := a.store.NewBatch()
-	for row, err := range a.text.queued {
+	for row, err := range (&textRun{textIndex: a.text}).queued {
 		mustText(t, err)
 		batch.Remove(&row)
 		row.Flags |= captures.Private
@@ -62,7 +62,7 @@ func TestInterruptedTextWrite(t *testing.T) {
 		a, path := pendingKites(t, 200)
 		text := a.text
 		b := (&textRun{textIndex: text}).newBatch(0)
-		for row, err := range text.queued {
+		for row, err := range b.queued {
 			mustText(t, err)
 			capture, _ := a.capture(&row)
 			mustText(t, b.put(text.prepare(t.Context(), capture)))

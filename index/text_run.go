@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,15 +35,34 @@ func (a *Archive) IndexText(ctx context.Context, progress func(Progress)) error 
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	work := a.activities.begin(Indexing, a.Status().TextPending, progress)
+	return a.indexText(ctx, nil, progress)
+}
+
+// indexText does the pending captures of some sources, or of all if ids is nil, and the revisits
+// that waited for them. It does not wait for another run: their writes take turns.
+func (a *Archive) indexText(ctx context.Context, ids []uint32, progress func(Progress)) error {
+	slices.Sort(ids)
+	var total int64
+	if ids == nil {
+		total = a.Status().TextPending
+	}
+	for _, id := range ids {
+		total += a.store.Tally(id).Pending
+	}
+	work := a.activities.begin(Indexing, total, progress)
 	defer work.end()
+	work.next(Indexing, total)
 
 	// Removals come last, so that a document which a replaced source shares with its replacement stays.
-	run := textRun{textIndex: t, work: work, again: true}
+	run := textRun{textIndex: a.text, work: work, sources: ids, again: true}
 	for run.again {
 		run.again = false
-		if err := run.pass(ctx, t.queued); err != nil {
-			return err
+		woken := run.woken
+		run.woken = nil
+		for _, rows := range []iter.Seq2[captures.Row, error]{run.queued, a.rowsAt(woken)} {
+			if err := run.pass(ctx, rows); err != nil {
+				return err
+			}
 		}
 		if err := run.dropGone(ctx); err != nil {
 			return err
@@ -51,12 +71,25 @@ func (a *Archive) IndexText(ctx context.Context, progress func(Progress)) error 
 	return errors.Join(run.obstacle, a.store.Sync())
 }
 
-// A textRun is one call of IndexText.
+// rowsAt yields the rows that still lie at some spots.
+func (a *Archive) rowsAt(spots []captures.Spot) iter.Seq2[captures.Row, error] {
+	return func(yield func(captures.Row, error) bool) {
+		for _, spot := range spots {
+			if row, found, err := a.store.At(spot); (found || err != nil) && !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+// A textRun is one call of indexText.
 type textRun struct {
 	*textIndex
 	work     *activity
-	again    bool  // a pass has queued captures that it may already have gone by
-	obstacle error // the first reason, other than its source, for which a capture stayed pending
+	sources  []uint32        // sorted; nil for all
+	woken    []captures.Spot // revisits that the run has queued in other sources
+	again    bool            // a pass has queued captures that it may already have gone by
+	obstacle error           // the first reason, other than its source, for which a capture stayed pending
 }
 
 // pass indexes queued rows: workers read and analyse captures, one goroutine gathers the
@@ -75,7 +108,10 @@ func (r *textRun) pass(ctx context.Context, rows iter.Seq2[captures.Row, error])
 			workers.Go(func() {
 				for c := range queue {
 					if ctx.Err() == nil {
-						send(ctx, results, r.prepare(ctx, c))
+						item := r.prepare(ctx, c)
+						if send(ctx, results, item) && item.outcome != unreached {
+							r.work.advance(1)
+						}
 					}
 				}
 			})
@@ -114,11 +150,11 @@ func (r *textRun) feed(ctx context.Context, rows iter.Seq2[captures.Row, error],
 	return nil
 }
 
-// queued yields the pending rows of the sources that can be read now.
-func (t *textIndex) queued(yield func(captures.Row, error) bool) {
-	store := t.archive.store
+// queued yields the pending rows of those of the run's sources that can be read now.
+func (r *textRun) queued(yield func(captures.Row, error) bool) {
+	store := r.archive.store
 	for _, source := range store.Sources() {
-		if !source.Visible() || store.Tally(source.ID).Pending == 0 || !isOnline(&source) {
+		if !r.covers(source.ID) || !source.Visible() || store.Tally(source.ID).Pending == 0 || !isOnline(&source) {
 			continue
 		}
 		for row, err := range store.Pending(source.ID) {
@@ -127,6 +163,11 @@ func (t *textIndex) queued(yield func(captures.Row, error) bool) {
 			}
 		}
 	}
+}
+
+func (r *textRun) covers(source uint32) bool {
+	_, listed := slices.BinarySearch(r.sources, source)
+	return listed || r.sources == nil
 }
 
 // isOnline reports whether a source, or at least a copy of part of it, can be reached.

@@ -167,3 +167,19 @@ func TestTextOfACapture(t *testing.T) {
 		t.Errorf("got %q, %q, %v", title, text, err)
 	}
 }
+
+func TestAddLeavesTheBacklogOfOtherSources(t *testing.T) {
+	bed := newSearchBed(t)
+	bed.add(index.AddOptions{NoText: true}, numbered(5, "/later%d", "kite")...)
+	var reported []index.Progress
+	bed.add(index.AddOptions{Progress: func(p index.Progress) {
+		if p.Phase == index.Indexing {
+			reported = append(reported, p)
+		}
+	}}, testkit.Record{URL: "/now", Body: "kite"})
+	bed.expectPending(5)
+	bed.expect(map[string]string{"kite": "/now"})
+	if first, last := reported[0], reported[len(reported)-1]; first.Done != 0 || first.Total != 1 || last.Done != 1 {
+		t.Errorf("progress: %v", reported)
+	}
+}

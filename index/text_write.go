@@ -51,7 +51,6 @@ func (r *textRun) write(ctx context.Context, items []*textItem) error {
 		return err
 	}
 	b := r.newBatch(shard)
-	var finished int64
 	for _, item := range items {
 		isDone, err := b.take(ctx, item)
 		if err != nil {
@@ -59,7 +58,6 @@ func (r *textRun) write(ctx context.Context, items []*textItem) error {
 		}
 		if isDone {
 			b.done.Dequeue(&item.capture.row)
-			finished++
 		}
 	}
 	changes := b.changes()
@@ -73,11 +71,7 @@ func (r *textRun) write(ctx context.Context, items []*textItem) error {
 		return err
 	}
 	b.state.Shards = set.Len()
-	if err := r.commit(b.done, b.state, false); err != nil {
-		return err
-	}
-	r.work.advance(finished)
-	return nil
+	return r.commit(b.done, b.state, false)
 }
 
 // take checks again, now under the lock, what an item was prepared by, and reports whether its
@@ -221,6 +215,9 @@ func (b *textBatch) requeue(what ledger.Awaited) error {
 		if b.done.StopWaiting(waiter); exists {
 			b.done.Enqueue(&revisit)
 			b.again = true
+			if !b.covers(waiter.Spot.Source) {
+				b.woken = append(b.woken, waiter.Spot)
+			}
 		}
 	}
 	return nil

@@ -122,6 +122,9 @@ func prominence(c *Candidate) float32 {
 	if !c.Kind().HasText() {
 		weight = 0.4
 	}
+	if path, inside := strings.CutPrefix(c.Key, c.label.home); inside && (path == "" || path == "/" || path == "/index.html" || path == "/index.htm") {
+		weight *= 1.25
+	}
 	depth := strings.Count(strings.TrimSuffix(c.Key, "/"), "/") + strings.Count(c.Key, "?")
 	return weight * (1 + 0.15/float32(1+depth))
 }

@@ -71,12 +71,13 @@ func readNote(stored []byte) note {
 type label struct {
 	kind extract.Kind
 	site string
+	home string // the site's URL key, without a final slash
 	tally
 }
 
 func readLabel(stored string) *label {
 	kind, site, _ := strings.Cut(stored, " ")
-	return &label{kind: extract.Kind(kind), site: site}
+	return &label{kind: extract.Kind(kind), site: site, home: strings.TrimSuffix(urlkey.Key(site), "/")}
 }
 
 // A yearSet is the years in which a document was captured, as far as they touch a period.
