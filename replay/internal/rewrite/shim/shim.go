@@ -33,7 +33,7 @@ var (
 )
 
 func pageCode() string {
-	return join("page", "settings patch address clock network workers markup dom navigation storage start")
+	return join("page", "settings patch address clock network workers markup dom navigation frames storage start")
 }
 
 func bannerCode() string {

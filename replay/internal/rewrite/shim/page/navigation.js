@@ -18,7 +18,13 @@ function at(object, assignVariable) {
 
   function go(ref, navigate) {
     const address = toReplay(ref);
-    if (![location, self, self.document].includes(object) || !isCanonicalLoop(ref, address)) navigate(address);
+    if ([location, self, self.document].includes(object) && isCanonicalLoop(ref, address)) return;
+    try {
+      navigate(address);
+    } catch (error) {
+      if (error.name !== "SecurityError" || settings.way !== "path") throw error;
+      askToNavigate(object, address);
+    }
   }
   const stand = {
     set location(ref) { go(ref, (address) => { object.location = address; }); },

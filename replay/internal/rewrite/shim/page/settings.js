@@ -7,7 +7,8 @@ function readSettings() {
   script.remove(); // pages count their scripts
   const given = JSON.parse(script.getAttribute("data-revenant"));
   const realNow = performance.timeOrigin + performance.now();
-  return { ...given, server: location.origin, clockShift: Math.round(given.time - realNow) };
+  const server = location.protocol === "about:" ? new URL(script.src).origin : location.origin;
+  return { ...given, server, clockShift: Math.round(given.time - realNow) };
 }
 
 // The source text that starts this shim in another realm.

@@ -19,5 +19,6 @@ if (self.__revenant) {
     patchStyles();
     patchNavigation();
     patchBlankWindows();
+    if (settings.way === "path") patchFrameTargets();
   }
 }
