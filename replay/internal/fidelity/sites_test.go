@@ -136,5 +136,6 @@ func TestRealSamples(t *testing.T) {
 			b.screenshot(name)
 		}
 		b.wantArchivedLoaded(t, a)
+		b.excuse("geovisit is not defined") // the host's script, which the crawl lacks
 	})
 }

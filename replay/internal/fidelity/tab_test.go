@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -84,6 +85,13 @@ func (b *tab) record(event any) {
 		}
 		b.faults = append(b.faults, "uncaught in "+details.URL+": "+details.Text)
 	}
+}
+
+// excuse forgets the faults so far that hold the text.
+func (b *tab) excuse(text string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.faults = slices.DeleteFunc(b.faults, func(fault string) bool { return strings.Contains(fault, text) })
 }
 
 // leaves counts even a request that the server's CSP then stops.
