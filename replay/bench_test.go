@@ -1,11 +1,13 @@
 package replay_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -64,4 +66,44 @@ func BenchmarkHandler(b *testing.B) {
 			}
 		})
 	}
+}
+
+func heapMegabytes() float64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapInuse+stats.StackInuse) / 1e6
+}
+
+// BenchmarkHugePage has a 200 MB page rewritten while 200 clients have stalled on a large file. It
+// reports how far the heap grew, the clients' share included.
+func BenchmarkHugePage(b *testing.B) {
+	const paragraph = `<p>words of a page, and more words of a page <a href="http://example.org/next">next</a>` + "\n"
+	a := served.Archive(b,
+		file("/huge.html", "text/html", strings.Repeat(paragraph, 200e6/len(paragraph))),
+		file("/large.bin", "video/mp4", strings.Repeat("x", 50e6)))
+	s := served.Start(b, a, replay.Options{})
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	before, most := heapMegabytes(), 0.0
+	for range 200 {
+		stalled := s.Dial(b)
+		fmt.Fprint(stalled, "GET http://example.org/large.bin HTTP/1.0\r\n\r\n")
+		if _, err := stalled.Read(make([]byte, 1)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.SetBytes(200e6)
+	for b.Loop() {
+		response, err := (&http.Client{Transport: s.Direct.Transport}).Get("http://localhost/web/http://example.org/huge.html")
+		if err != nil {
+			b.Fatal(err)
+		}
+		for ; err == nil; most = max(most, heapMegabytes()) {
+			_, err = io.CopyN(io.Discard, response.Body, 8<<20)
+		}
+		if response.Body.Close(); !errors.Is(err, io.EOF) {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(most-before, "MB-heap-growth")
 }

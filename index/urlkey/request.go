@@ -14,8 +14,12 @@ import (
 	"unicode/utf8"
 )
 
-// bodyInKey is how many characters of a request's body pywb puts in its key.
-const bodyInKey = 4096
+const (
+	// bodyInKey is how many characters of a request's body pywb puts in its key.
+	bodyInKey = 4096
+	// BodyWindow is how many leading bytes of a body RequestKey looks at.
+	BodyWindow = 1 << 20
+)
 
 // RequestKey returns the key of a request. For GET and HEAD it is the URL's. For other methods
 // the method and the body are added to the query, as pywb adds them.
@@ -32,6 +36,7 @@ func RequestKey(url, method, contentType string, body []byte) string {
 	}
 	url += "__wb_method=" + method
 	if len(body) > 0 && (method == http.MethodPost || method == http.MethodPut) {
+		body = body[:min(len(body), BodyWindow)]
 		// A bare "#" would cut off the rest of the body, and give different requests one key.
 		url += "&" + strings.ReplaceAll(firstCharacters(bodyAsQuery(contentType, body), bodyInKey), "#", "%23")
 	}

@@ -114,9 +114,6 @@ func readEntry(record *warc.Reader, buffer []byte) *entry {
 	return e
 }
 
-// maxRequestBody is how much of a request's body its key is made from.
-const maxRequestBody = 1 << 20
-
 func (e *entry) readRequest(record *warc.Reader) {
 	message, err := record.Message()
 	if err != nil {
@@ -127,6 +124,6 @@ func (e *entry) readRequest(record *warc.Reader) {
 	if message.Method == "" || message.Method == http.MethodGet || message.Method == http.MethodHead {
 		return
 	}
-	body, _ := io.ReadAll(io.LimitReader(message, maxRequestBody)) // the scan reports a cut record
+	body, _ := io.ReadAll(io.LimitReader(message, urlkey.BodyWindow)) // the scan reports a cut record
 	e.request.key = urlkey.RequestKey(e.url, message.Method, message.ContentType(), body)
 }
