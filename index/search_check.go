@@ -110,6 +110,9 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 		return ranking.Rejected, nil
 	}
 	if onPage {
+		for _, f := range s.query.Snippet(words.Split(hit.Title)) {
+			hit.Heading = append(hit.Heading, Fragment(f))
+		}
 		if body != nil {
 			for _, f := range s.query.Snippet(body) {
 				hit.Snippet = append(hit.Snippet, Fragment(f))

@@ -34,8 +34,9 @@ type SearchResults struct {
 // A Hit is a URL with the capture that matches best.
 type Hit struct {
 	Capture  Capture
-	Type     string // as in Facets.Types
-	Title    string // may be empty
+	Type     string     // as in Facets.Types
+	Title    string     // may be empty
+	Heading  []Fragment // the title with its matches marked; a long one is cut like a snippet
 	Snippet  []Fragment
 	Captures int  // of this URL; counting stops at 1,000
 	Offline  bool // its source cannot be read now, so there is no snippet

@@ -27,6 +27,9 @@ func TestSearchHighlightsAndLinks(t *testing.T) {
 		t.Errorf("marked %q", marks)
 	}
 	p.follow("Details").says(200, "Oldest page", "Headers")
+	if marks := p.f.get("/search?q=oldest").says(200, "Oldest page").texts("mark"); !slices.Equal(marks, []string{"Oldest"}) {
+		t.Errorf("marked %q in a title", marks)
+	}
 }
 
 func TestSearchPagesSortsAndNarrows(t *testing.T) {
