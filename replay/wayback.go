@@ -18,6 +18,11 @@ func (h *Handler) serveWayback(w http.ResponseWriter, r *http.Request, host host
 	if !x.readDate(place.Date) {
 		return
 	}
+	if strings.Contains(place.Date, "-") {
+		place.Date = x.date.Digits()
+		redirect(w, place.Path(), http.StatusTemporaryRedirect)
+		return
+	}
 	if place.View != address.Capture {
 		x.serveOverview(place)
 		return

@@ -45,6 +45,8 @@ func TestWaybackPaths(t *testing.T) {
 	}
 	c.Get("/web/2005id_/http://a.test/moved").Want(t, 301, "-", "Location: /web/2005id_/http://a.test/")
 	c.Get("/web/2005cs_/http://a.test/s.css").Want(t, 200, "p{}", "Content-Type: text/css")
+	c.Get("/web/2005-6id_/http://a.test/").Want(t, 307, "", "Location: /web/200506id_/http://a.test/")
+	c.Get("/web/2005-13/http://a.test/").Want(t, 400, "*")
 	c.Get("/web/20051332/http://a.test/").Want(t, 400, "*")
 	c.Get("/mine/2005/http://a.test/p").Want(t, 404, "*")
 	c.Get("/nobodys/2005/http://a.test/").Want(t, 404, "*")

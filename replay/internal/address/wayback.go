@@ -30,7 +30,7 @@ const (
 type Wayback struct {
 	View       View
 	Collection string // empty for all
-	Date       string // digits; empty for all time
+	Date       string // digits, or as typed with dashes; empty for all time
 	Modifier   string // such as "id_"
 	URL        string
 }
@@ -101,7 +101,7 @@ func (w *Wayback) readView(path string) string {
 		}
 		return rest
 	}
-	suffix := strings.TrimLeft(segment, "0123456789")
+	suffix := strings.TrimLeft(segment, digits+"-")
 	switch {
 	case suffix == "*" || suffix == "%2A":
 		w.View = Calendar
