@@ -112,9 +112,10 @@ func isImportCall(after []byte) bool {
 	}
 	depth := 0
 	for i, c := range after {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return !bytes.HasPrefix(after[span(after, i+1, isSpace):], []byte("{"))
 			}

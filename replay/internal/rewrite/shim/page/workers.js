@@ -2,7 +2,7 @@
 // works in a sandboxed page, which may start no worker from the server.
 function patchWorkers() {
   const starters = new Map(); // shared workers are told apart by URL
-  const isBlob = (url) => url.startsWith("blob:");
+  const scriptURL = (content) => NativeURL.createObjectURL(new Blob([content], { type: "text/javascript" }));
 
   // Pages revoke a blob's URL once the worker is made, which is before the starter asks for it.
   const blobs = new Map();
@@ -18,11 +18,11 @@ function patchWorkers() {
     const key = `${options?.type} ${url}`;
     if (starters.has(key)) return starters.get(key);
     const shim = shimSource({ base: isWeb(parseURL(url)) ? url : currentBase() });
-    if (isBlob(url) && blobs.has(url)) url = NativeURL.createObjectURL(blobs.get(url));
+    if (blobs.has(url)) url = scriptURL(blobs.get(url)); // Firefox imports no blob without a type
     const source = options?.type === "module"
       ? `import ${JSON.stringify("data:text/javascript," + encodeURIComponent(shim))}; import ${JSON.stringify(url)};`
       : `${shim} importScripts(${JSON.stringify(url)});`;
-    starters.set(key, NativeURL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+    starters.set(key, scriptURL(source));
     return starters.get(key);
   }
   patchConstructor("Worker", 0, starter);
