@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -20,6 +21,10 @@ type request struct {
 	target string // a path, or a proxy's absolute URL
 	host   string // empty for the server's own address
 	want   string // what the body must hold
+}
+
+func (r request) text(server string) string {
+	return "GET " + r.target + " HTTP/1.1\r\nHost: " + cmp.Or(r.host, server) + "\r\n\r\n"
 }
 
 // A load keeps connections busy, each with one request after another. It does what wrk cannot:
@@ -84,7 +89,7 @@ func (c *connection) get(r request) error {
 	if err := c.SetDeadline(time.Now().Add(2 * time.Minute)); err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintf(c, "GET %s HTTP/1.1\r\nHost: %s\r\n\r\n", r.target, cmp.Or(r.host, c.RemoteAddr().String())); err != nil {
+	if _, err := io.WriteString(c, r.text(c.RemoteAddr().String())); err != nil {
 		return err
 	}
 	response, err := http.ReadResponse(c.in, nil)

@@ -49,7 +49,7 @@ func timeQueries(b *bench, s *server, pages int) error {
 	before, queries := s.Snapshot(), append(ordinaryQueries(400, pages), hardQueries...)
 	for i, query := range queries {
 		started := time.Now()
-		total, err := s.search(query)
+		total, hits, err := s.search(query)
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func timeQueries(b *bench, s *server, pages int) error {
 			slowest, slowestQuery = took, query
 		}
 		if i >= len(queries)-len(hardQueries) {
-			b.note("  "+query, inSeconds(took.Seconds())+", "+plain(float64(total))+" matches")
+			b.note("  "+query, fmt.Sprintf("%s, %d hits of %s", inSeconds(took.Seconds()), hits, plain(float64(total))))
 		}
 	}
 	b.note("queries with 1 to 49,999 matches", fmt.Sprintf("%d, with a median of %s", len(selective), inSeconds(percentile(selective, 0.5))))
@@ -97,22 +97,23 @@ func ordinaryQueries(count, pages int) (queries []string) {
 	return queries
 }
 
-// search returns the number of matches, having checked that there is a first page with snippets.
-func (s *server) search(query string) (total int, err error) {
+// search checks that the first page has snippets, and is full unless the total is an estimate.
+func (s *server) search(query string) (total, hits int, err error) {
 	var results struct {
 		Total int
+		Exact bool `json:"total_exact"`
 		Hits  []struct{ URL, Snippet string }
 	}
 	if err := s.json("/api/search?q="+url.QueryEscape(query), &results); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	if len(results.Hits) < min(results.Total, 10) {
-		return 0, fmt.Errorf("%s has %d matches, but %d hits", query, results.Total, len(results.Hits))
+	if results.Exact && len(results.Hits) < min(results.Total, 10) {
+		return 0, 0, fmt.Errorf("%s has %d matches, but %d hits", query, results.Total, len(results.Hits))
 	}
 	for _, hit := range results.Hits {
 		if hit.Snippet == "" {
-			return 0, fmt.Errorf("%s: the hit %s has no snippet", query, hit.URL)
+			return 0, 0, fmt.Errorf("%s: the hit %s has no snippet", query, hit.URL)
 		}
 	}
-	return results.Total, nil
+	return results.Total, len(results.Hits), nil
 }

@@ -35,9 +35,9 @@ func measureSources(b *bench) error {
 	return err
 }
 
-// openFiles judges a program against the limit that many systems set by default.
+// openFiles judges a program against about the limit that many systems set by default.
 func (r *report) openFiles(label string, u process.Usage) {
 	if u.PeakFiles > 0 {
-		r.atMost(label+", most open files seen", float64(u.PeakFiles), 1024, plain)
+		r.atMost(label+", most open files seen", float64(u.PeakFiles), 1000, plain)
 	}
 }

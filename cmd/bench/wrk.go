@@ -37,23 +37,22 @@ func medianRate(run func() (rate, error)) (rate, error) {
 
 func (b *bench) burst() time.Duration { return max(time.Second, scaled(b, 5*time.Second)) }
 
-// wrkScript sends the requests of a file in turn, each thread from another place in it.
+// wrkScript sends the requests of a file in turn, each thread from another place in it. They are
+// not split beforehand, since one thread would be running, untimed, while the next did that.
 const wrkScript = `
-local threads, requests, position = 0, {}, 0
+local threads, requests, position = 0
 function setup(thread)
   threads = threads + 1
   thread:set("number", threads)
 end
 function init(args)
-  for line in io.lines(args[1]) do
-    local target, host = line:match("(%S+) (%S+)")
-    requests[#requests + 1] = "GET " .. target .. " HTTP/1.1\r\nHost: " .. host .. "\r\n\r\n"
-  end
-  position = math.floor(#requests * number / 2)
+  requests = io.open(args[1], "rb"):read("*a")
+  position = requests:find("\r\n\r\n", math.floor(#requests * (number - 1) / 2), true) + 4
 end
 function request()
-  position = position % #requests + 1
-  return requests[position]
+  local start = position < #requests and position or 1
+  position = requests:find("\r\n\r\n", start, true) + 4
+  return requests:sub(start, position - 1)
 end
 function done(summary)
   local e = summary.errors
@@ -68,9 +67,8 @@ func (b *bench) wrk(s *server, next func(*rand.Rand) request) (rate, error) {
 	}
 	var list bytes.Buffer
 	random := rand.New(rand.NewPCG(rand.Uint64(), 0))
-	for range scaled(b, 100_000) {
-		r := next(random)
-		fmt.Fprintln(&list, r.target, cmp.Or(r.host, s.address))
+	for range 1 + scaled(b, 100_000) {
+		list.WriteString(next(random).text(s.address))
 	}
 	if err := cmp.Or(os.WriteFile(b.path("requests.txt"), list.Bytes(), 0o644), os.WriteFile(b.path("wrk.lua"), []byte(wrkScript), 0o644)); err != nil {
 		return rate{}, err
