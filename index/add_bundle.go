@@ -28,17 +28,18 @@ type bundleReader struct {
 }
 
 func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error {
-	lose := func(message string) error {
+	lose := func(message string) {
 		r.note(captures.Problem{Name: in.name, Offset: -1, Message: message, Lost: true})
-		return nil
 	}
 	if depth >= maxBundleNesting {
-		return lose(fmt.Sprintf("lies inside %d other bundles, which is the limit: unpack it, and add what it holds", depth))
+		lose(fmt.Sprintf("lies inside %d other bundles, which is the limit: unpack it, and add what it holds", depth))
+		return nil
 	}
 	if bundle.Sniff(in, in.Size()) == bundle.TarGzip {
 		plain, err := gzip.NewReader(io.NewSectionReader(in, 0, in.Size()))
 		if err != nil {
-			return lose("cannot be decompressed: " + err.Error())
+			lose("cannot be decompressed: " + err.Error())
+			return nil
 		}
 		if in, err = r.seekableCopy(ctx, plain, in.name); err != nil {
 			return err
@@ -46,10 +47,11 @@ func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error
 	}
 	members, err := bundle.Open(in, in.Size())
 	if err != nil {
-		return lose(err.Error())
+		lose(err.Error())
+		return nil
 	}
 	for _, problem := range members.Problems() {
-		_ = lose(problem.Error())
+		lose(problem.Error())
 	}
 	b := &bundleReader{fileReader: r, in: in, members: members, depth: depth, seen: map[int64]bool{}}
 	name := path.Base(path.Join(baseName(r.source.Path), in.name))

@@ -71,7 +71,7 @@ func TestRelocate(t *testing.T) {
 func TestVerifyFindsEachKindOfChange(t *testing.T) {
 	for name, edit := range map[string]func(string) string{
 		"a.warc":             func(s string) string { return strings.Replace(s, "alpha", "omega", 1) },
-		"example.net/b.html": func(s string) string { return strings.ToUpper(s) },
+		"example.net/b.html": strings.ToUpper,
 		"whole.warc.gz":      func(s string) string { return s[:40] + "!" + s[41:] },
 	} {
 		a, disk := newArchive(t), diskWithSources(t)

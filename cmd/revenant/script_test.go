@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -112,7 +113,7 @@ func (s *scriptState) sample(ts *testscript.TestScript, _ bool, args []string) {
 
 func (s *scriptState) start(ts *testscript.TestScript, _ bool, args []string) {
 	command := exec.Command("revenant", args[1:]...)
-	command.Dir, command.Env = ts.MkAbs("."), append(s.env, "PATH="+ts.Getenv("PATH"))
+	command.Dir, command.Env = ts.MkAbs("."), slices.Concat(s.env, []string{"PATH=" + ts.Getenv("PATH")})
 	s.servers[args[0]] = startServer(s.t, command)
 	ts.Defer(s.servers[args[0]].kill)
 	ts.Setenv(args[0], s.servers[args[0]].address)

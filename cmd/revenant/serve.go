@@ -154,7 +154,7 @@ func (o *serveOptions) openPort(job *serveJob) (net.Listener, error) {
 		listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: address.IP})
 	}
 	if refusal := (*os.SyscallError)(nil); errors.As(err, &refusal) {
-		return nil, fmt.Errorf("cannot listen on port %d (%v): stop the program that has it, or choose another, as with --listen 127.0.0.1:%d",
+		return nil, fmt.Errorf("cannot listen on port %d (%w): stop the program that has it, or choose another, as with --listen 127.0.0.1:%d",
 			address.Port, refusal.Err, max(8080, address.Port%65000)+1)
 	} else if err != nil {
 		return nil, err
