@@ -68,6 +68,7 @@ const (
 	Updated   Outcome = "updated"  // it had grown, or some of its files had changed
 	Replaced  Outcome = "replaced" // it had changed or was given other options, and was read anew
 	Offline   Outcome = "offline"  // it could not be read; its captures are kept
+	Changed   Outcome = "changed"  // it has changed for the worse; its captures are kept
 )
 
 // An AddedSource is a source, and what Add did with it.
@@ -76,7 +77,7 @@ type AddedSource struct {
 	Outcome Outcome
 	New     int64 // captures stored by this call
 	Copied  bool  // it cannot be read at random, so the archive folder holds a seekable copy
-	Err     error // why it is offline
+	Err     error // why it is offline or changed
 	// Problems are the first few of each kind; Archive.Problems has them all.
 	Problems []Problem
 }
@@ -94,7 +95,7 @@ type AddReport struct {
 // Incomplete reports whether any input was damaged or could not be read.
 func (r *AddReport) Incomplete() bool {
 	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Lost }) ||
-		slices.ContainsFunc(r.Sources, func(s AddedSource) bool { return s.Damage > 0 || s.Outcome == Offline })
+		slices.ContainsFunc(r.Sources, func(s AddedSource) bool { return s.Damage > 0 || s.Err != nil })
 }
 
 func (r *AddReport) stored() bool {
@@ -126,8 +127,13 @@ func (a *Archive) Watch(ctx context.Context, paths []string, o AddOptions) error
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	report := o.Captures
-	o.Captures = nil
+	if report := o.Captures; report != nil {
+		o.Captures = func(r AddReport) {
+			if r.stored() {
+				report(r)
+			}
+		}
+	}
 	for pause := time.Second; ; {
 		if err := sleep(ctx, pause); err != nil {
 			return err
@@ -140,8 +146,6 @@ func (a *Archive) Watch(ctx context.Context, paths []string, o AddOptions) error
 		pause = time.Second
 		if !result.stored() {
 			pause = max(pause, 10*time.Since(start))
-		} else if report != nil {
-			report(result)
 		}
 	}
 }

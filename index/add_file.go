@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"sync"
@@ -69,6 +70,9 @@ func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, stamp s
 	if failure := input.failure(); failure != nil {
 		return failure
 	}
+	if err := w.refuseIfDecayed(ctx); err != nil {
+		return err
+	}
 	return w.finish(ctx)
 }
 
@@ -77,7 +81,7 @@ func (w *sourceWriter) prepareFile(ctx context.Context, whole region, stamp stor
 	s := &w.source
 	isContainer := records.Sniff(whole, whole.Size())
 	if isContainer != (w.job.kind == captures.Container) || !isContainer && bundle.Sniff(whole, whole.Size()) == bundle.None {
-		return &SourceError{Path: s.Path, Changed: true, Err: errors.New("it is not the kind of file that it was")}
+		return &SourceError{Path: s.Path, Changed: true, Err: fmt.Errorf("%w, or is another kind of file", errDecayed)}
 	}
 	w.outcome = Added
 	if current && isContainer && s.Copies == 0 && s.Resume > 0 && (stampOf(s) == stamp || stamp.Size > s.Size) {

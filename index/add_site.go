@@ -45,7 +45,9 @@ func (w *sourceWriter) updateSite(ctx context.Context) error {
 	if err := w.archive.forgetNotes(w.source.ID); err != nil {
 		return err
 	}
+	absorbed, ceded := w.divideInnerSites()
 	disk := &folderHolder{sourceWriter: w}
+	w.ceded = ceded
 	if err := w.readSite(ctx, site, disk); err != nil {
 		return err
 	}
@@ -55,7 +57,12 @@ func (w *sourceWriter) updateSite(ctx context.Context) error {
 			w.outcome = Unchanged
 		}
 	}
-	if err := w.finish(ctx, w.sitesInside()...); err != nil || !disk.incomplete {
+	if w.outcome == Added || w.outcome == Replaced {
+		if err := w.takeFromOuterSites(ctx); err != nil {
+			return err
+		}
+	}
+	if err := w.finish(ctx, absorbed...); err != nil || !disk.incomplete {
 		return err
 	}
 	w.source.State = captures.Unfinished // The files that could not be read are tried again.
@@ -80,16 +87,6 @@ func (j *job) surveySite(ctx context.Context) (*folder.Site, error) {
 	return nil, &SourceError{Path: j.path, Err: errors.New("the site's files are not there")}
 }
 
-// sitesInside returns the folders beneath one with a base URL, whose files are now its own.
-func (w *sourceWriter) sitesInside() []captures.Source {
-	if w.source.BaseURL == "" || w.outcome == Unchanged {
-		return nil
-	}
-	return slices.DeleteFunc(w.archive.store.Sources(), func(s captures.Source) bool {
-		return s.Kind != captures.Site || s.State == captures.Retired || s.Path == w.source.Path || !within(s.Path, w.source.Path)
-	})
-}
-
 func (w *sourceWriter) readSite(ctx context.Context, site *folder.Site, holder fileHolder) error {
 	buffer := make([]byte, 64<<10)
 	for file, err := range site.Files(ctx) {
@@ -98,7 +95,7 @@ func (w *sourceWriter) readSite(ctx context.Context, site *folder.Site, holder f
 		}
 		if err != nil {
 			err = holder.unreadable(".", err)
-		} else {
+		} else if !isUnderAny(file.Name, w.ceded) {
 			err = w.readSiteFile(&file, holder, buffer)
 		}
 		if err == nil {

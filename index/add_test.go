@@ -194,3 +194,55 @@ func TestWatchPicksUpNewAndGrowingFiles(t *testing.T) {
 	}
 	expectList(t, capturedURLs(t, a, index.Query{}), example+"/1", example+"/2", example+"/3")
 }
+
+func TestADecayedFileKeepsItsCaptures(t *testing.T) {
+	a, path := newArchive(t), warcOf(t, "a.warc.gz", numberedPages(5)...)
+	addCaptures(t, a, path)
+	before, whole := indexLines(t, a), contentOf(t, path)
+	rewriteFile(t, path, whole[:len(whole)/2])
+	report := addCaptures(t, a, path)
+	expectOutcomes(t, report, index.Changed)
+	if !report.Incomplete() || !strings.Contains(report.Sources[0].Err.Error(), "only 2 of its 5 captures") {
+		t.Errorf("got %+v", report)
+	}
+	report, err := a.Reindex(t.Context(), index.AddOptions{NoText: true})
+	check(t, err)
+	expectOutcomes(t, report, index.Changed)
+	expectList(t, indexLines(t, a), before...)
+	expectPayload(t, a, example+"/2", "page number 2")
+	expectSourceError(t, a, example+"/5", path, true)
+
+	rewriteFile(t, path, whole)
+	expectPayload(t, a, example+"/5", "page number 5")
+}
+
+func TestARenamedFileIsFollowed(t *testing.T) {
+	a, finished := newArchive(t), warcOf(t, "a.warc.gz", numberedPages(2)...)
+	dir := filepath.Dir(finished)
+	check(t, os.Rename(finished, finished+".open"))
+	addCaptures(t, a, dir)
+
+	rewriteFile(t, finished+".open", contentOf(t, finished+".open")+contentOf(t, warcOf(t, "more.warc.gz", pageAt("/3", "three"))))
+	check(t, os.Rename(finished+".open", finished))
+	expectOutcomes(t, addCaptures(t, a, dir), index.Updated)
+	check(t, os.Rename(finished, filepath.Join(dir, "b.warc.gz")))
+	expectOutcomes(t, addCaptures(t, a, dir), index.Unchanged)
+	expectList(t, capturedURLs(t, a, index.Query{}), example+"/1", example+"/2", example+"/3")
+	expectPayload(t, a, example+"/1", "page number 1")
+}
+
+func TestSitesInsideEachOtherShareNoFiles(t *testing.T) {
+	a := newArchive(t)
+	host := writeFiles(t, filepath.Join(tempDir(t), "example.org"), "index.html", "<p>home", "a/index.html", "<p>a", "b/index.html", "<p>b")
+	addCaptures(t, a, filepath.Join(host, "a"))
+	addCaptures(t, a, host)
+	expectList(t, capturedURLs(t, a, index.Query{}), example+"/", example+"/a/", example+"/b/")
+
+	addWith(t, a, index.AddOptions{BaseURL: "http://example.net/", NoText: true}, filepath.Join(host, "b"))
+	want := []string{"http://example.net/", example + "/", example + "/a/"}
+	expectList(t, capturedURLs(t, a, index.Query{}), want...)
+	addCaptures(t, a, host)
+	expectList(t, capturedURLs(t, a, index.Query{}), want...)
+	addWith(t, a, index.AddOptions{Collection: "other", NoText: true}, host)
+	expectList(t, capturedURLs(t, a, index.Query{}), want...)
+}

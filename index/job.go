@@ -19,9 +19,10 @@ type job struct {
 	collection string
 	baseURL    string
 	captured   time.Time
-	site       *folder.Site   // nil if it has to be surveyed again
-	stamp      *storage.Stamp // of a file, as the survey saw it; may be nil
-	incidental bool           // the user named something above it
+	site       *folder.Site      // nil if it has to be surveyed again
+	stamp      *storage.Stamp    // of a file, as the survey saw it; may be nil
+	incidental bool              // the user named something above it
+	inner      []captures.Source // the sites inside a site's folder
 
 	size, files int64 // to look at
 	unread      int64 // of the size, what is known to be new
@@ -77,7 +78,9 @@ func (a *Archive) runJob(ctx context.Context, j *job, work *activity) (AddedSour
 	case errors.Is(context.Cause(ctx), errWithdrawn):
 		return AddedSource{}, nil
 	case errors.As(err, &offline):
-		result.Outcome, result.Err = Offline, offline
+		if result.Outcome, result.Err = Offline, offline; offline.Changed {
+			result.Outcome = Changed
+		}
 	case err != nil:
 		return AddedSource{}, err
 	}

@@ -31,12 +31,13 @@ func (p *plan) bytes() (total int64) {
 // A planner gathers the jobs of one plan.
 type planner struct {
 	*plan
-	archive    *Archive
-	work       *activity
-	generation uint32
-	planned    map[string]bool
-	blocks     []Block
-	problems   *captures.Batch
+	archive     *Archive
+	work        *activity
+	generation  uint32
+	planned     map[string]bool
+	blocks      []Block
+	problems    *captures.Batch
+	formerNames *formerNames // nil until a new file is met
 }
 
 // plan surveys paths and stores the sources that are new, so that Resume knows of them.
@@ -67,7 +68,9 @@ func (a *Archive) plan(ctx context.Context, paths []string, o AddOptions, work *
 			return nil, err
 		}
 	}
-	return p.plan, errors.Join(ctx.Err(), p.register())
+	err = errors.Join(ctx.Err(), p.register())
+	p.findInnerSites()
+	return p.plan, err
 }
 
 func (p *planner) survey(ctx context.Context, path string) error {
@@ -177,6 +180,9 @@ func (p *planner) take(ctx context.Context, root string, find folder.Find, stamp
 	default:
 		return p.skip(find)
 	}
+	if err := p.followRename(ctx, j); err != nil {
+		return err
+	}
 	p.add(ctx, j)
 	return nil
 }
@@ -201,22 +207,6 @@ func (p *planner) skip(find folder.Find) error {
 		return p.problems.Commit()
 	}
 	return nil
-}
-
-// basedSiteAround finds a folder at or above path that was given a base URL. What the user said
-// of it outranks what a survey without one would guess.
-func (a *Archive) basedSiteAround(path string) (string, bool) {
-	for {
-		for _, source := range a.store.SourcesAt(path) {
-			if source.Kind == captures.Site && source.BaseURL != "" {
-				return path, true
-			}
-		}
-		if filepath.Dir(path) == path {
-			return "", false
-		}
-		path = filepath.Dir(path)
-	}
 }
 
 // add plans a job, once for each path, and measures it.

@@ -69,6 +69,9 @@ func (e *SourceError) Error() string {
 }
 
 func (e *SourceError) advice() string {
+	if errors.Is(e.Err, errDecayed) {
+		return fmt.Sprintf("has changed since it was added (%v): its captures are kept; restore it, or remove it and add it again", e.Err)
+	}
 	if e.Changed {
 		return fmt.Sprintf("has changed since it was added (%v): restore it, or add it again", e.Err)
 	}

@@ -2,6 +2,8 @@ package index
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"revenant/index/internal/captures"
@@ -20,6 +22,7 @@ type sourceWriter struct {
 	source  captures.Source // stored with every commit
 	batch   *captures.Batch
 	outcome Outcome
+	ceded   map[string]bool // folders whose files belong to other sources
 
 	stored, unstored int64 // captures committed, and still in the batch
 	lastCommit       time.Time
@@ -95,6 +98,33 @@ func (w *sourceWriter) replace(ctx context.Context) error {
 		w.batch.PutSource(old)
 	}
 	return w.commit(ctx)
+}
+
+// errDecayed marks a file that is not let replace its earlier, better self.
+var errDecayed = errors.New("it is now damaged")
+
+// refuseIfDecayed withdraws a replacement that has lost captures to new damage, since only Remove
+// may drop them: the file may yet be restored.
+func (w *sourceWriter) refuseIfDecayed(ctx context.Context) error {
+	if w.source.Replaces == 0 {
+		return nil
+	}
+	if err := w.commit(ctx); err != nil {
+		return err
+	}
+	before, now := w.archive.store.Tally(w.source.Replaces), w.archive.store.Tally(w.source.ID)
+	if now.Captures >= before.Captures || now.Lost <= before.Lost {
+		return nil
+	}
+	cause := fmt.Errorf("%w, and only %d of its %d captures can be read", errDecayed, now.Captures, before.Captures)
+	for p, err := range w.archive.store.Problems(w.source.ID, "") {
+		if err == nil && p.Lost && p.Offset >= 0 {
+			cause = fmt.Errorf("%w; see offset %d", cause, p.Offset)
+			break
+		}
+	}
+	w.source.State, w.stored = captures.Retired, 0
+	return errors.Join(w.commit(ctx), &SourceError{Path: w.source.Path, Changed: true, Err: cause})
 }
 
 // finish marks the source whole, and in the same step retires those that it stands in for.

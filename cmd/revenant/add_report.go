@@ -83,7 +83,7 @@ func summary(report *index.AddReport) string {
 		return fmt.Sprintf("Nothing new: %s unchanged.", console.Count(len(report.Sources), "source"))
 	}
 	var details []string
-	for _, outcome := range []index.Outcome{index.Updated, index.Replaced, index.Unchanged, index.Offline} {
+	for _, outcome := range []index.Outcome{index.Updated, index.Replaced, index.Unchanged, index.Offline, index.Changed} {
 		if counts[outcome] > 0 {
 			details = append(details, fmt.Sprintf("%d %s", counts[outcome], outcome))
 		}

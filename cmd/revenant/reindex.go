@@ -43,12 +43,14 @@ func (j *reindexJob) Run(ctx context.Context, a *index.Archive, out control.Outp
 	if err != nil {
 		return err
 	}
-	read := 0
+	// The report lacks what an interrupted run had already done.
+	status := a.Status()
+	read := status.Sources
 	for _, source := range report.Sources {
-		if source.Outcome != index.Offline {
-			read++
+		if source.Err != nil {
+			read--
 		}
 	}
-	_, err = fmt.Fprintf(out, "Reindexed %s. The archive holds %s.\n", console.Count(read, "source"), console.Count(a.Status().Captures, "capture"))
+	_, err = fmt.Fprintf(out, "Reindexed %s. The archive holds %s.\n", console.Count(read, "source"), console.Count(status.Captures, "capture"))
 	return errors.Join(err, reportError(&report))
 }
