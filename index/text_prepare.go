@@ -41,7 +41,7 @@ type textItem struct {
 
 // weight is the memory that the item takes, in postings.
 func (i *textItem) weight() int {
-	weight := 10 + (len(i.links)+len(i.body))/100
+	weight := 70 + (len(i.links)+len(i.body))/30
 	if i.terms != nil {
 		weight += i.terms.Postings()
 	}

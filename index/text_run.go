@@ -15,10 +15,10 @@ import (
 )
 
 // A batch of the text phase is written when it reaches any of these. Larger ones leave less to
-// merge, but a posting takes some 200 bytes while bleve builds with it. The first batches get
+// merge, but a posting takes some 30 bytes while a segment is built. The first batches get
 // less time, so that something can be found soon.
 const (
-	textBatchPostings = 1_000_000
+	textBatchPostings = 4_000_000
 	textBatchCaptures = 20_000
 	textBatchTime     = 10 * time.Second
 

@@ -4,27 +4,21 @@ import (
 	"math"
 	"sync"
 
-	"github.com/blevesearch/bleve/v2/document"
-	index "github.com/blevesearch/bleve_index_api"
-
+	"revenant/index/internal/text/segments"
 	"revenant/index/internal/text/words"
 )
 
-// The fields of a document. Their names are stored.
 const (
-	textField  = "text" // title, body and URL together, so that a word is one look-up
-	titleField = "title"
-	tagField   = "tag"
-	noteField  = "note"
-	idField    = "_id"
+	textField  = segments.TextField // title, body and URL together, so that a word is one look-up
+	titleField = segments.TitleField
+	tagField   = segments.TagField
+	idField    = segments.IDField
 )
 
 // How many times a word counts in the text field.
 const (
 	titleWeight = 3
 	urlWeight   = 2
-	// maxFrequency is the most that bleve stores in one byte. Scores level off long before it.
-	maxFrequency = 63
 )
 
 // A Document is the terms of a page, with what the caller wants to know of it in a search.
@@ -34,7 +28,7 @@ type Document struct {
 	// Note comes back with every match, so it must be small.
 	Note []byte
 
-	text, title terms
+	text, title segments.Terms
 	unspaced    bool // most of it is in Japanese, Chinese or the like
 }
 
@@ -54,80 +48,37 @@ func NewDocument(title, body, url string) *Document {
 }
 
 // Postings returns the number of different terms, which is what a document costs in memory.
-func (d *Document) Postings() int { return len(d.text.frequencies) + len(d.title.frequencies) }
+func (d *Document) Postings() int { return d.text.Len() + d.title.Len() }
 
-func (d *Document) forBleve(id string) *document.Document {
-	tags := terms{frequencies: make(index.TokenFrequencies, len(d.Tags))}
+func (d *Document) forBleve(id string) *segments.Document {
+	var tags segments.Counter
 	for _, tag := range d.Tags {
-		tags.frequencies[tag] = &frequencies[0]
+		tags.Add(tag, 1)
 	}
-	doc := document.NewDocument(id)
-	doc.AddField(d.text.field(textField))
-	doc.AddField(d.title.field(titleField))
-	doc.AddField(tags.field(tagField))
-	doc.AddField(document.NewTextFieldWithIndexingOptions(noteField, nil, d.Note, index.StoreField))
+	doc := segments.NewDocument(id)
+	doc.Text, doc.Title, doc.Tags, doc.Note = d.text, d.title, tags.Finish(), d.Note
 	return doc
 }
 
-// terms are a field in the form that bleve builds segments from. Going through its analyzers
-// would allocate a token for every word.
-type terms struct {
-	frequencies index.TokenFrequencies
-	length      int
-}
-
-// frequencies are shared by all terms. bleve only reads them, as long as no field comes twice.
-var frequencies = func() (table [maxFrequency + 1]index.TokenFreq) {
-	for n := range table {
-		table[n].SetFrequency(n)
-	}
-	return table
-}()
-
 type counter struct {
-	counts map[string]int
+	segments.Counter
 	length int
 }
 
-var counters = sync.Pool{New: func() any { return &counter{counts: map[string]int{}} }}
+var counters = sync.Pool{New: func() any { return new(counter) }}
 
 func (c *counter) add(text *words.Text, weight int) {
 	for term := range text.Terms {
-		c.counts[term] += weight
+		c.Add(term, weight)
 	}
 	c.length += len(text.Units)
 }
 
-// finish returns what was counted, and starts again.
-func (c *counter) finish() terms {
-	const worthKeeping = 8192 // a larger map is slow to go through for the next, small page
-	t := terms{make(index.TokenFrequencies, len(c.counts)), c.length}
-	for term, count := range c.counts {
-		t.frequencies[term] = &frequencies[min(count, maxFrequency)]
-	}
-	if c.length = 0; len(c.counts) > worthKeeping {
-		c.counts = map[string]int{}
-	}
-	clear(c.counts)
+// finish returns what was counted, with its length on a scale that fits one byte, and starts again.
+func (c *counter) finish() segments.Terms {
+	t := c.Finish()
+	t.Length, c.length = 1+byte(math.Round(lengthSteps*math.Log2(float64(1+c.length)))), 0
 	return t
-}
-
-func (t *terms) field(name string) document.Field {
-	return analyzedField{document.NewTextFieldWithIndexingOptions(name, nil, nil, index.IndexField), t}
-}
-
-type analyzedField struct {
-	*document.TextField
-	terms *terms
-}
-
-func (analyzedField) Analyze() {}
-
-func (f analyzedField) AnalyzedTokenFrequencies() index.TokenFrequencies { return f.terms.frequencies }
-
-// AnalyzedLength is stored with every posting, so it is given on a scale that fits one byte.
-func (f analyzedField) AnalyzedLength() int {
-	return 1 + int(math.Round(lengthSteps*math.Log2(float64(1+f.terms.length))))
 }
 
 const lengthSteps = 4 // for each doubling
@@ -139,7 +90,7 @@ var lengths = func() (table [128]float32) {
 	return table
 }()
 
-// lengthOf returns the units in a field from its norm, which is one over the root of AnalyzedLength.
+// lengthOf returns the units in a field from its norm, which is one over the root of its Length.
 func lengthOf(norm float64) float32 {
 	return lengths[int(1/(norm*norm)+0.5)&127]
 }

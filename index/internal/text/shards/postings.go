@@ -126,10 +126,6 @@ func (e *evaluation) addRange(holders *roaring.Bitmap, field, from, to string, b
 			break
 		}
 		iterator = list.Iterator(false, false, false, iterator)
-		if whole, ok := iterator.(segment.OptimizablePostingsIterator); ok && whole.ActualBitmap() != nil && entry.Count > 64 {
-			holders.Or(whole.ActualBitmap())
-			continue
-		}
 		posting, err := iterator.Next()
 		for ; posting != nil && err == nil; posting, err = iterator.Next() {
 			holders.Add(uint32(posting.Number()))

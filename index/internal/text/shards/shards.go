@@ -15,6 +15,8 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
 	"golang.org/x/sync/errgroup"
+
+	"revenant/index/internal/text/segments"
 )
 
 // Capacity is the number of documents after which a new shard is begun.
@@ -48,9 +50,8 @@ func (s *Set) path(shard int) string { return filepath.Join(s.dir, strconv.Itoa(
 func (s *Set) openNext() error {
 	path := s.path(s.Len())
 	shard, err := scorch.NewScorch(scorch.Name, map[string]any{
-		"path": path,
-		// Pinned, so that a newer bleve does not silently change what is on disk.
-		"forceSegmentType": "zap", "forceSegmentVersion": 17,
+		"path":             path,
+		"forceSegmentType": segments.Type, "forceSegmentVersion": segments.Version,
 		"bolt_timeout": "5s",
 	}, s.analysis)
 	if err == nil {

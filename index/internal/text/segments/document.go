@@ -1,0 +1,77 @@
+package segments
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/blevesearch/bleve/v2/document"
+)
+
+// A Document is the only kind of bleve document that the format takes.
+type Document struct {
+	*document.Document // has the id, and no fields
+	Text, Title, Tags  Terms
+	Note               []byte
+}
+
+// NewDocument returns an empty document.
+func NewDocument(id string) *Document { return &Document{Document: document.NewDocument(id)} }
+
+func (d *Document) terms() [termFields]Terms { return [...]Terms{d.Text, d.Title, d.Tags} }
+
+// Terms are the different terms of a field, with their frequencies.
+type Terms struct {
+	// Length is the field's length on the caller's scale. A posting's norm is one over its root.
+	Length byte
+	count  int
+	packed string // for each term: its frequency, its length as a varint, and its bytes
+}
+
+// Len returns the number of different terms.
+func (t Terms) Len() int { return t.count }
+
+func (t Terms) all(yield func(term string, frequency byte) bool) {
+	for rest := t.packed; rest != ""; {
+		length, width := uint64(rest[1]), 1
+		if length >= 0x80 {
+			length, width = binary.Uvarint([]byte(rest[1:min(len(rest), 1+binary.MaxVarintLen64)]))
+		}
+		end := 1 + width + int(length)
+		if !yield(rest[1+width:end], rest[0]) {
+			return
+		}
+		rest = rest[end:]
+	}
+}
+
+// A Counter makes Terms. Its zero value is ready, and reusing one saves allocations.
+type Counter struct {
+	lexicon
+	counts []int // by number
+	packed []byte
+}
+
+// Add counts a term n times.
+func (c *Counter) Add(term string, n int) {
+	if number := int(c.number(term)); number < len(c.counts) {
+		c.counts[number] += n
+	} else {
+		c.counts = append(c.counts, n)
+	}
+}
+
+// Finish returns what was counted, with frequencies of at most 255, and starts again.
+func (c *Counter) Finish() Terms {
+	c.packed = c.packed[:0]
+	for number, term := range c.terms {
+		c.packed = appendCounted(append(c.packed, byte(min(c.counts[number], math.MaxUint8))), term)
+	}
+	t := Terms{count: len(c.terms), packed: string(c.packed)}
+	c.counts = c.counts[:0]
+	c.reset()
+	return t
+}
+
+func appendCounted[S string | []byte](to []byte, s S) []byte {
+	return append(binary.AppendUvarint(to, uint64(len(s))), s...)
+}

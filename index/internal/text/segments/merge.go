@@ -1,0 +1,113 @@
+package segments
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	segment "github.com/blevesearch/scorch_segment_api/v2"
+)
+
+// dropped is bleve's new number for a document that a merge leaves out.
+const dropped = math.MaxUint64
+
+// A part is a segment that is being merged.
+type part struct {
+	cursor
+	numbers []uint64 // its documents' new ones
+}
+
+func (c *contents) readable() *contents { return c }
+
+func merge(segments []segment.Segment, drops []*roaring.Bitmap, path string, stop <-chan struct{}) (numbers [][]uint64, size uint64, err error) {
+	var parts []*part
+	next := uint64(0)
+	for i, s := range segments {
+		own, ok := s.(interface{ readable() *contents })
+		if !ok {
+			return nil, 0, fmt.Errorf("cannot merge a segment of type %T", s)
+		}
+		p := &part{cursor: cursor{contents: own.readable()}, numbers: make([]uint64, s.Count())}
+		for old := range p.numbers {
+			if p.numbers[old] = dropped; drops[i] == nil || !drops[i].Contains(uint32(old)) {
+				p.numbers[old], next = next, next+1
+			}
+		}
+		parts, numbers = append(parts, p), append(numbers, p.numbers)
+	}
+	err = writeFile(path, func(file io.Writer) (err error) {
+		w := newWriter(file)
+		if err := mergeTerms(w, parts, stop); err != nil {
+			return err
+		}
+		if err := mergeDocuments(w, parts); err != nil {
+			return err
+		}
+		size, err = w.finish()
+		return err
+	})
+	return numbers, size, err
+}
+
+func mergeTerms(w *writer, all []*part, stop <-chan struct{}) error {
+	parts := slices.DeleteFunc(slices.Clone(all), func(p *part) bool { return !p.next() })
+	var holders []*part // of the lowest key, in order
+	for len(parts) > 0 {
+		select {
+		case <-stop:
+			return segment.ErrClosed
+		default:
+		}
+		holders = append(holders[:0], parts[0])
+		for _, p := range parts[1:] {
+			if order := bytes.Compare(p.key, holders[0].key); order < 0 {
+				holders = append(holders[:0], p)
+			} else if order == 0 {
+				holders = append(holders, p)
+			}
+		}
+		for _, p := range holders {
+			p.copyPostings(w)
+		}
+		w.endTerm(holders[0].key)
+		for _, p := range holders {
+			if !p.next() {
+				parts = slices.DeleteFunc(parts, func(other *part) bool { return other == p })
+			}
+		}
+	}
+	for _, p := range all {
+		if p.err != nil {
+			return p.err
+		}
+	}
+	return nil
+}
+
+func (p *part) copyPostings(w *writer) {
+	for list := p.postings(nil); list.step(); {
+		if int(list.document) >= len(p.numbers) {
+			p.err = p.damaged()
+		} else if number := p.numbers[list.document]; number != dropped {
+			w.posting(uint32(number), list.frequency)
+		}
+	}
+}
+
+func mergeDocuments(w *writer, parts []*part) error {
+	for _, p := range parts {
+		for old, number := range p.numbers {
+			record, err := p.record(uint64(old))
+			if err != nil {
+				return err
+			}
+			if number != dropped {
+				w.document(record, p.lengths[old*termFields:][:termFields])
+			}
+		}
+	}
+	return nil
+}
