@@ -71,7 +71,7 @@ func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error
 	if !found {
 		// Most zips that lie about on a disk were never meant to hold a site.
 		meant := !r.job.incidental && depth == 0 || strings.EqualFold(path.Ext(name), ".wacz")
-		r.note(captures.Problem{Name: in.name, Offset: -1, Lost: meant, Message: "holds no WARC, ARC or site: if it is a site, give its address with --base-url"})
+		r.note(captures.Problem{Name: in.name, Offset: -1, Lost: meant, Message: "holds no WARC, ARC, mail or site: if it is a site, give its address with --base-url"})
 	}
 	return nil
 }
@@ -81,7 +81,7 @@ func (b *bundleReader) take(ctx context.Context, find folder.Find) error {
 		b.noteOf(".", "holds pywb collections, whose names are kept only if it is unpacked first", false)
 	}
 	switch find.Kind {
-	case folder.Container, folder.Bundle:
+	case folder.Container, folder.Bundle, folder.Mail:
 		return b.readMember(ctx, find)
 	case folder.SiteFolder:
 		return b.readSite(ctx, find.Site, b)
@@ -132,6 +132,9 @@ func (b *bundleReader) readMember(ctx context.Context, find folder.Find) error {
 	}
 	if find.Kind == folder.Bundle {
 		return b.readBundle(ctx, member, b.depth+1)
+	}
+	if find.Kind == folder.Mail {
+		return b.readMailMember(ctx, member, find.Path, find.Info.ModTime(), find.InBag)
 	}
 	return b.readContainer(ctx, member)
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/letter"
+	"revenant/index/internal/mailbox"
 	"revenant/index/internal/records"
 	"revenant/index/internal/storage"
 )
@@ -18,6 +20,8 @@ type region struct {
 	copy uint32 // which copy it lies in; 0 for the source itself
 	base int64  // where it starts there
 	name string // its path inside the source; empty for the source itself
+	// converted is the format of the mail that it was made from, if it was.
+	converted letter.Format
 }
 
 // A fileReader turns one container or bundle on disk into captures.
@@ -37,7 +41,7 @@ func (r *fileReader) readContainer(ctx context.Context, in region) error {
 	if r.resumable() {
 		from = r.source.Resume
 	}
-	err := records.Scan(ctx, in, in.Size(), from, &containerSink{fileReader: r, ctx: ctx, in: in})
+	err := r.scan(ctx, in, from)
 	if !errors.Is(err, records.ErrNotSeekable) {
 		return err
 	}
@@ -52,7 +56,7 @@ func (r *fileReader) readContainer(ctx context.Context, in region) error {
 	if in, err = r.seekableCopy(ctx, plain, in.name); err != nil {
 		return err
 	}
-	return records.Scan(ctx, in, in.Size(), 0, &containerSink{fileReader: r, ctx: ctx, in: in})
+	return r.scan(ctx, in, 0)
 }
 
 // discardRegion takes back what was read from a region before it proved to need a copy.
@@ -65,6 +69,7 @@ func (r *fileReader) discardRegion(ctx context.Context, in region) error {
 	}
 	removed, err := r.archive.removeRows(ctx, r.source.ID, nil, func(row *captures.Row) bool { return row.Place.Name == in.name })
 	r.stored -= removed
+	err = errors.Join(err, r.archive.mailbox().Remove(r.source.ID, func(e *mailbox.Entry) bool { return e.Member == in.name }))
 	return errors.Join(err, r.archive.removeProblems(r.source.ID, in.name, func(p captures.Problem) bool { return p.Name == in.name }))
 }
 

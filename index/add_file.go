@@ -15,7 +15,7 @@ import (
 	"revenant/index/internal/storage"
 )
 
-// updateFile brings a container or a bundle up to date.
+// updateFile brings a container, a bundle or a file of mail up to date.
 func (w *sourceWriter) updateFile(ctx context.Context) error {
 	current := w.job.describes(&w.source) && w.source.Generation == w.generation
 	if current && w.source.State == captures.Whole && w.job.stamp != nil && stampOf(&w.source) == *w.job.stamp {
@@ -48,9 +48,12 @@ func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, stamp s
 	r := &fileReader{sourceWriter: w, input: input}
 	defer r.closeCopies(0)
 	var err error
-	if w.source.Kind == captures.Bundle {
+	switch w.source.Kind {
+	case captures.Bundle:
 		err = r.readBundle(ctx, whole, 0)
-	} else {
+	case captures.Mailbox:
+		err = r.readMailSource(ctx, whole, info.ModTime())
+	default:
 		err = r.readContainer(ctx, whole)
 	}
 	if err != nil {
@@ -80,7 +83,7 @@ func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, stamp s
 func (w *sourceWriter) prepareFile(ctx context.Context, whole region, stamp storage.Stamp, current bool) error {
 	s := &w.source
 	isContainer := records.Sniff(whole, whole.Size())
-	if isContainer != (w.job.kind == captures.Container) || !isContainer && bundle.Sniff(whole, whole.Size()) == bundle.None {
+	if isContainer != (w.job.kind == captures.Container) || w.job.kind == captures.Bundle && bundle.Sniff(whole, whole.Size()) == bundle.None {
 		return &SourceError{Path: s.Path, Changed: true, Err: fmt.Errorf("%w, or is another kind of file", errDecayed)}
 	}
 	w.outcome = Added

@@ -41,6 +41,7 @@ type Archive struct {
 	registering sync.Mutex
 	activities  activities
 	ranking     siteRanking
+	mailFolders folderCounts
 	// unchanged remembers large payloads that were checked after their file's stamp changed.
 	unchanged *lru.Cache[stampedSpot, struct{}]
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/mailbox"
 	"revenant/index/urlkey"
 )
 
@@ -19,13 +20,16 @@ var ErrNotBlocked = errors.New("there is no block")
 
 // A Block withholds a URL, under every alias of its host, from replay, search and listings.
 type Block struct {
-	URL   string
-	Exact bool // the URL alone, and not what lies beneath it
+	URL   string // or the ID of a Message, which is withheld along with its identical copies
+	Exact bool   // the URL alone, and not what lies beneath it
 	// KeyPrefix, if set, also withholds every URL key that starts with it, as pywb's rules do.
 	KeyPrefix string
 }
 
 func (b Block) spans() []urlkey.Span {
+	if mailbox.IsID(b.URL) {
+		return []urlkey.Span{messageSpan(b.URL)}
+	}
 	if b.Exact {
 		return []urlkey.Span{spanOfKey(urlkey.Key(b.URL))}
 	}
@@ -54,6 +58,11 @@ func (a *Archive) Block(ctx context.Context, b Block) (covered int64, err error)
 	if err := a.putBlock(b); err != nil {
 		return 0, err
 	}
+	if mailbox.IsID(b.URL) {
+		if covered, err = a.countOwnCaptures(b.URL); err != nil {
+			return 0, err
+		}
+	}
 	for _, span := range b.spans() {
 		for row, err := range a.store.Rows(captures.Range{From: span.From, To: span.To}) {
 			if err := errors.Join(err, ctx.Err()); err != nil {
@@ -71,9 +80,9 @@ func (a *Archive) Block(ctx context.Context, b Block) (covered int64, err error)
 func (a *Archive) Unblock(url string) error {
 	a.blocksLock.Lock()
 	defer a.blocksLock.Unlock()
-	batch, spans, found := a.store.NewBatch(), urlkey.Beneath(url), false
+	batch, spans, found := a.store.NewBatch(), Block{URL: url}.spans(), false
 	for _, b := range a.Blocks() {
-		if slices.Equal(urlkey.Beneath(b.URL), spans) {
+		if slices.Equal(Block{URL: b.URL}.spans(), spans) {
 			batch.Delete(captures.Blocks, b.URL)
 			found = true
 		}
@@ -92,7 +101,7 @@ func (a *Archive) Blocks() []Block {
 // Blocked reports whether a block covers a URL.
 func (a *Archive) Blocked(url string) bool {
 	list := a.blocked.Load()
-	return len(list.spans) > 0 && list.covers(urlkey.Key(url))
+	return len(list.spans) > 0 && (list.covers(urlkey.Key(url)) || a.isWithheldMail(url))
 }
 
 // putBlock stores blocks. Of two on one URL, the wider holds.

@@ -18,6 +18,7 @@ type Capture struct {
 	MIME     string // media type in lower case, without parameters; may be empty
 	Digest   string // of the payload: "sha1:" and base32, or another label and hex
 	Redirect string // the Location header as archived, for a 3xx status
+	Message  string // the id of the mail that it is part of, if any
 
 	Collection string // empty if the source is in none
 	Source     string // absolute path of the file or folder that the capture came from
@@ -49,7 +50,7 @@ func (a *Archive) capture(row *captures.Row) (Capture, bool) {
 	}
 	c := Capture{
 		Key: row.Key, URL: row.URL, Time: row.Time, Status: row.Status, MIME: row.MIME,
-		Digest: formatDigest(row.Digest), Redirect: row.Redirect,
+		Digest: formatDigest(row.Digest), Redirect: row.Redirect, Message: row.Message,
 		Collection: source.Collection, Source: source.Path, Filename: row.Place.Name,
 		Length: row.Place.Length, Size: row.Place.Size,
 		Revisit:     row.Flags.Has(captures.Revisit),

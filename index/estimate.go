@@ -34,7 +34,7 @@ func (p *plan) estimate() Estimate {
 			e.Sources++
 			e.Bytes += j.unread
 			files += j.files
-			if j.kind == captures.Bundle {
+			if j.kind == captures.Bundle || j.kind == captures.Mailbox {
 				e.Space += j.unread // It may need a seekable copy.
 			}
 		}

@@ -21,6 +21,8 @@ type job struct {
 	captured   time.Time
 	site       *folder.Site      // nil if it has to be surveyed again
 	stamp      *storage.Stamp    // of a file, as the survey saw it; may be nil
+	depth      uint32            // of a file, under the path that was named
+	layout     string            // of a file of mail
 	incidental bool              // the user named something above it
 	inner      []captures.Source // the sites inside a site's folder
 
@@ -30,7 +32,10 @@ type job struct {
 
 // inherit takes from a source the options that the job leaves open.
 func (j *job) inherit(source *captures.Source) {
-	j.collection = cmp.Or(j.collection, source.Collection)
+	j.collection, j.depth = cmp.Or(j.collection, source.Collection), source.Depth
+	if source.Kind == captures.Mailbox {
+		j.layout = source.Layout
+	}
 	if j.baseURL == "" && source.BaseURL != "" {
 		j.baseURL, j.site = source.BaseURL, nil
 	}
@@ -46,7 +51,10 @@ func (j *job) describes(source *captures.Source) bool {
 }
 
 func (j *job) newSource(id, generation uint32) captures.Source {
-	return captures.Source{ID: id, Path: j.path, Kind: j.kind, Collection: j.collection, BaseURL: j.baseURL, Captured: j.captured, Generation: generation}
+	return captures.Source{
+		ID: id, Path: j.path, Kind: j.kind, Collection: j.collection, BaseURL: j.baseURL, Captured: j.captured, Generation: generation,
+		Depth: j.depth, Layout: j.layout,
+	}
 }
 
 // runJob brings a source up to date. A source that cannot be read is an outcome, and an error is

@@ -51,7 +51,7 @@ func (a *Archive) Lookup(ctx context.Context, q Query) iter.Seq2[Capture, error]
 					yield(Capture{}, err)
 					return
 				}
-				if c, visible := a.capture(&row); visible && q.accepts(&c) && !yield(c, nil) {
+				if c, visible := a.capture(&row); visible && q.accepts(&c) && !a.blocked.Load().withholdsPart(&row) && !yield(c, nil) {
 					return
 				}
 			}
@@ -63,7 +63,7 @@ func (q *Query) accepts(c *Capture) bool {
 	return q.Period.Contains(c.Time) && (q.Private || !c.Private) && (q.Collection == "" || q.Collection == c.Collection)
 }
 
-// everyKey ends past any key, since keys are ASCII.
+// everyKey ends past any key, since keys are ASCII. Beyond it lies what is served only with its mail.
 var everyKey = urlkey.Span{To: "\xff"}
 
 func (q *Query) spans() []urlkey.Span {
@@ -94,7 +94,7 @@ func (a *Archive) ranges(q Query) ([]captures.Range, error) {
 	}
 	var ranges []captures.Range
 	for _, asked := range q.spans() {
-		asked.From = max(asked.From, q.FromKey)
+		asked.From, asked.To = max(asked.From, q.FromKey), min(asked.To, everyKey.To)
 		for span := range a.blocked.Load().allowed(asked) {
 			ranges = append(ranges, captures.Range{
 				From: span.From, To: span.To, Start: q.Period.Start, End: q.Period.End,

@@ -95,7 +95,7 @@ func (p *planner) survey(ctx context.Context, path string) error {
 	if !found && storage.IsRemote(root) {
 		refuse(path + " holds no WARC, ARC, WACZ, zip or tar: check the prefix")
 	} else if !found {
-		refuse(path + " holds no WARC, ARC, WACZ or site: if it is a site's folder, give its address with --base-url")
+		refuse(path + " holds no WARC, ARC, WACZ, mail or site: if it is a site's folder, give its address with --base-url")
 	}
 	return p.problems.Commit()
 }
@@ -145,6 +145,9 @@ func (p *planner) known(path string, stamp storage.Stamp) (folder.Kind, bool) {
 		if source.Kind == captures.Container && stampOf(&source) == stamp {
 			return folder.Container, true
 		}
+		if source.Kind == captures.Mailbox && hasStamp(&source, info) {
+			return folder.Mail, true
+		}
 	}
 	return folder.Skipped, false
 }
@@ -158,12 +161,16 @@ func stampOf(source *captures.Source) storage.Stamp {
 const maxListedProblems = 10
 
 func (p *planner) take(ctx context.Context, root string, find folder.Find, stamp *storage.Stamp) error {
-	j := &job{path: find.Path, stamp: stamp, incidental: find.Path != root, collection: cmp.Or(p.options.Collection, find.Collection)}
+	j := &job{path: find.Path, stamp: stamp, incidental: find.Path != root, collection: cmp.Or(p.options.Collection, find.Collection), depth: depthUnder(root, find.Path)}
 	switch find.Kind {
 	case folder.Container:
 		j.kind = captures.Container
 	case folder.Bundle:
 		j.kind, j.baseURL, j.captured = captures.Bundle, p.options.BaseURL, p.options.Captured
+	case folder.Mail:
+		if j.kind, j.info = captures.Mailbox, find.Info; find.InBag {
+			j.layout = bagLayout
+		}
 	case folder.SiteFolder:
 		j.kind, j.baseURL, j.captured, j.site = captures.Site, find.BaseURL, p.options.Captured, find.Site
 		if based, found := p.archive.basedSiteAround(find.Path); found && j.baseURL == "" {

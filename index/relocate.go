@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,7 @@ func (a *Archive) relocate(ctx context.Context, path, target string) (moved []So
 	}
 	batch := a.store.NewBatch()
 	for _, source := range a.store.SourcesAt(path) {
+		source.Origin = cmp.Or(source.Origin, source.Path)
 		if source.Path = target; source.Visible() {
 			if refusal := a.recognize(ctx, &source); refusal != nil {
 				return nil, refusal, nil

@@ -125,7 +125,7 @@ func (a *Archive) empty(ctx context.Context, source uint32, work *activity) erro
 	if _, err := a.removeRows(ctx, source, work, nil); err != nil {
 		return err
 	}
-	if err := a.forgetNotes(source); err != nil {
+	if err := errors.Join(a.forgetNotes(source), a.mailbox().Remove(source, nil)); err != nil {
 		return err
 	}
 	copies, err := os.ReadDir(a.copiesPath(source))

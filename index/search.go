@@ -33,7 +33,7 @@ func (a *Archive) Search(ctx context.Context, asked SearchQuery) (SearchResults,
 		return SearchResults{}, err
 	}
 	s := &search{archive: a, ctx: ctx, asked: asked, query: query.Parse(asked.Text)}
-	if goTo != "" {
+	if goTo != "" && asked.mail == nil {
 		s.query = &query.Query{Sites: query.Filter[urlkey.Span]{Only: urlkey.Beneath(goTo)}}
 	}
 	results := SearchResults{TotalExact: true}
@@ -80,7 +80,7 @@ func (s *search) run() (SearchResults, error) {
 	collector := ranking.Collector{
 		Order: rankingOrders[s.asked.Sort], Period: s.query.Period, Capacity: ranking.MaxCandidates,
 		Allows: func(key string) bool {
-			return !blocked.covers(key) && s.query.Sites.Keeps(func(span urlkey.Span) bool { return span.Contains(key) })
+			return !blocked.covers(key) && s.allowsMessage(key, blocked) && s.query.Sites.Keeps(func(span urlkey.Span) bool { return span.Contains(key) })
 		},
 	}
 	partial, err := set.Search(s.ctx, s.request(), collector.Add)
@@ -131,6 +131,10 @@ func (s *search) request() *shards.Request {
 	if s.asked.Collection != "" {
 		request.Tags = append(request.Tags, []string{collectionTag + s.asked.Collection})
 	}
+	if s.asked.mail != nil {
+		request.Tags = append(request.Tags, []string{typeTag + string(extract.Mail)})
+	}
+	request.Tags, request.NotTags = append(request.Tags, tags(hasTag, q.Has.Only)), append(request.NotTags, tags(hasTag, q.Has.Not)...)
 	request.Tags = slices.DeleteFunc(request.Tags, func(group []string) bool { return len(group) == 0 })
 	if !s.asked.Private {
 		request.NotTags = append(request.NotTags, privateTag)
@@ -154,7 +158,9 @@ func (s *search) years() (years []string) {
 func facets(counted []ranking.Facet, filter string) []Facet {
 	var all []Facet
 	for _, f := range counted {
-		all = append(all, Facet{Value: f.Value, Count: f.Count, Filter: fmt.Sprintf(filter, f.Value)})
+		if f.Value != "" { // Mail is on no site.
+			all = append(all, Facet{Value: f.Value, Count: f.Count, Filter: fmt.Sprintf(filter, f.Value)})
+		}
 	}
 	return all
 }
@@ -179,7 +185,7 @@ func (s *search) explain(results *SearchResults, partial bool) {
 		}
 	}
 	if slices.ContainsFunc(s.query.Types.Only, func(name string) bool { return !slices.Contains(extract.Kinds, extract.Kind(name)) }) {
-		hint("type: takes html, text, xml, pdf, docx, image, audio, video, other, a media type or a file's extension.")
+		hint("type: takes html, text, xml, pdf, docx, image, audio, video, other, mail, a media type or a file's extension.")
 	}
 	if s.unworded > 0 {
 		hint("Some pages have the words, but not together as typed: try them with spaces between and without quotes.")

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -44,6 +45,7 @@ type search struct {
 	spent     time.Duration
 	starved   bool // the budget ran out before the page was full
 	hits      []Hit
+	message   messageHit // of the candidate that is being checked, if it is mail
 	err       error
 }
 
@@ -93,7 +95,7 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 	if !onPage && !s.needsText {
 		return ranking.Confirmed, nil
 	}
-	hit, verdict := Hit{Capture: *c, Type: string(candidate.Kind())}, ranking.Confirmed
+	hit, verdict := Hit{Capture: *c, Type: string(candidate.Kind()), Sender: s.message.From}, ranking.Confirmed
 	var body *words.Text
 	hit.Title, body, err = s.textOf(candidate, c, original)
 	if sourceErr := new(SourceError); errors.As(err, &sourceErr) {
@@ -105,7 +107,7 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 		return ranking.Rejected, err
 	case s.needsText && body == nil:
 		verdict = ranking.Unknown
-	case s.needsText && !s.query.Matches(words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
+	case s.needsText && !s.query.MatchesMail(s.message.fields, words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
 		s.unworded++
 		return ranking.Rejected, nil
 	}
@@ -127,6 +129,9 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 // captureOf returns the capture to show for a document: its latest in the period, or its earliest
 // when the oldest come first. It is nil if none can be shown.
 func (s *search) captureOf(candidate *ranking.Candidate) (_, original *Capture, err error) {
+	if s.message = (messageHit{}); candidate.Kind() == extract.Mail {
+		return s.messageOf(candidate.Key)
+	}
 	a := s.archive
 	_, collection := ledger.SplitID(candidate.ID)
 	q := Query{Key: candidate.Key, Period: candidate.Period(), Private: s.asked.Private, Reverse: s.asked.Sort != OldestFirst}
@@ -165,6 +170,9 @@ func (s *search) textOf(candidate *ranking.Candidate, c, original *Capture) (tit
 		return "", nil, err
 	}
 	s.bytes += int64(len(found.Body))
+	if found.kind == extract.Mail {
+		return cmp.Or(found.Title, "(no subject)"), words.Split(s.message.shownText(found.Body)), s.archive.reachable(&original.row)
+	}
 	return titleOf(&found, c.URL), words.Split(found.Body), s.archive.reachable(s.ctx, &original.row)
 }
 

@@ -9,6 +9,8 @@ type SearchQuery struct {
 	Collection string // empty for all
 	Private    bool   // include private captures
 	Facets     bool
+
+	mail *MailQuery // limits the search to these messages
 }
 
 // Sort is an order of hits.
@@ -37,6 +39,7 @@ type Hit struct {
 	Type     string     // as in Facets.Types
 	Title    string     // may be empty
 	Heading  []Fragment // the title with its matches marked; a long one is cut like a snippet
+	Sender   string     // of mail; Capture.Message is then its id
 	Snippet  []Fragment
 	Captures int  // of this URL; counting stops at 1,000
 	Offline  bool // its source cannot be read now, so there is no snippet
@@ -56,7 +59,7 @@ type Fragment struct {
 type Facets struct {
 	Sites []Facet // the largest ten
 	Years []Facet
-	Types []Facet // html, text, xml, pdf, docx, image, audio, video, other
+	Types []Facet // html, text, xml, pdf, docx, image, audio, video, other, mail
 }
 
 // A Facet is a share of the hits.

@@ -80,7 +80,7 @@ func (a *Archive) HasCollection(name string) bool {
 // A Source is a file, or a site's folder, that was added.
 type Source struct {
 	Path       string
-	Kind       string // "container" (a WARC or ARC), "bundle" (a zip, WACZ or tar) or "site"
+	Kind       string // "container" (a WARC or ARC), "bundle" (a zip, WACZ or tar), "site" or "mail" (an EML or mbox)
 	Layout     string // of a site: the tool that made it
 	Collection string
 	BaseURL    string    // as given to Add
@@ -109,7 +109,7 @@ func (a *Archive) Sources() []Source {
 	return sources
 }
 
-var kindNames = map[captures.Kind]string{captures.Container: "container", captures.Bundle: "bundle", captures.Site: "site"}
+var kindNames = map[captures.Kind]string{captures.Container: "container", captures.Bundle: "bundle", captures.Site: "site", captures.Mailbox: "mail"}
 
 func (a *Archive) describeSource(s *captures.Source) Source {
 	tally := a.store.Tally(s.ID)

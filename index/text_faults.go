@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"revenant/index/internal/text/ledger"
@@ -17,11 +18,12 @@ func (a *Archive) TextProblems(ctx context.Context) iter.Seq2[Problem, error] {
 				return err
 			}
 			key, _ := ledger.SplitID(reason.Payload)
-			for c, err := range a.Lookup(ctx, Query{Key: key, Private: true}) {
-				if err != nil {
+			for row, err := range a.rowsOfPage(key) {
+				if err := errors.Join(err, ctx.Err()); err != nil {
 					return err
 				}
-				if payloadID(&c.row, c.Collection) != reason.Payload {
+				c, visible := a.capture(&row)
+				if !visible || a.blocked.Load().covers(key) || payloadID(&row, c.Collection) != reason.Payload {
 					continue
 				}
 				message := c.URL + " at " + period.Timestamp(c.Time) + ": " + reason.Text

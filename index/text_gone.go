@@ -129,7 +129,7 @@ func (r *reconciliation) dropUnusedPayloads(key, collection string) (map[string]
 		return nil, nil
 	}
 	used, remaining := map[string]bool{}, map[string]*survivors{}
-	for row, err := range r.archive.store.Rows(captures.OneKey(key)) {
+	for row, err := range r.archive.rowsOfPage(key) {
 		if err != nil {
 			return nil, err
 		}

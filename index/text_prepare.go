@@ -50,6 +50,9 @@ func (i *textItem) weight() int {
 
 // prepare does all the work for a capture that needs no lock.
 func (t *textIndex) prepare(ctx context.Context, c Capture) *textItem {
+	if c.Message != "" {
+		return t.prepareMessage(ctx, c)
+	}
 	item := &textItem{capture: c}
 	if !mayBeHit(&c.row) || extract.Classify(c.MIME, c.URL) == extract.Unsearched {
 		return item
@@ -122,6 +125,7 @@ const (
 	typeTag       = "type:"
 	collectionTag = "collection:"
 	yearTag       = "year:"
+	hasTag        = "has:"
 	privateTag    = "private"
 )
 

@@ -119,5 +119,5 @@ func payloadID(row *captures.Row, collection string) string {
 	if content == "" || row.Flags.Has(captures.NotModified) {
 		content = period.Timestamp(row.Time)
 	}
-	return ledger.PageOf(row.Key, collection).ID(content, strconv.FormatBool(row.Flags.Has(captures.Private)))
+	return ledger.PageOf(row.PageKey(), collection).ID(content, strconv.FormatBool(row.Flags.Has(captures.Private)))
 }

@@ -90,7 +90,7 @@ func (w *sourceWriter) startOver(ctx context.Context) error {
 func (w *sourceWriter) replace(ctx context.Context) error {
 	old := w.source
 	w.source, w.outcome = w.job.newSource(w.archive.store.NewSourceID(), w.generation), Replaced
-	w.source.Replaces = old.Replaces
+	w.source.Replaces, w.source.Origin = old.Replaces, old.Origin
 	if old.Replaces == 0 && w.archive.store.Tally(old.ID).Captures > 0 {
 		w.source.Replaces = old.ID
 	} else {

@@ -42,11 +42,14 @@ func noteProblems(out control.Output, report *index.AddReport) {
 		}
 		notes++
 	}
+	converted := 0
 	for _, source := range report.Sources {
 		if source.Err != nil {
 			out.Note("Warning: " + source.Err.Error())
 		}
-		if source.Copied && source.Outcome != index.Unchanged {
+		if copied := source.Copied && source.Outcome != index.Unchanged; copied && source.Kind == "mail" {
+			converted++
+		} else if copied {
 			out.Note("Note: " + source.Path + " cannot be read at random, so the archive folder keeps a seekable copy of it.")
 		}
 		unlisted += source.Damage + source.Notes
@@ -58,6 +61,9 @@ func noteProblems(out control.Output, report *index.AddReport) {
 	}
 	for _, p := range report.Problems {
 		note(p)
+	}
+	if converted > 0 {
+		out.Note("Note: the archive folder keeps a copy, as WARC, of the mail in " + console.Count(converted, "file") + ".")
 	}
 	if report.Blocks > 0 {
 		out.Note(fmt.Sprintf(`Note: took over %s from access rules; "revenant block --list" shows them.`, console.Count(report.Blocks, "block")))

@@ -32,7 +32,9 @@ func (app *application) blockCommand() *cobra.Command {
 		Short:   "Withhold a URL and everything beneath it",
 		Long: `Withhold a URL and everything beneath it from replay, search, listings and reports,
 at once and under every alias of its host. Blocking /taro covers /taro/diary.html but
-not /taro2. A block also covers what is added later, and nothing is deleted.`,
+not /taro2. A block also covers what is added later, and nothing is deleted.
+
+In place of a URL, give a message's id, as in its address /mail/ID, or its Message-ID.`,
 		Example: `  revenant block www.geocities.jp/taro
   revenant block --list`,
 		Args: func(command *cobra.Command, args []string) error {
@@ -43,7 +45,7 @@ not /taro2. A block also covers what is added later, and nothing is deleted.`,
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			if !job.List {
-				job.URL = urlkey.Normalize(args[0])
+				job.URL = args[0]
 			}
 			return app.run(command.Context(), job)
 		},
@@ -56,11 +58,30 @@ func (j *blockJob) Run(ctx context.Context, a *index.Archive, out control.Output
 	if j.List {
 		return listBlocks(a, out)
 	}
-	covered, err := a.Block(ctx, index.Block{URL: j.URL})
-	if err != nil {
+	return forBlockTargets(a, j.URL, func(target string) error {
+		covered, err := a.Block(ctx, index.Block{URL: target})
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(out, "Blocked %s, which covers %s.\n", console.Plain(target), console.Count(covered, "capture"))
 		return err
+	})
+}
+
+// forBlockTargets acts on the messages that an argument names, or else on the URL that it is.
+func forBlockTargets(a *index.Archive, typed string, act func(target string) error) error {
+	targets, err := a.MessageIDs(typed)
+	if errors.Is(err, index.ErrNoMessage) {
+		return fmt.Errorf("%s: %w; a message's id is the end of its address in the reader, /mail/ID", console.Plain(typed), err)
 	}
-	_, err = fmt.Fprintf(out, "Blocked %s, which covers %s.\n", console.Plain(j.URL), console.Count(covered, "capture"))
+	if targets == nil {
+		targets = []string{urlkey.Normalize(typed)}
+	}
+	for _, target := range targets {
+		if err == nil {
+			err = act(target)
+		}
+	}
 	return err
 }
 
@@ -90,20 +111,24 @@ func (app *application) unblockCommand() *cobra.Command {
 		Example: "  revenant unblock www.geocities.jp/taro",
 		Args:    expects(1, 1, "one URL"),
 		RunE: func(command *cobra.Command, args []string) error {
-			return app.run(command.Context(), &unblockJob{URL: urlkey.Normalize(args[0])})
+			return app.run(command.Context(), &unblockJob{URL: args[0]})
 		},
 	}
 }
 
 func (j *unblockJob) Run(_ context.Context, a *index.Archive, out control.Output) error {
-	if err := a.Unblock(j.URL); errors.Is(err, index.ErrNotBlocked) {
+	return forBlockTargets(a, j.URL, func(target string) error { return unblock(a, target, out) })
+}
+
+func unblock(a *index.Archive, target string, out control.Output) error {
+	if err := a.Unblock(target); errors.Is(err, index.ErrNotBlocked) {
 		return fmt.Errorf(`%w: "revenant block --list" shows the blocks`, err)
 	} else if err != nil {
 		return err
 	}
-	if a.Blocked(j.URL) {
+	if a.Blocked(target) {
 		out.Note("Note: a block on a URL above it still covers it.")
 	}
-	_, err := fmt.Fprintf(out, "Unblocked %s.\n", console.Plain(j.URL))
+	_, err := fmt.Fprintf(out, "Unblocked %s.\n", console.Plain(target))
 	return err
 }

@@ -34,7 +34,8 @@ func (app *application) searchCommand() *cobra.Command {
 		GroupID: groupUse,
 		Short:   "Search the text of the archive",
 		Long: `Search titles, text and URLs. All words must match. A query may also hold "phrases",
--word, OR, prefix*, title:, site:, type:, from:, to: and collection:.
+-word, OR, prefix*, title:, site:, type:, from:, to: and collection:, and for mail
+sender:, recipient:, subject: and has:attachment.
 Put -- before a query that begins with a hyphen.`,
 		Example: `  revenant search lighthouse
   revenant search '"guest book" -spam site:www.geocities.jp to:2001' --limit 50`,
@@ -88,7 +89,11 @@ func printHits(out io.Writer, hits []index.Hit) error {
 			snippet.WriteString("(its source is offline)")
 		}
 		fmt.Fprintln(w, console.Plain(cmp.Or(hit.Title, "(no title)")))
-		fmt.Fprintf(w, "  %s  %s\n", hit.Capture.Time.Format(time.DateOnly), console.Plain(hit.Capture.URL))
+		where := hit.Capture.URL
+		if hit.Capture.Message != "" {
+			where = hit.Sender + "  /mail/" + hit.Capture.Message
+		}
+		fmt.Fprintf(w, "  %s  %s\n", hit.Capture.Time.Format(time.DateOnly), console.Plain(where))
 		if snippet.Len() > 0 {
 			fmt.Fprintf(w, "  %s\n", console.Plain(snippet.String()))
 		}

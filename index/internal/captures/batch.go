@@ -56,7 +56,7 @@ func (b *Batch) Remove(row *Row) {
 		b.delete(key)
 	}
 	source, _ := b.store.Source(spot.Source)
-	b.set(Gone{Key: row.Key, Collection: source.Collection, Digest: row.Digest}.key(), nil)
+	b.set(Gone{Key: row.PageKey(), Collection: source.Collection, Digest: row.Digest}.key(), nil)
 	b.count(row, -1)
 }
 

@@ -27,7 +27,7 @@ import (
 //	o  name                      a setting
 //	w  name                      the state of work that spans sources
 //
-// Upper-case tables belong to the text phase.
+// Upper-case tables belong to the text phase, and digits to the list of mail.
 const (
 	rowTable     Table = 'c'
 	spotTable    Table = 'p'
@@ -130,6 +130,9 @@ func encodeRow(r *Row) []byte {
 	if r.Flags.Has(Revisit) {
 		e = e.Text(r.Refers.URL).Time(r.Refers.Time).Text(r.Refers.RecordID)
 	}
+	if r.Flags.Has(Mail) {
+		e = e.Text(r.Message)
+	}
 	return e
 }
 
@@ -146,6 +149,9 @@ func decodeRow(key, value []byte) (Row, error) {
 	p.Length, p.Size, p.CRC = v.Int(), v.Int(), uint32(v.Uint())
 	if r.Flags.Has(Revisit) {
 		r.Refers = Reference{URL: v.Text(), Time: v.Time(), RecordID: v.Text()}
+	}
+	if r.Flags.Has(Mail) {
+		r.Message = v.Text()
 	}
 	if err := k.Err(); err != nil {
 		return r, err

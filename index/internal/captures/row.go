@@ -13,6 +13,7 @@ type Row struct {
 	Redirect string // the Location header as archived, for a 3xx status
 	Flags    Flags
 	Place    Place
+	Message  string // the id of the mail that it is part of, with the flag Mail
 
 	// Aliases are the keys of other URLs that links may use for this capture. They are indexed
 	// when the row is put, and not read back.
@@ -21,6 +22,14 @@ type Row struct {
 	RecordID string
 	// Refers is what a revisit says of its original.
 	Refers Reference
+}
+
+// PageKey is the key by which the text phase knows the row. That of mail sorts past every URL's.
+func (r *Row) PageKey() string {
+	if r.Message != "" {
+		return "\xff" + r.Message
+	}
+	return r.Key
 }
 
 // Flags qualify a capture. Their values are stored.
@@ -35,6 +44,8 @@ const (
 	Recovered                     // a file that a tool saved, which may hold a web archive's additions
 	Private                       // shown to the archive's owner only
 	NotGET                        // the answer to a POST or another method with a body
+	Mail                          // part of a message, or fetched for one
+	OpensMail                     // stands for its whole message in the text phase
 )
 
 // Has reports whether any of the given flags is set.

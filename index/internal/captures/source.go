@@ -33,6 +33,11 @@ type Source struct {
 	Checksum uint32
 	// Generation is the archive's when the source was read. Each reindexing begins a new one.
 	Generation uint32
+
+	// Origin is the path at which a source that has been relocated was added. Ids of mail depend on it.
+	Origin string
+	// Depth counts the folders between a file and the path that was named to add it.
+	Depth uint32
 }
 
 // Kind says what a source is. Its values are stored.
@@ -43,6 +48,7 @@ const (
 	Container Kind = iota // a WARC or ARC file
 	Bundle                // a zip or tar that holds containers or sites
 	Site                  // a folder of loose files
+	Mailbox               // an EML or mbox file, which is read through a copy as WARC
 )
 
 // State says how far a source has come. Its values are stored.
@@ -64,7 +70,7 @@ func (s *Source) encode() []byte {
 	return Encoder{}.Text(s.Path).Uint(uint64(s.Kind)).Uint(uint64(s.State)).Uint(uint64(s.Replaces)).
 		Text(s.Collection).Text(s.BaseURL).Time(s.Captured).Text(s.Layout).
 		Int(s.Size).Int(s.ModTime).Int(s.Resume).Uint(uint64(s.Sample)).Uint(uint64(s.Copies)).
-		Uint(uint64(s.Checksum)).Uint(uint64(s.Generation))
+		Uint(uint64(s.Checksum)).Uint(uint64(s.Generation)).Text(s.Origin).Uint(uint64(s.Depth))
 }
 
 func decodeSource(e Entry) (Source, bool, error) {
@@ -74,7 +80,7 @@ func decodeSource(e Entry) (Source, bool, error) {
 		Path: d.Text(), Kind: Kind(d.Uint()), State: State(d.Uint()), Replaces: uint32(d.Uint()),
 		Collection: d.Text(), BaseURL: d.Text(), Captured: d.Time(), Layout: d.Text(),
 		Size: d.Int(), ModTime: d.Int(), Resume: d.Int(), Sample: uint32(d.Uint()), Copies: uint32(d.Uint()),
-		Checksum: uint32(d.Uint()), Generation: uint32(d.Uint()),
+		Checksum: uint32(d.Uint()), Generation: uint32(d.Uint()), Origin: d.Text(), Depth: uint32(d.Uint()),
 	}
 	return s, true, d.Err()
 }

@@ -33,14 +33,16 @@ const (
 	SiteFolder             // a folder of recovered files
 	Rule                   // an access rule of a pywb collection
 	Skipped                // something that was left out
+	Mail                   // an EML or mbox file
 )
 
 // A Find is one thing that a survey came upon.
 type Find struct {
 	Kind       Kind
 	Path       string
-	Info       fs.FileInfo // of a Container or Bundle
+	Info       fs.FileInfo // of a Container, Bundle or Mail
 	Collection string      // from a pywb tree
+	InBag      bool        // of Mail: its mailbag has some of its messages as WARCs, or none
 
 	Site *Site
 	// BaseURL is Options.BaseURL if it went to this site. A survey of Path with it finds the

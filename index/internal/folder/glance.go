@@ -6,6 +6,8 @@ import (
 	"iter"
 	"path"
 	"strings"
+
+	"revenant/index/internal/letter"
 )
 
 // maxSniffs is how many of a folder's files are opened to learn whether it is one of archives.
@@ -97,8 +99,8 @@ func (g *glance) noteFile(entry fs.DirEntry) {
 	}
 }
 
-// isPackage reports whether a folder is a mailbag or an unpacked WACZ, in which only the
-// WARCs count.
+// isPackage reports whether a folder is a mailbag or an unpacked WACZ, whose loose files are
+// no site.
 func (s *surveyor) isPackage(g *glance) bool {
 	described := g.markers["datapackage.json"] || g.markers["webarchive.yaml"]
 	wacz := described && (g.markers["archive"] || g.markers["warcs"]) && !g.index
@@ -170,6 +172,8 @@ func (s *surveyor) walkStrangers(dir string, depth int, which guests, yield func
 		case !entry.Type().IsRegular():
 		case namedAsContainer(own) || strings.Contains(own, ".arc"):
 			strange = s.isContainer(path.Join(dir, own), entry)
+		case which != onlyContainers && isMailName(own):
+			strange = s.isMail(path.Join(dir, own), entry)
 		case depth <= 1 && which != onlyContainers && sniffs < maxSniffs && typeByName(own) == "" && !isScriptPage(own):
 			sniffs++
 			strange = s.isContainer(path.Join(dir, own), entry)
@@ -187,7 +191,7 @@ func (s *surveyor) isStrangeFolder(dir string, which guests) bool {
 		return true
 	}
 	return s.tree.isFile(dir+warrick2Suffix) || s.tree.isDir(path.Join(dir, "hts-cache")) ||
-		s.isMailbag(dir) || s.isPywbRoot(dir)
+		s.isMailbag(dir) || s.isPywbRoot(dir) || letter.IsMaildir(s.tree.FS, dir)
 }
 
 func (s *surveyor) holdsStrangers(dir string, which guests) bool {

@@ -49,7 +49,7 @@ func (s *surveyor) toolSite(g *glance) *Site {
 // isNamedAfterSite tells a folder such as example.org/, where someone keeps crawls and mirrors
 // of that host, from the host's own files.
 func (s *surveyor) isNamedAfterSite(g *glance) bool {
-	if s.holdsContainers(g) || g.pages == 0 && len(g.logs) > 0 && g.folders > 0 && s.holdsSites(g) {
+	if s.holdsContainers(g) || g.pages == 0 && s.holdsMail(g) || g.pages == 0 && len(g.logs) > 0 && g.folders > 0 && s.holdsSites(g) {
 		return true
 	}
 	if g.pages > 0 || isGeoCities(s.tree.nameOf(g.dir)) {
@@ -92,7 +92,7 @@ func (s *surveyor) isPlainSite(g *glance) bool {
 		return true
 	case g.pages == 0 && !g.assets && g.dir != s.root:
 		return false
-	case s.holdsContainers(g) || s.holdsStrangers(g.dir, hostFolders):
+	case s.holdsContainers(g) || s.holdsMail(g) || s.holdsStrangers(g.dir, hostFolders):
 		return false
 	case g.pages > 0:
 		return true

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"revenant/index/internal/bundle"
+	"revenant/index/internal/letter"
 	"revenant/index/internal/records"
 )
 
@@ -61,7 +62,8 @@ type scope struct {
 	depth       int
 	collection  string
 	collections *pywbTree
-	onlyPacked  bool // loose files here are a package's own, never a site
+	onlyPacked  bool        // loose files here are a package's own, never a site
+	bag         *letter.Bag // the mailbag that the survey has entered
 }
 
 func (s *surveyor) emit(find Find) {
@@ -98,7 +100,7 @@ func (s *surveyor) run() {
 	case !info.Mode().IsRegular():
 		s.fail(fmt.Errorf("%s is a pipe or a device: save it to a file and add that", s.tree.show(s.root)))
 	case !s.packed(s.root, info, s.inherited()) && !s.looseRules(s.root):
-		s.fail(fmt.Errorf("%s is not an archive (WARC, ARC, WACZ, zip or tar), or is damaged throughout: if it is one of a site's files, name its folder",
+		s.fail(fmt.Errorf("%s is not an archive (WARC, ARC, WACZ, zip or tar) or mail (EML or mbox), or is damaged throughout: if it is one of a site's files, name its folder",
 			s.tree.show(s.root)))
 	}
 }
@@ -135,7 +137,7 @@ func (s *surveyor) folder(dir string, sc scope) {
 	if !sc.onlyPacked && s.isPackage(g) {
 		sc.onlyPacked = true
 		if g.markers["bagit.txt"] {
-			s.skipped(dir, "this is a mailbag: only its WARCs are read")
+			sc.bag = s.enterMailbag(dir)
 		}
 	}
 	if !sc.onlyPacked && !g.pywb {
@@ -180,7 +182,7 @@ func (s *surveyor) parent(g *glance, sc scope) {
 
 func (s *surveyor) subfolder(dir string, sc scope) {
 	switch {
-	case isDebrisFolder(path.Base(dir)) || s.tree.skips(dir):
+	case isDebrisFolder(path.Base(dir)) || s.tree.skips(dir) || letter.IsMaildirSpool(s.tree.FS, dir):
 	case s.isSystemFolder(dir):
 		s.skipped(dir, "a folder of programs or devices was not searched")
 	default:
@@ -234,6 +236,8 @@ func (s *surveyor) packed(name string, info fs.FileInfo, sc scope) bool {
 	case err != nil:
 		s.fail(err)
 		return true
+	case kind == Mail:
+		return s.mail(find, name, sc)
 	case kind == Bundle && sc.onlyPacked && sc.collection == "":
 		return false // an attachment
 	case kind == Skipped && ok:
@@ -272,6 +276,8 @@ func (s *surveyor) sniff(name string, info fs.FileInfo) (Kind, bool, error) {
 		return Bundle, true, nil
 	case records.Sniff(content, info.Size()):
 		return Container, true, nil
+	case letter.Sniff(content, name) != letter.NotMail && content.fault == nil:
+		return Mail, true, nil
 	case content.fault != nil:
 		return Skipped, false, fmt.Errorf("reading %s: %w", s.tree.show(name), content.fault)
 	}

@@ -22,6 +22,7 @@ const (
 	Audio Kind = "audio"
 	Video Kind = "video"
 	Other Kind = "other"
+	Mail  Kind = "mail" // a whole message, which no media type is classified as
 
 	// Style is read for its links, and is not searched.
 	Style Kind = "style"
@@ -32,7 +33,7 @@ const (
 )
 
 // Kinds are those that are searched.
-var Kinds = []Kind{HTML, Plain, XML, PDF, DOCX, Image, Audio, Video, Other}
+var Kinds = []Kind{HTML, Plain, XML, PDF, DOCX, Image, Audio, Video, Other, Mail}
 
 // SniffLength is how many leading bytes Sniff wants.
 const SniffLength = 1024
@@ -114,7 +115,7 @@ func isWide(head []byte) bool {
 func (k Kind) HasText() bool { return k == HTML || k == Plain || k == XML || k.IsDocument() }
 
 // IsDocument reports whether content of this kind must be read whole, and may take long.
-func (k Kind) IsDocument() bool { return k == PDF || k == DOCX }
+func (k Kind) IsDocument() bool { return k == PDF || k == DOCX || k == Mail }
 
 // Limit returns how many bytes of content are read.
 func (k Kind) Limit() int {

@@ -23,7 +23,7 @@ const (
 	connectors = `-_./'’@&・`
 )
 
-var operators = []string{"title", "site", "type", "from", "to", "collection"}
+var operators = []string{"title", "site", "type", "from", "to", "collection", "has", Sender, Recipient, Subject}
 
 // A token is a stretch of the query between spaces, or in quotes.
 type token struct {
@@ -140,6 +140,10 @@ func (p *parser) take(t token) {
 		p.Types.add(t.negated, strings.TrimPrefix(strings.ToLower(narrow(value)), "."))
 	case t.operator == "collection":
 		p.Collections.add(t.negated, value)
+	case t.operator == "has" && strings.HasPrefix(strings.ToLower(narrow(value)), "attachment"):
+		p.Has.add(t.negated, "attachment")
+	case t.operator == "has":
+		p.hint(fmt.Sprintf("has:%s was ignored: only has:attachment is known.", value))
 	case t.operator == "from", t.operator == "to":
 		p.takeDate(t.operator, narrow(value))
 	default:
@@ -157,6 +161,8 @@ func (p *parser) takeSite(spans []urlkey.Span) {
 func (p *parser) takeDate(operator, value string) {
 	date, err := period.Parse(strings.ReplaceAll(value, "/", "-"))
 	switch {
+	case err != nil && !startsWithDigit(value) && strings.Contains(value, "@"):
+		p.hint(fmt.Sprintf("%s:%s was ignored: it takes a date. For mail, use sender: or recipient:.", operator, value))
 	case err != nil:
 		p.hint(fmt.Sprintf("%s:%s was ignored: write a date like 2009, 2009-10 or 2009-10-27.", operator, value))
 	case operator == "from":
@@ -187,7 +193,9 @@ func (p *parser) takeWords(t token, either bool) {
 		// The source is checked for the whole phrase, so its first terms are enough to find it.
 		phrase.Terms = phrase.Terms[:min(len(phrase.Terms), maxTerms/2)]
 		p.terms += len(phrase.Terms)
-		phrase.InTitle = t.operator == "title"
+		if phrase.InTitle = t.operator == "title"; !phrase.InTitle {
+			phrase.Field = t.operator
+		}
 		switch {
 		case t.negated:
 			p.Excluded = append(p.Excluded, phrase)

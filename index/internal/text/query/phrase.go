@@ -10,6 +10,7 @@ import (
 // A Phrase is one or more units that must stand together. A single word is a phrase too.
 type Phrase struct {
 	InTitle bool
+	Field   string // the field of mail that must hold it, if any
 	// Terms are all in the index for a text that holds the phrase.
 	Terms []Term
 	units []unit

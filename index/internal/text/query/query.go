@@ -9,6 +9,13 @@ import (
 	"revenant/index/urlkey"
 )
 
+// The fields of mail. Each is an operator, and its name is stored in the index.
+const (
+	Sender    = "sender"
+	Recipient = "recipient"
+	Subject   = "subject"
+)
+
 // A Query is a parsed search.
 type Query struct {
 	// Required holds groups of alternatives. A document matches one phrase of every group.
@@ -19,6 +26,7 @@ type Query struct {
 	Types       Filter[string]
 	Collections Filter[string]
 	Period      period.Period
+	Has         Filter[string] // "attachment"
 
 	// Hints are sentences about what was not understood.
 	Hints []string
@@ -42,7 +50,7 @@ func (f *Filter[T]) Keeps(has func(T) bool) bool {
 
 // Empty reports whether the query asks for nothing. Exclusions alone do not ask for anything.
 func (q *Query) Empty() bool {
-	return len(q.Required)+len(q.Sites.Only)+len(q.Types.Only)+len(q.Collections.Only) == 0 && q.Period.IsZero()
+	return len(q.Required)+len(q.Sites.Only)+len(q.Types.Only)+len(q.Collections.Only)+len(q.Has.Only) == 0 && q.Period.IsZero()
 }
 
 // NeedsText reports whether the index, which keeps no positions, can only narrow the search, so
@@ -56,7 +64,18 @@ func (q *Query) Phrases() []Phrase { return slices.Concat(q.Required...) }
 
 // Matches reports whether a document with this title and these other texts has the query's words.
 func (q *Query) Matches(title *words.Text, others ...*words.Text) bool {
+	return q.MatchesMail(nil, title, others...)
+}
+
+// MatchesMail is Matches for a document that may have the fields of mail.
+func (q *Query) MatchesMail(fields map[string]*words.Text, title *words.Text, others ...*words.Text) bool {
+	if fields != nil {
+		others = append(others, fields[Sender], fields[Recipient])
+	}
 	occurs := func(p Phrase) bool {
+		if p.Field != "" {
+			return fields != nil && p.OccursIn(fields[p.Field])
+		}
 		return p.OccursIn(title) || !p.InTitle && slices.ContainsFunc(others, p.OccursIn)
 	}
 	for _, group := range q.Required {

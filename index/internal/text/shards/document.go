@@ -47,8 +47,17 @@ func NewDocument(title, body, url string) *Document {
 	return d
 }
 
+// AddField makes a text searchable by a query.Phrase with that Field. Its words become tags.
+func (d *Document) AddField(name, text string) {
+	for term := range words.Split(text).Terms {
+		d.Tags = append(d.Tags, fieldTag(name, term))
+	}
+}
+
+func fieldTag(name, term string) string { return name + ":" + term }
+
 // Postings returns the number of different terms, which is what a document costs in memory.
-func (d *Document) Postings() int { return d.text.Len() + d.title.Len() }
+func (d *Document) Postings() int { return d.text.Len() + d.title.Len() + len(d.Tags) }
 
 func (d *Document) forBleve(id string) *segments.Document {
 	var tags segments.Counter

@@ -61,6 +61,15 @@ func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
 		}
 		return found
 	}
+	if p.Field != "" {
+		for i := range terms {
+			terms[i].Forms = slices.Clone(terms[i].Forms)
+			for j, form := range terms[i].Forms {
+				terms[i].Forms[j] = fieldTag(p.Field, form)
+			}
+		}
+		return inField(tagField, typicalTitle, 0, candidates)
+	}
 	if p.InTitle {
 		return inField(titleField, typicalTitle, titleBonus, candidates)
 	}

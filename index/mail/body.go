@@ -1,0 +1,85 @@
+package mail
+
+import (
+	"bytes"
+	"encoding/base64"
+	"html"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"revenant/index/internal/letter"
+)
+
+const (
+	pageStart = `<!DOCTYPE html>
+<html><head><meta charset="utf-8"></head><body>
+`
+	plainStart = `<section id="` + letter.PlainTextID + `" style="white-space: pre-wrap">`
+)
+
+var (
+	metaCharset = regexp.MustCompile(`(?i)(<meta[^>]+charset\s*=\s*["']?)[\w-]+`)
+	plainURL    = regexp.MustCompile(`https?://[^\s<>"[:^ascii:]]*[^\s<>"[:^ascii:].,;:!?)'\]]`)
+)
+
+// body makes body.html: the message's own HTML, or a page around its plain text.
+func (d *draft) body() ([]byte, error) {
+	var page bytes.Buffer
+	hasHTML := slices.ContainsFunc(d.Texts, func(t letter.Text) bool { return t.HTML })
+	framed := len(d.Texts) == 0 || !d.Texts[0].HTML
+	if framed {
+		page.WriteString(pageStart)
+	}
+	for _, text := range d.Texts {
+		if text.HTML {
+			page.WriteString(metaCharset.ReplaceAllString(text.Content, "${1}utf-8"))
+		} else {
+			writePlain(&page, text.Content)
+		}
+	}
+	if framed {
+		page.WriteString("</body></html>\n")
+	}
+	if !hasHTML {
+		return page.Bytes(), nil
+	}
+	return d.embedImages(page.Bytes())
+}
+
+// writePlain escapes a text, and makes links of the URLs in it.
+func writePlain(page *bytes.Buffer, text string) {
+	text = strings.TrimRight(text, "\n")
+	page.WriteString(plainStart)
+	done := 0
+	for _, at := range plainURL.FindAllStringIndex(text, -1) {
+		url := html.EscapeString(text[at[0]:at[1]])
+		page.WriteString(html.EscapeString(text[done:at[0]]) + `<a href="` + url + `">` + url + "</a>")
+		done = at[1]
+	}
+	page.WriteString(html.EscapeString(text[done:]) + "</section>\n")
+}
+
+// embedImages turns cid: images into data: URLs, which any replay tool can show, until the body
+// has grown by its limit.
+func (d *draft) embedImages(body []byte) (_ []byte, err error) {
+	images := map[string]*letter.Part{}
+	for _, part := range slices.Backward(d.Attachments) {
+		if strings.HasPrefix(part.Type, "image/") && !strings.ContainsAny(part.Type, "'&#") {
+			images[part.ContentID] = part
+		}
+	}
+	room := int64(letter.MaxBody-len(body)) * 3 / 4
+	body = letter.ReplaceContentIDs(body, func(id string) string {
+		image := images[id]
+		if image == nil || image.Size > room || err != nil {
+			return ""
+		}
+		room -= image.Size + 64
+		var content []byte
+		content, err = io.ReadAll(image.Open())
+		return "data:" + image.Type + ";base64," + base64.StdEncoding.EncodeToString(content)
+	})
+	return body, err
+}
