@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 	"sync"
+	"time"
 
 	"revenant/index/internal/bundle"
 	"revenant/index/internal/captures"
@@ -52,7 +53,7 @@ func (w *sourceWriter) readFile(ctx context.Context, input *sourceInput, stamp s
 	case captures.Bundle:
 		err = r.readBundle(ctx, whole, 0)
 	case captures.Mailbox:
-		err = r.readMailSource(ctx, whole, info.ModTime())
+		err = r.readMailSource(ctx, whole, time.Unix(0, stamp.ModTime))
 	default:
 		err = r.readContainer(ctx, whole)
 	}

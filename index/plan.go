@@ -145,7 +145,7 @@ func (p *planner) known(path string, stamp storage.Stamp) (folder.Kind, bool) {
 		if source.Kind == captures.Container && stampOf(&source) == stamp {
 			return folder.Container, true
 		}
-		if source.Kind == captures.Mailbox && hasStamp(&source, info) {
+		if source.Kind == captures.Mailbox && stampOf(&source) == stamp {
 			return folder.Mail, true
 		}
 	}
@@ -161,14 +161,15 @@ func stampOf(source *captures.Source) storage.Stamp {
 const maxListedProblems = 10
 
 func (p *planner) take(ctx context.Context, root string, find folder.Find, stamp *storage.Stamp) error {
-	j := &job{path: find.Path, stamp: stamp, incidental: find.Path != root, collection: cmp.Or(p.options.Collection, find.Collection), depth: depthUnder(root, find.Path)}
+	j := &job{path: find.Path, stamp: stamp, incidental: find.Path != root, collection: cmp.Or(p.options.Collection, find.Collection)}
+	j.depth = depthUnder(root, find.Path)
 	switch find.Kind {
 	case folder.Container:
 		j.kind = captures.Container
 	case folder.Bundle:
 		j.kind, j.baseURL, j.captured = captures.Bundle, p.options.BaseURL, p.options.Captured
 	case folder.Mail:
-		if j.kind, j.info = captures.Mailbox, find.Info; find.InBag {
+		if j.kind = captures.Mailbox; find.InBag {
 			j.layout = bagLayout
 		}
 	case folder.SiteFolder:

@@ -171,7 +171,7 @@ func (s *search) textOf(candidate *ranking.Candidate, c, original *Capture) (tit
 	}
 	s.bytes += int64(len(found.Body))
 	if found.kind == extract.Mail {
-		return cmp.Or(found.Title, "(no subject)"), words.Split(s.message.shownText(found.Body)), s.archive.reachable(&original.row)
+		return cmp.Or(found.Title, "(no subject)"), words.Split(s.message.shownText(found.Body)), s.archive.reachable(s.ctx, &original.row)
 	}
 	return titleOf(&found, c.URL), words.Split(found.Body), s.archive.reachable(s.ctx, &original.row)
 }
