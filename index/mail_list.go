@@ -123,8 +123,8 @@ func (a *Archive) listedMail(ctx context.Context) iter.Seq2[listedMessage, error
 }
 
 // HasMail reports whether there is a message to show.
-func (a *Archive) HasMail(ctx context.Context) bool {
-	found, _ := yieldsAny(a.listedMail(ctx)) // Listing the mail gives the cause of a failure.
+func (a *Archive) HasMail() bool {
+	found, _ := yieldsAny(a.listedMail(context.Background())) // Listing the mail gives the cause of a failure.
 	return found
 }
 

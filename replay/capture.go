@@ -23,6 +23,9 @@ func (x *exchange) serveCapture(result *Result) error {
 	defer body.close()
 	page := x.page(c)
 	out := &reply{w: x.w, status: response.Status, header: x.replyHeader(c, response, page)}
+	if m, isBody := x.messageOfBody(c); isBody {
+		return x.sendMailBody(m, out)
+	}
 	if result.flaw == partial {
 		out.header.Set("Revenant-Fragment", "only part of this file was captured")
 	}

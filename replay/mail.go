@@ -16,6 +16,7 @@ import (
 	"revenant/index/charset"
 	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/index/warc"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite"
 )

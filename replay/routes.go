@@ -24,6 +24,9 @@ func (h *Handler) serveOwn(w http.ResponseWriter, r *http.Request, host host) {
 	if !h.Authorize(w, r) {
 		return
 	}
+	if h.serveMailPart(w, r, host, path) {
+		return
+	}
 	page := h.ownPage(path)
 	if page == nil {
 		if place, ok := h.parseWayback(target); ok {
@@ -47,11 +50,13 @@ func (h *Handler) ownPage(path string) http.HandlerFunc {
 		return h.api.Status
 	case path == "/api/search":
 		return h.api.Search
+	case path == "/api/mail":
+		return h.api.Mail
 	case path == "/cdx":
 		return h.cdx(api.Pywb, "")
 	case path == "/cdx/search/cdx":
 		return h.cdx(api.InternetArchive, "")
-	case path == "/", path == "/search", path == "/opensearch.xml", strings.HasPrefix(path, "/_/"):
+	case path == "/", path == "/search", path == "/opensearch.xml", strings.HasPrefix(path, "/_/"), isMailPage(path):
 		return h.ui.ServeHTTP
 	}
 	collection, rest, ok := address.CutCollection(path)

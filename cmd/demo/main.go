@@ -25,6 +25,9 @@ func generate() (tree, error) {
 	if err := addCrawls(out); err != nil {
 		return nil, err
 	}
+	if err := addMail(out); err != nil {
+		return nil, err
+	}
 	return out, addRecovered(out)
 }
 

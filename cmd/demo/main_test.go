@@ -25,7 +25,7 @@ func TestCommittedDemoIsCurrent(t *testing.T) {
 			t.Errorf("%s is out of date (%v): run go run ./cmd/demo", name, err)
 		}
 	}
-	for _, folder := range []string{"crawls", "recovered"} {
+	for _, folder := range []string{"crawls", "recovered", "mail"} {
 		err := fs.WalkDir(demo, folder, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && want[name] == nil {
 				t.Errorf("%s is not the generator's: remove it", name)

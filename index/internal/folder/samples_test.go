@@ -91,6 +91,9 @@ func TestAllSamplesAtOnce(t *testing.T) {
 		case ".wacz", ".tar":
 			want[name] = Bundle
 		}
+		if filepath.Base(name) == "07-inline-body.eml" { // its bag has no WARC for it
+			want[name] = Mail
+		}
 		if strings.HasSuffix(name, ".warc.gz.bad") {
 			want[name] = Container
 		}

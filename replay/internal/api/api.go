@@ -1,5 +1,5 @@
 // Package api serves the archive to programs: the CDX API in two dialects, Memento TimeMaps, and
-// JSON for status and search.
+// JSON for status, search and mail.
 package api
 
 import (
@@ -143,6 +143,9 @@ func WriteSearch(w io.Writer, results index.SearchResults) error {
 		}
 		place := address.Wayback{Date: period.Timestamp(found.Capture.Time), URL: found.Capture.URL}
 		hits[i] = hit{asText(place.URL), place.Date, found.Title, snippet.String(), address.Escape(place.Path()), found.Offline}
+		if id := found.Capture.Message; id != "" {
+			hits[i].Href = address.Message(id).Reader()
+		}
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)

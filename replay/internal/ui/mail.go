@@ -43,6 +43,8 @@ func (u *UI) private(serve handler) handler {
 	}
 }
 
+func (u *UI) hasMail() bool { return !u.options.Public && u.archive.HasMail() }
+
 func (u *UI) mailList(w http.ResponseWriter, r *http.Request) error {
 	values, page := r.URL.Query(), pageNumber(r)
 	v := &mailView{frame: frame{links: linksOf(r), Title: "Mail", OwnsFind: true}, Status: u.archive.Status()}

@@ -91,14 +91,16 @@ type frame struct {
 	Title    string
 	Query    string // fills the masthead's search box
 	OwnsFind bool   // the page has a search box of its own
+	HasMail  bool   // set when the page is drawn
 }
 
-func (f *frame) framed() {}
+func (f *frame) framed() *frame { return f }
 
 // A view is the data of one page.
-type view interface{ framed() }
+type view interface{ framed() *frame }
 
 func (u *UI) render(w http.ResponseWriter, status int, page string, data view) {
+	data.framed().HasMail = u.hasMail()
 	u.renderPart(w, status, page, "layout", data)
 }
 

@@ -29,7 +29,7 @@ type Options struct {
 	Token string
 }
 
-// A UI serves "/", "/search", "/opensearch.xml" and all that is under "/_/".
+// A UI serves "/", "/search", the pages of "/mail", "/opensearch.xml" and all that is under "/_/".
 type UI struct {
 	archive   *index.Archive
 	options   Options
@@ -53,6 +53,10 @@ func New(a *index.Archive, o Options) (*UI, error) {
 	for pattern, serve := range map[string]handler{
 		"GET /{$}":                 u.home,
 		"GET /search":              u.search,
+		"GET /mail":                u.private(u.mailList),
+		"GET /mail/{$}":            u.private(u.mailList),
+		"GET /mail/{id}":           u.private(u.message),
+		"GET /mail/{id}/thread":    u.private(u.thread),
 		"GET /opensearch.xml":      openSearch,
 		"GET /_/assets/{name}":     serveAsset,
 		"GET /_/progress":          u.progress,
