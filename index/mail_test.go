@@ -1,0 +1,243 @@
+package index_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"revenant/index"
+	"revenant/internal/testkit"
+)
+
+func sampleBag(t *testing.T, name string) string {
+	return testkit.Sample(t, "generated/mailbagit/"+name+"/mailbag")
+}
+
+func listMail(t *testing.T, a *index.Archive, q index.MailQuery) []index.Message {
+	t.Helper()
+	results, err := a.Mail(t.Context(), q)
+	check(t, err)
+	if q.Limit == 0 && (results.Total != len(results.Messages) || !results.TotalExact) {
+		t.Errorf("%+v: %d messages, but a total of %d", q, len(results.Messages), results.Total)
+	}
+	return results.Messages
+}
+
+func subjectsOf(messages []index.Message) (subjects []string) {
+	for _, m := range messages {
+		subjects = append(subjects, m.Subject)
+	}
+	return subjects
+}
+
+func idsOf(messages []index.Message) (ids []string) {
+	for _, m := range messages {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
+func onlyMessage(t *testing.T, a *index.Archive, text string) *index.Message {
+	t.Helper()
+	found := listMail(t, a, index.MailQuery{Text: text})
+	if len(found) != 1 {
+		t.Fatalf("%s finds %q", text, subjectsOf(found))
+	}
+	return &found[0]
+}
+
+func attachmentsOf(t *testing.T, a *index.Archive, m *index.Message) (all []string) {
+	t.Helper()
+	for _, attached := range m.Attachments {
+		_, content, err := readPayload(t, a, attached.Capture)
+		check(t, err)
+		all = append(all, attached.Name+"="+strings.TrimSpace(content))
+	}
+	return all
+}
+
+func TestMailbagGivesEachMessageOnce(t *testing.T) {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	check(t, errors.Join(w.AddFS(os.DirFS(filepath.Dir(sampleBag(t, "0.7.4-eml")))), w.Close()))
+	zipped := filepath.Join(writeFiles(t, tempDir(t), "bag.zip", packed.String()), "bag.zip")
+	for _, path := range []string{sampleBag(t, "0.7.4-eml"), sampleBag(t, "0.5.1-eml"), sampleBag(t, "0.7.4-eml") + "/data/eml", zipped} {
+		a := newArchive(t)
+		if report := addWith(t, a, index.AddOptions{}, path); report.Incomplete() {
+			t.Errorf("%s: %+v", path, report)
+		}
+		expectList(t, subjectsOf(listMail(t, a, index.MailQuery{})), "ホームページ移転のお知らせ", "Attachments with clashing names", "Body marked inline",
+			"Draft without an id", "Harbour newsletter", "Re: Lighthouse survey", "Re: Lighthouse survey", "Lighthouse survey")
+		expectList(t, subjectsOf(listMail(t, a, index.MailQuery{Bag: "mailbag", Folder: "Sent"})), "Re: Lighthouse survey")
+		expectList(t, attachmentsOf(t, a, onlyMessage(t, a, "bollard")), "note.txt=first note: capstan", "note.txt=second note: bollard", "body.html=<p>attached page: gangway</p>")
+		thread, err := a.Thread(t.Context(), onlyMessage(t, a, "cormorant"))
+		check(t, err)
+		var replies []string
+		for _, r := range thread.Replies {
+			replies = append(replies, fmt.Sprint(r.Depth, " ", r.Date.Format("2 15:04")))
+		}
+		expectList(t, replies, "0 4 09:15", "1 4 10:40", "2 5 08:02")
+	}
+}
+
+func TestMailQueries(t *testing.T) {
+	a := newArchive(t)
+	addWith(t, a, index.AddOptions{}, sampleBag(t, "0.7.4-eml"), warcOf(t, "web.warc", pageAt("/", "<title>survey</title>ada paraffin")))
+	for text, want := range map[string]int{
+		"type:mail": 8, "paraffin": 2, "paraffin -type:mail": 1, "gingerbread": 1, "subject:survey": 3, "subject:theodolite": 0, "keeper@example.org": 1,
+		"sender:bram": 3, "sender:ada@example.org": 3, "sender:ada@example.net": 0, "recipient:zoe": 1, `sender:"ada fenwick" has:attachment`: 2,
+		"type:mail -has:attachment": 4, "sender:山田 OR sender:news*": 2, "okoro -sender:bram": 3, "灯台": 1, "mime-version": 0, "type:mail from:2019-03-09": 2, "résumé": 1,
+	} {
+		results, err := a.Search(t.Context(), index.SearchQuery{Text: text, Private: true})
+		if check(t, err); results.Total != want || len(results.Hits) != want {
+			t.Errorf("%s has %d hits, not %d", text, results.Total, want)
+		}
+		results, err = a.Search(t.Context(), index.SearchQuery{Text: text})
+		if check(t, err); slices.ContainsFunc(results.Hits, func(h index.Hit) bool { return h.Capture.Private }) {
+			t.Errorf("%s shows mail to the public", text)
+		}
+	}
+}
+
+func TestExternalResourcesStayWithTheirMessage(t *testing.T) {
+	const banner = "http://example.org/mail/banner.png"
+	whole := contentOf(t, sampleBag(t, "0.7.4-eml")+"/data/warc/Inbox/6.warc.gz")
+	for name, content := range map[string]string{"whole": whole, "cut": whole[:len(whole)*2/3], "damaged body": whole[:300] + "spoilt" + whole[306:]} {
+		a, dir := newArchive(t), writeFiles(t, tempDir(t), "6.warc.gz", content)
+		addWith(t, a, index.AddOptions{}, dir)
+		m := onlyMessage(t, a, "type:mail")
+		if c, found, err := a.Enclosed(m, banner); !found || err != nil || c.Status != 200 {
+			t.Errorf("%s: the message lacks its banner: %v", name, err)
+		}
+		expectList(t, capturedURLs(t, a, index.Query{}))
+		expectList(t, capturedURLs(t, a, index.Query{URL: banner, Private: true}))
+
+		rewriteFile(t, filepath.Join(dir, "6.warc.gz"), whole)
+		addWith(t, a, index.AddOptions{}, dir)
+		if m := onlyMessage(t, a, "type:mail"); m.Subject != "Harbour newsletter" || len(m.Attachments) != 2 || len(lookup(t, a, index.Query{})) > 0 {
+			t.Errorf("%s, once mended: %+v", name, m)
+		}
+	}
+}
+
+func TestOneNumberInTwoBags(t *testing.T) {
+	a := newArchive(t)
+	for _, word := range []string{"alpha", "beta"} {
+		addWith(t, a, index.AddOptions{}, warcOf(t, "1.warc",
+			testkit.Record{URL: "http://mailbag/1/body.html", Body: word}, testkit.Record{URL: "http://mailbag/1/a.txt", Body: word},
+			testkit.Record{URL: "http://mailbag/1/headers.json", Body: `{"date": "1 Jan 2001 00:00 +0000"}`}))
+	}
+	for _, word := range []string{"alpha", "beta"} {
+		expectList(t, attachmentsOf(t, a, onlyMessage(t, a, word)), "a.txt="+word)
+	}
+	expectList(t, subjectsOf(listMail(t, a, index.MailQuery{Text: "type:mail"})), "", "")
+}
+
+func TestMboxBagConvertsOnlyWhatHasNoWARC(t *testing.T) {
+	a, bag := newArchive(t), filepath.Join(tempDir(t), "bag")
+	check(t, os.CopyFS(bag, os.DirFS(sampleBag(t, "0.7.4-mbox"))))
+	check(t, os.Remove(filepath.Join(bag, "data/warc/account/Projects/Pier/1.warc.gz")))
+	addWith(t, a, index.AddOptions{}, bag)
+	_, err := a.Reindex(t.Context(), index.AddOptions{})
+	check(t, err)
+	expectList(t, subjectsOf(listMail(t, a, index.MailQuery{})), "Re: a long subject that was folded over two lines", "Café on the pier")
+	if m := onlyMessage(t, a, "trawler"); m.Bag != bag || m.Folder != "account/Projects/Pier" || !onlyMessage(t, a, "mackerel").GuessedDate {
+		t.Errorf("%+v", m)
+	}
+}
+
+func mboxOf(subjects ...string) (mbox string) {
+	for i, subject := range subjects {
+		mbox += fmt.Sprintf("From - Mon Mar 11 09:00:00 2019\nDate: %d Mar 2019 09:00 +0000\nMessage-ID: <same@example.org>\nSubject: %s\n\ntext\n\n", i+1, subject)
+	}
+	return mbox
+}
+
+func TestMailUpkeep(t *testing.T) {
+	a, dir := newArchive(t), writeFiles(t, tempDir(t), "old/Inbox", mboxOf("one", "two"))
+	old, moved := filepath.Join(dir, "old"), filepath.Join(dir, "moved")
+	addWith(t, a, index.AddOptions{}, old)
+	expectOutcomes(t, addWith(t, a, index.AddOptions{}, old), index.Unchanged)
+	ids := idsOf(listMail(t, a, index.MailQuery{}))
+
+	check(t, os.Rename(old, moved))
+	_, _, err := a.Relocate(t.Context(), old, moved)
+	check(t, err)
+	_, err = a.Reindex(t.Context(), index.AddOptions{})
+	check(t, err)
+	expectList(t, idsOf(listMail(t, a, index.MailQuery{Bag: moved, Folder: "Inbox", Text: "text"})), ids...)
+	checked, err := a.Verify(t.Context(), func(p index.Problem) { t.Error(p) }, nil)
+	if err != nil || checked != 4 {
+		t.Errorf("checked %d: %v", checked, err)
+	}
+
+	rewriteFile(t, filepath.Join(moved, "Inbox"), mboxOf("one", "two", "three"))
+	addWith(t, a, index.AddOptions{}, moved)
+	expectList(t, idsOf(listMail(t, a, index.MailQuery{Limit: 5, Offset: 1})), ids...)
+
+	_, err = a.Remove(t.Context(), []string{moved}, nil)
+	check(t, err)
+	copies, _ := os.ReadDir(filepath.Join(a.Dir(), "copies"))
+	if _, err := a.Message(ids[0]); !errors.Is(err, index.ErrNoMessage) || a.HasMail() || len(copies)+len(listMail(t, a, index.MailQuery{Text: "text"})) > 0 {
+		t.Errorf("something is left: %v, %v", err, copies)
+	}
+}
+
+func TestInterruptedMailGoesOn(t *testing.T) {
+	const messages = 1500 // more than one batch of captures
+	a, dir := newArchive(t), writeFiles(t, tempDir(t), "Inbox", strings.Repeat(mboxOf("twin"), messages))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go func() {
+		for ctx.Err() == nil && a.Status().Captures == 0 {
+			runtime.Gosched()
+		}
+		cancel()
+	}()
+	if _, err := a.Add(ctx, []string{dir}, index.AddOptions{}); err != nil && !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	addCaptures(t, a, dir)
+	if results, err := a.Mail(t.Context(), index.MailQuery{}); err != nil || results.Total != messages || a.Status().Captures != 2*messages {
+		t.Errorf("%d messages, %d captures: %v", results.Total, a.Status().Captures, err)
+	}
+}
+
+func TestBlockingAMessage(t *testing.T) {
+	a := newArchive(t)
+	addWith(t, a, index.AddOptions{}, sampleBag(t, "0.7.4-eml"))
+	const body = "mailto:survey-3@mail.example.org/body.html"
+	ids, err := a.MessageIDs("<survey-3@mail.example.org>")
+	check(t, err)
+	for _, target := range []string{ids[0], "mailto:survey-3@mail.example.org"} {
+		if covered, err := a.Block(t.Context(), index.Block{URL: target}); covered != 4 || err != nil {
+			t.Errorf("%s covers %d: %v", target, covered, err)
+		}
+		thread, err := a.Thread(t.Context(), onlyMessage(t, a, "cormorant"))
+		check(t, err)
+		if _, err := a.Message(ids[0]); !errors.Is(err, index.ErrMessageBlocked) || !a.Blocked(body) || len(thread.Replies) != 2 ||
+			len(listMail(t, a, index.MailQuery{})) != 7 || len(listMail(t, a, index.MailQuery{Text: "subject:survey"})) != 2 {
+			t.Errorf("%s leaves it in sight: %v", target, err)
+		}
+		expectList(t, capturedURLs(t, a, index.Query{URL: body, Private: true}))
+		check(t, a.Unblock(target))
+		expectList(t, capturedURLs(t, a, index.Query{URL: body, Private: true}), body)
+	}
+}
+
+func TestMailIsNeverASite(t *testing.T) {
+	const letter = "From: a@example.org\nDate: 4 Mar 2019 09:00 +0000\nSubject: s\n\ntext"
+	a := newArchive(t)
+	addCaptures(t, a, writeFiles(t, tempDir(t), "example.org/ada/cur/1", letter, "example.org/ada/new/2", letter,
+		"imap.example.net/INBOX", mboxOf("s"), "saved/a.eml", letter, "saved/notes.html", "<p>notes"))
+	expectList(t, subjectsOf(listMail(t, a, index.MailQuery{})), "s", "s", "s", "s")
+	expectList(t, capturedURLs(t, a, index.Query{}))
+}
