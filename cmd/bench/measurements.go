@@ -30,6 +30,7 @@ var measurements = []measurement{
 	{"million", "a million records, 8 GB", true, measureMillion},
 	{"tiny", "ten million tiny records on half a million sites", true, measureTiny},
 	{"sources", "100,000 WARCs", true, measureSources},
+	{"mail", "50,000 messages, as one mbox and as WARCs", true, measureMail},
 	{"soak", "ten minutes of mixed requests during an add", true, measureSoak},
 }
 

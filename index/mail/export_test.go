@@ -121,6 +121,9 @@ func TestSamplesMatchMailbagit(t *testing.T) {
 			}
 		}
 	}
+	if headers := ours["response mailto:survey-1@mail.example.org/headers.json"].payload; !strings.Contains(headers, "from desk.example.org") {
+		t.Errorf("a repeated field is lost: %s", headers)
+	}
 	for url, want := range map[string]string{
 		"survey-1@mail.example.org": "&lt;keeper@example.org&gt;", "inline-7@example.net": "foghorn",
 		"news-0306@example.com": `alt="opaque id" src="data:image/png;base64,iVBOR`, "20190331233000.AB12@mail.example.jp": "灯台",
@@ -134,6 +137,7 @@ func TestSamplesMatchMailbagit(t *testing.T) {
 func object(t *testing.T, text string) (fields map[string]string) {
 	t.Helper()
 	check(t, json.Unmarshal([]byte(text), &fields))
+	delete(fields, "Received (2)") // mailbagit loses it
 	return fields
 }
 
@@ -152,7 +156,7 @@ func TestEveryMessageIsKept(t *testing.T) {
 			t.Fatalf("%s is not %s: %v", name, want, warcs)
 		}
 	}
-	if got := warcs["4.warc.gz"][1]; got.filename != "x  Set-Cookie: 1" || got.payload != "four" {
+	if got := warcs["4.warc.gz"][1]; got.filename != "x Set-Cookie: 1" || got.payload != "four" {
 		t.Errorf("the attachment is %q", got)
 	}
 	for _, want := range []string{"the same Message-ID", "is not valid", "it has no date", "safe name", "readpst"} {

@@ -2,6 +2,7 @@ package letter
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -9,6 +10,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -53,19 +55,16 @@ func DecodeFilename(field string) string {
 	return rawText(field)
 }
 
-// JSON writes headers.json: one flat object. The values of a repeated field get a line each.
+// JSON writes headers.json: one flat object. Where mailbagit drops the further values of a repeated
+// field, they get keys like "Received (2)".
 func (h Header) JSON() []byte {
-	spelling, lines := map[string]string{}, map[string][]string{}
+	object, counts := make(map[string]string, len(h)), make(map[string]int, len(h))
 	for _, field := range h {
 		lower := strings.ToLower(field.Name)
-		if spelling[lower] == "" {
-			spelling[lower] = field.Name
+		if counts[lower]++; counts[lower] > 1 {
+			field.Name += " (" + strconv.Itoa(counts[lower]) + ")"
 		}
-		lines[spelling[lower]] = append(lines[spelling[lower]], field.Value)
-	}
-	object := make(map[string]string, len(lines))
-	for name, values := range lines {
-		object[name] = strings.Join(values, "\n")
+		object[field.Name] = field.Value
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -84,16 +83,36 @@ func ParseJSON(content []byte) (Header, error) {
 		return nil, fmt.Errorf("its %s cannot be read: %w", HeadersName, err)
 	}
 	var h Header
-	for _, name := range slices.Sorted(maps.Keys(object)) {
+	for _, key := range slices.SortedFunc(maps.Keys(object), compareKeys) {
+		name, _, _ := strings.Cut(key, " (")
 		values := make([]string, 1)
-		if json.Unmarshal(object[name], &values[0]) != nil && json.Unmarshal(object[name], &values) != nil {
-			values = []string{string(object[name])}
+		if json.Unmarshal(object[key], &values[0]) != nil && json.Unmarshal(object[key], &values) != nil {
+			values = []string{string(object[key])}
 		}
-		for value := range strings.SplitSeq(unfold.Replace(strings.Join(values, "\n")), "\n") {
-			h = append(h, warc.Field{Name: name, Value: Decode(value)})
+		for _, value := range values {
+			h = append(h, warc.Field{Name: name, Value: Decode(unfold.Replace(value))})
 		}
 	}
 	return h, nil
+}
+
+// compareKeys orders by name, and a repeated field's values by their number.
+func compareKeys(x, y string) int {
+	xName, _, _ := strings.Cut(strings.ToLower(x), " (")
+	yName, _, _ := strings.Cut(strings.ToLower(y), " (")
+	return cmp.Or(strings.Compare(xName, yName), len(x)-len(y), strings.Compare(x[min(len(x), len(xName)):], y[min(len(y), len(yName)):]), strings.Compare(x, y))
+}
+
+var parameter = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|;\s*([\w-]+)=([^\s";]+)`)
+
+// quoteParameters spells a Content-Type as mailbagit does when it reads EML.
+func quoteParameters(value string) string {
+	return parameter.ReplaceAllStringFunc(value, func(match string) string {
+		if match[0] == '"' {
+			return match
+		}
+		return parameter.ReplaceAllString(match, `; $1="$2"`)
+	})
 }
 
 var contentReference = regexp.MustCompile(`(?i)["'(=]\s*cid:[^"'\s)>]+`)

@@ -58,7 +58,9 @@ func Parse(raw Raw) (*Letter, error) {
 		l.Warn("it has no header")
 	}
 	for _, field := range root.header {
-		field.Value = Decode(field.Value)
+		if field.Value = Decode(field.Value); !raw.escaped && strings.EqualFold(field.Name, "Content-Type") {
+			field.Value = quoteParameters(field.Value)
+		}
 		l.Header = append(l.Header, field)
 	}
 	return l, l.gather(root, true)
