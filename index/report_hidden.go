@@ -75,7 +75,7 @@ func (a *Archive) Entries(ctx context.Context, directory, collection string) ([]
 		}
 	}
 	for _, page := range pages {
-		if err := a.countLinks(page, pages); err != nil {
+		if err := a.countLinks(ctx, page, pages); err != nil {
 			return nil, err
 		}
 	}
@@ -89,8 +89,8 @@ func (a *Archive) Entries(ctx context.Context, directory, collection string) ([]
 	return best, nil
 }
 
-func (a *Archive) countLinks(page *entry, pages map[string]*entry) error {
-	links, err := a.linksOf(&page.capture)
+func (a *Archive) countLinks(ctx context.Context, page *entry, pages map[string]*entry) error {
+	links, err := a.linksOf(ctx, &page.capture)
 	for _, link := range links {
 		if target := pages[urlkey.Key(link.URL)]; target != nil && target != page {
 			page.linksTo++
@@ -100,7 +100,10 @@ func (a *Archive) countLinks(page *entry, pages map[string]*entry) error {
 	return err
 }
 
-func (a *Archive) linksOf(c *Capture) ([]extract.Link, error) {
+func (a *Archive) linksOf(ctx context.Context, c *Capture) ([]extract.Link, error) {
+	if withheld, err := a.isWithheld(ctx, c); withheld || err != nil {
+		return nil, err
+	}
 	return a.text.ledger.Links(payloadID(&c.row, c.Collection))
 }
 

@@ -96,9 +96,15 @@ func (a *Archive) outlinks(ctx context.Context, spans []urlkey.Span) iter.Seq2[l
 		if err != nil {
 			return err
 		}
+		var lastKey string
+		var withheld map[string]bool
 		for _, r := range ranges {
 			for page, err := range a.text.ledger.OutlinksBetween(r.From, r.To) {
-				if err = errors.Join(err, ctx.Err()); err == nil {
+				if key, _ := ledger.SplitID(page.Payload); err == nil && key != lastKey {
+					lastKey = key
+					withheld, err = a.withheldPayloads(ctx, key)
+				}
+				if err = errors.Join(err, ctx.Err()); err == nil && !withheld[page.Payload] {
 					err = emit(page)
 				}
 				if err != nil {

@@ -19,7 +19,7 @@ type Move struct {
 }
 
 // Moves yields, by key, the sites beneath a URL, or all if it is empty, that have a redirect or
-// a refresh to another site. Each comes with the latest.
+// a refresh to another site. Each comes with the latest, unless that leads to a blocked URL.
 func (a *Archive) Moves(ctx context.Context, url string) iter.Seq2[Move, error] {
 	return findings(func(emit func(Move) error) error {
 		for site, err := range a.sitesIn(ctx, url) {
@@ -27,7 +27,7 @@ func (a *Archive) Moves(ctx context.Context, url string) iter.Seq2[Move, error] 
 			if err == nil {
 				move, err = a.lastMove(ctx, site)
 			}
-			if err == nil && move.To != "" {
+			if err == nil && move.To != "" && !a.Blocked(move.To) {
 				err = emit(move)
 			}
 			if err != nil {
@@ -47,7 +47,7 @@ func (a *Archive) lastMove(ctx context.Context, site Site) (last Move, err error
 		if last.To != "" && !c.Time.After(last.Capture.Time) {
 			continue
 		}
-		to, err := a.leadsTo(&c)
+		to, err := a.leadsTo(ctx, &c)
 		if err != nil {
 			return last, err
 		}
@@ -59,14 +59,14 @@ func (a *Archive) lastMove(ctx context.Context, site Site) (last Move, err error
 }
 
 // leadsTo returns where a capture sends a browser on to, if anywhere.
-func (a *Archive) leadsTo(c *Capture) (string, error) {
+func (a *Archive) leadsTo(ctx context.Context, c *Capture) (string, error) {
 	if c.Redirect != "" {
 		return urlkey.Resolve(c.URL, c.Redirect), nil
 	}
 	if strings.HasPrefix(c.MIME, "image/") {
 		return "", nil
 	}
-	links, err := a.linksOf(c)
+	links, err := a.linksOf(ctx, c)
 	for _, link := range links {
 		if link.Role == extract.Refreshed {
 			return link.URL, nil

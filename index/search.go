@@ -77,8 +77,10 @@ func (s *search) run() (SearchResults, error) {
 		return SearchResults{}, err
 	}
 	blocked := s.archive.blocked.Load()
+	borrowers := borrowerCheck{search: s, blocked: blocked}
 	collector := ranking.Collector{
-		Order: rankingOrders[s.asked.Sort], Period: s.query.Period, Capacity: ranking.MaxCandidates,
+		AllowsBorrowed: borrowers.allows,
+		Order:          rankingOrders[s.asked.Sort], Period: s.query.Period, Capacity: ranking.MaxCandidates,
 		Allows: func(key string) bool {
 			return !blocked.covers(key) && s.allowsMessage(key, blocked) && s.query.Sites.Keeps(func(span urlkey.Span) bool { return span.Contains(key) })
 		},
@@ -97,7 +99,7 @@ func (s *search) run() (SearchResults, error) {
 		return SearchResults{}, s.err
 	}
 
-	results := SearchResults{Total: listing.Total, TotalExact: listing.Exact && !partial, Hits: s.hits}
+	results := SearchResults{Total: listing.Total, TotalExact: listing.Exact && !partial && borrowers.met <= maxChecks, Hits: s.hits}
 	for i := range results.Hits {
 		hit := &results.Hits[i]
 		if hit.Similar = listing.Similar[hit.Capture.Key]; hit.Similar > 0 {

@@ -35,6 +35,7 @@ type textItem struct {
 	links   []byte
 	kind    extract.Kind
 	title   string
+	lender  string           // the key of a revisit's original, if that is another
 	body    string           // only where the ledger keeps it
 	terms   *shards.Document // nil if the payload has no document
 }
@@ -79,6 +80,9 @@ func (t *textIndex) analyse(ctx context.Context, item *textItem) (outcome, error
 	found, err := t.archive.readContent(ctx, c, &original, !c.Private)
 	if err != nil || found.kind == extract.Unsearched {
 		return notAPage, err
+	}
+	if original.Key != c.Key {
+		item.lender = original.Key
 	}
 	item.kind, item.links = found.kind, ledger.EncodeLinks(found.links)
 	if found.kind == extract.Style {

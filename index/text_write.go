@@ -161,6 +161,9 @@ func (b *textBatch) changes() []shards.Change {
 		b.done.PutDocument(&changed.Document)
 
 		item.terms.Note = ranking.Note(item.capture.URL, item.capture.Key, item.kind, &changed.Dates)
+		if item.lender != "" {
+			item.terms.Note = ranking.WithLender(item.terms.Note, item.lender)
+		}
 		for _, year := range changed.Dates.Years {
 			item.terms.Tags = append(item.terms.Tags, yearTag+strconv.Itoa(year))
 		}

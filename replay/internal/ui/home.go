@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -82,7 +83,11 @@ type work struct {
 
 func describeWork(all []index.Progress) []work {
 	var described []work
+	indexing := slices.ContainsFunc(all, func(p index.Progress) bool { return p.Phase == index.Indexing })
 	for _, p := range all {
+		if indexing && p.Phase == index.Reading && p.Done >= p.Total {
+			continue // It only waits for its text.
+		}
 		w := work{Progress: p, Doing: "Working", Amount: humanize.Comma(p.Done) + " of " + count(p.Total, "capture")}
 		switch p.Phase {
 		case index.Surveying:

@@ -75,6 +75,28 @@ func TestProgress(t *testing.T) {
 	}
 }
 
+func TestProgressDropsFinishedReading(t *testing.T) {
+	got := describeWork([]index.Progress{{Phase: index.Reading, Done: 9, Total: 9}, {Phase: index.Indexing, Done: 1, Total: 5}})
+	if len(got) != 1 || got[0].Doing != "Indexing text" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTitleOfARevisitGoesWithItsBlockedOriginal(t *testing.T) {
+	original := titled("http://example.org/taro/", "My secret", "text")
+	f := newFixture(t, Options{}, original, record{URL: "http://copy.test/", Date: "2006", Type: "revisit", Body: original.Body})
+	pages := []string{"/", "/_/sites", "/_/tree?url=copy.test", "/web/*/http://copy.test/"}
+	for _, target := range pages {
+		f.get(target).says(http.StatusOK, "My secret")
+	}
+	if _, err := f.archive.Block(t.Context(), index.Block{URL: original.URL}); err != nil {
+		t.Fatal(err)
+	}
+	for _, target := range pages {
+		f.get(target).says(http.StatusOK).lacks("My secret")
+	}
+}
+
 // proxyState records what the forms change.
 type proxyState struct {
 	date    period.Period

@@ -82,7 +82,11 @@ func (u *UI) title(ctx context.Context, c index.Capture) string {
 	if !isGood(c) || !isHTML(c) && c.MIME != "" || c.Size > maxTitledSize {
 		return ""
 	}
-	version := c.Cursor() + c.Digest
+	original, err := u.archive.Original(ctx, c) // It may have been blocked since the title was kept.
+	if err != nil {
+		return ""
+	}
+	version := c.Cursor() + original.Digest
 	if title, known := u.titles.Get(version); known {
 		return title
 	}

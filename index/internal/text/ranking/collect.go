@@ -51,6 +51,8 @@ type Collector struct {
 	Period period.Period
 	// Allows reports whether the pages with a URL key may be hits.
 	Allows func(key string) bool
+	// AllowsBorrowed reports whether a document that has its text from another URL key may be a hit.
+	AllowsBorrowed func(c *Candidate, lender string) bool
 	// Capacity is MaxCandidates, except in tests.
 	Capacity int
 
@@ -84,6 +86,9 @@ func (c *Collector) Add(match *shards.Match) {
 		stored := string(n.label)
 		candidate.label = readLabel(stored)
 		c.labels[stored] = candidate.label
+	}
+	if len(n.lender) > 0 && !c.AllowsBorrowed(candidate, string(n.lender)) {
+		return
 	}
 	candidate.score = (match.Score + 0.01) * prominence(candidate)
 	c.matches++

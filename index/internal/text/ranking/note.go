@@ -3,6 +3,7 @@
 package ranking
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"strings"
@@ -18,7 +19,8 @@ import (
 // Note returns a document's note. Its layout is stored:
 //
 //	varint first date, varint seconds to the last, varint hash of the URL's shape or 0,
-//	varint number of years, two bytes for each, kind, space, site
+//	varint number of years, two bytes for each, kind, space, site,
+//	and, from WithLender, a zero byte and a URL key
 func Note(url, key string, kind extract.Kind, dates *ledger.Dates) []byte {
 	var family uint32
 	if shape := trap.Of(key); shape.Pattern != "" {
@@ -33,6 +35,9 @@ func Note(url, key string, kind extract.Kind, dates *ledger.Dates) []byte {
 	}
 	return append(note, string(kind)+" "+SiteName(urlkey.Site(url))...)
 }
+
+// WithLender adds to a note the key of the other URL from which a revisit has its text.
+func WithLender(note []byte, key string) []byte { return append(append(note, 0), key...) }
 
 // SiteName shortens a URL to what people would type after site:.
 func SiteName(url string) string {
@@ -51,6 +56,7 @@ type note struct {
 	first, last  int64
 	family       uint32
 	years, label []byte
+	lender       []byte
 }
 
 func readNote(stored []byte) note {
@@ -63,7 +69,8 @@ func readNote(stored []byte) note {
 	n.last, n.family = n.first+next(), uint32(next())
 	split := max(0, 2*int(next()))
 	split = min(split, len(stored))
-	n.years, n.label = stored[:split], stored[split:]
+	n.years = stored[:split]
+	n.label, n.lender, _ = bytes.Cut(stored[split:], []byte{0})
 	return n
 }
 
