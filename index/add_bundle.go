@@ -25,6 +25,7 @@ type bundleReader struct {
 	members *bundle.Bundle
 	depth   int
 	seen    map[int64]bool // offsets of the members read, since links share one
+	guesses folder.Guesses
 }
 
 func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error {
@@ -53,7 +54,7 @@ func (r *fileReader) readBundle(ctx context.Context, in region, depth int) error
 	for _, problem := range members.Problems() {
 		lose(problem.Error())
 	}
-	b := &bundleReader{fileReader: r, in: in, members: members, depth: depth, seen: map[int64]bool{}}
+	b := &bundleReader{fileReader: r, in: in, members: members, depth: depth, seen: map[int64]bool{}, guesses: folder.Guesses{}}
 	name := path.Base(path.Join(baseName(r.source.Path), in.name))
 	found := false
 	for find, err := range folder.SurveyTree(ctx, members, name, folder.Options{BaseURL: r.source.BaseURL, Captured: r.source.Captured}) {
@@ -84,6 +85,7 @@ func (b *bundleReader) take(ctx context.Context, find folder.Find) error {
 	case folder.Container, folder.Bundle, folder.Mail:
 		return b.readMember(ctx, find)
 	case folder.SiteFolder:
+		b.guesses.Check(find.Site)
 		return b.readSite(ctx, find.Site, b)
 	case folder.Rule:
 		if find.Message != "" {

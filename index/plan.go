@@ -38,6 +38,7 @@ type planner struct {
 	blocks      []Block
 	problems    *captures.Batch
 	formerNames *formerNames // nil until a new file is met
+	guesses     folder.Guesses
 }
 
 // plan surveys paths and stores the sources that are new, so that Resume knows of them.
@@ -176,6 +177,8 @@ func (p *planner) take(ctx context.Context, root string, find folder.Find, stamp
 		j.kind, j.baseURL, j.captured, j.site = captures.Site, find.BaseURL, p.options.Captured, find.Site
 		if based, found := p.archive.basedSiteAround(find.Path); found && j.baseURL == "" {
 			j.path, j.site = based, nil
+		} else {
+			p.checkGuess(find.Site)
 		}
 	case folder.Rule:
 		if find.Block != "" {
@@ -193,6 +196,19 @@ func (p *planner) take(ctx context.Context, root string, find folder.Find, stamp
 	}
 	p.add(ctx, j)
 	return nil
+}
+
+// checkGuess notes on a site that its made-up address is also another folder's, in this add or an earlier one.
+func (p *planner) checkGuess(site *folder.Site) {
+	if p.guesses == nil {
+		p.guesses = folder.Guesses{}
+		for _, source := range p.archive.store.Sources() {
+			if source.Kind == captures.Site && source.BaseURL == "" && source.State != captures.Retired {
+				p.guesses.Recall(source.Path, source.Layout)
+			}
+		}
+	}
+	p.guesses.Check(site)
 }
 
 func blockOf(rule *folder.Find) Block {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -37,8 +38,12 @@ func (p *planner) surveyRemote(ctx context.Context, root string) (found bool, er
 		switch {
 		case err != nil:
 			find = unreadable(object.Location, err)
-		case find.Kind == folder.Skipped:
-			find.Message, find.Lost = "is not a WARC, ARC, WACZ, zip or tar", object.Location == root
+		case find.Kind != folder.Skipped:
+		case object.Location != root && folder.IsPaperwork(baseName(object.Location)):
+			continue
+		default:
+			fault := folder.FalseArchive(baseName(object.Location), object.Stamp.Size)
+			find.Message, find.Lost = cmp.Or(fault, "is not a WARC, ARC, WACZ, zip or tar"), fault != "" || object.Location == root
 		}
 		found = found || find.Kind != folder.Skipped || find.Lost
 		if err := p.take(ctx, root, find, &object.Stamp); err != nil {

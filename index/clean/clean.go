@@ -59,8 +59,9 @@ func syntaxOf(mime string) syntax {
 	return opaque
 }
 
-// A filter only ever drops bytes. At each place where an addition could start it asks the
-// rules how many; they look ahead through the window, so the size of reads does not matter.
+// A filter drops bytes, and adds none but a URL's lost slash. At each place where an addition could
+// start it asks the rules how many; they look ahead through the window, so the size of reads
+// does not matter.
 type filter struct {
 	in                   window
 	wayback, ads, markup bool

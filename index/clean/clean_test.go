@@ -94,6 +94,19 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestCollapsedSlashIsRestored(t *testing.T) {
+	for input, want := range map[string]string{
+		`<a href="/web/20070719204933/http:/tool.org/d.html">`:                    `<a href="http://tool.org/d.html">`,
+		`<img src=//web.archive.org/web/20070719204933im_/HTTPS:/tool.org/i.gif>`: `<img src=HTTPS://tool.org/i.gif>`,
+		`<script>u="\/web\/20070719204933\/ftp:\/tool.org\/f"</script>`:           `<script>u="ftp:\/\/tool.org\/f"</script>`,
+		`<a href="http:/own.html">`:                                               `<a href="http:/own.html">`,
+	} {
+		if got := cleaned(t, input, "text/html", both); got != want {
+			t.Errorf("%s became %s, not %s", input, got, want)
+		}
+	}
+}
+
 func TestCleanPagesAreUntouched(t *testing.T) {
 	pieces := []string{
 		"<", ">", "<!--", "-->", "<script>", "</script>", "<link ", "<img src=", "<center>", "</center>", "<noscript>", "</html>",
@@ -163,6 +176,9 @@ func FuzzReader(f *testing.F) {
 		}
 		rest := input
 		for _, c := range []byte(cleaned(t, input, mime, both)) {
+			if c == '/' || c == '\\' {
+				continue // a collapsed one is put back
+			}
 			at := strings.IndexByte(rest, c)
 			if at < 0 {
 				t.Fatal("the result holds bytes that the input did not")

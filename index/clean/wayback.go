@@ -101,7 +101,19 @@ func waybackPrefix(in *window) int {
 	if original == at || in.past(original, "http:", "https:", "ftp:", "mailto:", "//") == original {
 		return 0
 	}
-	return original
+	return original - restoreSlash(in, original)
+}
+
+// restoreSlash mends http:/host at offset, where a server or a tool took two slashes for one. The
+// URL grows backwards, over the prefix that is about to be dropped; the result is by how much.
+func restoreSlash(in *window, offset int) int {
+	slash := in.past(offset, "http:", "https:", "ftp:")
+	host := in.past(slash, "/", `\/`)
+	if slash == offset || host == slash || in.past(host, "/", `\/`) > host {
+		return 0
+	}
+	copy(in.ahead[offset-(host-slash):], in.ahead[offset:host])
+	return host - slash
 }
 
 // stubSuffix matches what the archive of about 2007 added to the host in a page's base URL.

@@ -173,6 +173,15 @@ func Slashes(name string) string {
 	return string(out)
 }
 
+// unixName reads a name that claims to come from Unix, as those of some Windows tools do. Its
+// backslashes part folders unless a slash, or a character that Windows forbids, shows otherwise.
+func unixName(stored string) string {
+	if strings.ContainsAny(strings.TrimPrefix(stored, "./"), `/?*"<>`) {
+		return stored
+	}
+	return Slashes(stored)
+}
+
 // A member is a file, link or folder. It is its own fs.FileInfo and fs.DirEntry.
 type member struct {
 	name     string

@@ -134,6 +134,18 @@ func TestNames(t *testing.T) {
 	expect(t, zipOf(t, []entry{{"\x95\\\\a", "1"}, {`b\c`, "2"}}), map[string]string{"\x95\\/a": "1", "b/c": "2"})
 }
 
+func TestBackslashesInNamesThatClaimToBeFromUnix(t *testing.T) {
+	var files []entry
+	var headers []zip.FileHeader
+	for _, name := range []string{`a.org\d\a.html`, "hp\\\x95\\.html", "\x83\\.html", `d/x\y`, `find?q=\n`} {
+		files = append(files, entry{name, "good"})
+		headers = append(headers, zip.FileHeader{Name: name, CreatorVersion: madeByUnix << 8})
+	}
+	want := map[string]string{"a.org/d/a.html": "good", "hp/\x95\\.html": "good", "\x83\\.html": "good", `d/x\y`: "good", `find?q=\n`: "good"}
+	expect(t, zipOf(t, nil, headers...), want)
+	expect(t, tarOf(t, files), want)
+}
+
 func TestLinks(t *testing.T) {
 	link := func(kind byte, name, target string) tar.Header {
 		return tar.Header{Typeflag: kind, Name: name, Linkname: target}

@@ -71,7 +71,7 @@ func (b *Bundle) addTarMember(header *tar.Header, offset int64) error {
 	case header.Typeflag == tar.TypeSymlink:
 		m.mode, m.target = fs.ModeSymlink, header.Linkname
 	case header.Typeflag == tar.TypeLink:
-		name, _ := cleanName(header.Linkname)
+		name, _ := cleanName(unixName(header.Linkname))
 		target := b.members[name]
 		if target == nil || target.IsDir() {
 			b.problem("%q was left out: it links to %q, which is not in the tar", header.Name, header.Linkname)
@@ -81,7 +81,7 @@ func (b *Bundle) addTarMember(header *tar.Header, offset int64) error {
 	default:
 		return nil // devices, pipes and volume labels have no content
 	}
-	return b.add(header.Name, m)
+	return b.add(unixName(header.Name), m)
 }
 
 func isSparse(header *tar.Header) bool {

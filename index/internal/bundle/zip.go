@@ -49,9 +49,9 @@ func (b *Bundle) readZip() error {
 }
 
 func (b *Bundle) addZipMember(header *zip.FileHeader, offset int64) error {
-	name := header.Name
+	name := unixName(header.Name)
 	if header.CreatorVersion>>8 != madeByUnix {
-		name = Slashes(name)
+		name = Slashes(header.Name)
 	}
 	m := &member{modTime: header.Modified.Unix()}
 	switch {

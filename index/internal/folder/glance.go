@@ -19,6 +19,8 @@ type glance struct {
 	pages    int
 	webFiles int // of any type that a site serves
 	index    bool
+	archives bool // a file named as a WARC, ARC or WACZ
+	cdx      bool
 	folders  int
 	stamps   int  // folders named with 14 digits
 	assets   bool // a folder such as images or css
@@ -92,6 +94,10 @@ func (g *glance) noteFile(entry fs.DirEntry) {
 		}
 		if mime != "" {
 			g.webFiles++
+		} else {
+			// Old sites offer downloads in another format that ends in .arc.
+			g.archives = g.archives || namedAsContainer(name) && !strings.EqualFold(path.Ext(name), ".arc")
+			g.cdx = g.cdx || isCDXName(name)
 		}
 		if entry.Type().IsRegular() && len(g.unknown) < maxSniffs {
 			g.unknown = append(g.unknown, entry)
@@ -140,7 +146,7 @@ type guests int
 
 const (
 	onlyContainers guests = iota // WARCs, which also stay files of the site
-	toolFolders                  // WARCs and what tools made, which do not
+	toolFolders                  // those, and what tools made, which does not
 	hostFolders                  // those, and any folder named as a host
 )
 

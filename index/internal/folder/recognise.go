@@ -37,7 +37,7 @@ func (s *surveyor) toolSite(g *glance) *Site {
 		return site
 	}
 	host, ok := s.hostOf(g.dir)
-	if !ok || !g.index && s.isNamedAfterSite(g) {
+	if !ok || !g.index && s.isNamedAfterSite(g) || g.index && g.cdx && s.isListing(g) {
 		return nil
 	}
 	site := s.newSite(g.dir, wgetLayout, "http://"+host+"/")
@@ -82,20 +82,21 @@ func (s *surveyor) holdsSites(g *glance) bool {
 	return hosts > 0 && hosts == g.folders
 }
 
-// isPlainSite decides about a folder with no host in sight. An index page makes it a site.
-// Other pages do only if no archive or mirror lies beside or beneath them, for then they are notes.
+// isPlainSite decides about a folder with no host in sight. An index page makes it a site,
+// unless it only lists WARCs. Other pages do only if no archive or mirror lies beside or beneath
+// them, for then they are notes.
 func (s *surveyor) isPlainSite(g *glance) bool {
 	switch {
 	case g.httrack || strings.HasPrefix(s.based, g.dir+"/") || s.based != "" && g.dir == ".":
 		return false
 	case g.index:
-		return true
+		return !s.isListing(g) || s.partOfSite(g.dir) != nil
 	case g.pages == 0 && !g.assets && g.dir != s.root:
 		return false
 	case s.holdsContainers(g) || s.holdsMail(g) || s.holdsStrangers(g.dir, hostFolders):
 		return false
 	case g.pages > 0:
-		return true
+		return !s.hasStrayPages(g) || s.partOfSite(g.dir) != nil
 	case s.holds(g.dir, 0, isPageName):
 		return g.assets || s.partOfSite(g.dir) != nil
 	}
@@ -120,8 +121,8 @@ func (s *surveyor) plainSite(g *glance) *Site {
 		site, reason = s.httrackWithoutLog(g.dir), "HTTrack's comment in its index page"
 	}
 	if site == nil {
-		site = s.newSite(g.dir, plainLayout, "http://"+testHost(s.tree.nameOf(g.dir))+"/")
-		reason = "its name, as no host is in sight"
+		site = s.newSite(g.dir, plainLayout, guessedBase(s.tree.nameOf(g.dir)))
+		site.guessed, reason = true, "its name, as no host is in sight"
 	}
 	site.guest = hostFolders
 	site.remark(fmt.Sprintf("this folder became %s, going by %s; to choose another address, add it again with --base-url",

@@ -19,6 +19,7 @@ type Site struct {
 	base     string // ends in a slash
 	own      string // the URL of dir, once it has been moved
 	moved    string // replaces own, if the user chose another
+	guessed  bool   // base was made up from the folder's name
 	captured time.Time
 	stamp    time.Time // when the whole site was captured, if its path says
 

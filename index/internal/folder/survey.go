@@ -152,6 +152,7 @@ func (s *surveyor) folder(dir string, sc scope) {
 // parent surveys each thing in a folder that is not a site.
 func (s *surveyor) parent(g *glance, sc scope) {
 	var loose, links tally
+	pages := false
 	for b, err := range s.tree.batches(g.dir) {
 		if err != nil {
 			s.fail(err)
@@ -167,13 +168,18 @@ func (s *surveyor) parent(g *glance, sc scope) {
 			case entry.Type()&fs.ModeSymlink != 0:
 				links.add(entry.Name())
 			case entry.Type().IsRegular() && (s.packedEntry(name, entry, sc) || s.looseRules(name)):
-			case !sc.onlyPacked && !g.pywb:
+			case !sc.onlyPacked && !g.pywb && !IsPaperwork(entry.Name()):
+				pages = pages || isPageName(entry.Name())
 				loose.add(entry.Name())
 			}
 		}
 	}
 	if loose.count > 0 {
-		s.skipped(g.dir, loose.describe("file", "left out, being neither an archive nor part of a site"))
+		message := loose.describe("file", "left out, being neither an archive nor part of a site")
+		if pages {
+			message += "; if this folder is a site, add it with --base-url"
+		}
+		s.skipped(g.dir, message)
 	}
 	if links.count > 0 {
 		s.skipped(g.dir, links.describe("symbolic link", "not followed (name one to add its target)"))
@@ -198,7 +204,7 @@ func (s *surveyor) isSystemFolder(dir string) bool {
 // site yields a site, after the archives and other sites that lie inside its folder.
 func (s *surveyor) site(site *Site, sc scope) {
 	for name, entry := range s.strangers(site.dir, site.guest) {
-		if site.guest != onlyContainers {
+		if site.guest != onlyContainers && (entry.IsDir() || !s.isContainer(name, entry)) {
 			site.carved[name] = true
 		}
 		if entry.IsDir() {
@@ -243,10 +249,10 @@ func (s *surveyor) packed(name string, info fs.FileInfo, sc scope) bool {
 	case kind == Skipped && ok:
 		find.Lost = true
 		find.Message = "only zip, tar and tar.gz are read in place: unpack this one and add the folder"
-		ok = !sc.onlyPacked || sc.collection != ""
-	case !ok && namedAsContainer(name) && info.Size() > 0 && name != s.root:
+		ok = !sc.onlyPacked || sc.collection != "" || namedAsContainer(name)
+	case !ok && namedAsContainer(name) && name != s.root:
 		find.Kind, find.Lost, ok = Skipped, true, true
-		find.Message = "it is named as an archive, but does not start as a WARC, ARC or WACZ does"
+		find.Message = FalseArchive(name, info.Size())
 	}
 	if ok {
 		s.emit(find)
@@ -282,17 +288,6 @@ func (s *surveyor) sniff(name string, info fs.FileInfo) (Kind, bool, error) {
 		return Skipped, false, fmt.Errorf("reading %s: %w", s.tree.show(name), content.fault)
 	}
 	return Skipped, packing == bundle.Other, nil
-}
-
-func namedAsContainer(name string) bool {
-	for _, suffix := range []string{".open", ".gz", ".zst"} {
-		name, _ = cutSuffixFold(name, suffix)
-	}
-	switch strings.ToLower(path.Ext(name)) {
-	case ".warc", ".wacz":
-		return true
-	}
-	return false
 }
 
 func cutSuffixFold(s, suffix string) (string, bool) {

@@ -87,3 +87,9 @@ func TestBaseURLStandsForTheFolderThatWasPacked(t *testing.T) {
   http://example.org/a.html ~20200202020202 200 text/html "a.html"
 `, surveyBundle(t, packed, "backup.zip", Options{BaseURL: "example.org"}))
 }
+
+func TestEmptyArchivesAreNamed(t *testing.T) {
+	root := plant(t, map[string]string{"a.arc": "", "b.warc.gz": "", "c.warc": warcText})
+	const empty = " LOST it is named as an archive, but is empty: add it again once it has been written, or fetch it again\n"
+	same(t, "skipped a.arc"+empty+"skipped b.warc.gz"+empty+"container c.warc\n", surveyDisk(t, root, ".", Options{}))
+}

@@ -49,7 +49,7 @@ func (s *surveyor) warrick2(g *glance) *Site {
 	}
 	site := s.newSite(g.dir, warrick2Layout, rootOf(start))
 	if start == "" {
-		site.base = "http://" + testHost(folder) + "/"
+		site.base, site.guessed = guessedBase(folder), true
 		site.remark("the log names no host, so this folder became " + site.base + "; to choose another address, add it again with --base-url")
 	} else if name == "" {
 		site.remark("no " + s.tree.nameOf(g.dir) + warrick2Suffix + " lies beside this folder, so URLs come from names, and most dates from file times")
