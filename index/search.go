@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/query"
 	"revenant/index/internal/text/ranking"
@@ -50,6 +52,12 @@ func (a *Archive) Search(ctx context.Context, asked SearchQuery) (SearchResults,
 // an archived host, since photo.jpg and amazon.com may be words to look for.
 func (a *Archive) typedURL(ctx context.Context, typed string) (string, error) {
 	typed = strings.Trim(strings.TrimSpace(typed), "<>")
+	if strings.Contains(typed, "．") && !strings.Contains(typed, ".") { // from a Japanese keyboard
+		typed = width.Fold.String(typed)
+	}
+	if strings.HasPrefix(typed, "ttp://") || strings.HasPrefix(typed, "ttps://") { // as Japanese boards write links
+		typed = "h" + typed
+	}
 	lower := strings.ToLower(typed)
 	if len(strings.Fields(typed)) != 1 {
 		return "", nil
@@ -188,6 +196,9 @@ func (s *search) explain(results *SearchResults, partial bool) {
 	}
 	if slices.ContainsFunc(s.query.Types.Only, func(name string) bool { return !slices.Contains(extract.Kinds, extract.Kind(name)) }) {
 		hint("type: takes html, text, xml, pdf, docx, image, audio, video, other, mail, a media type or a file's extension.")
+	}
+	if typed := strings.Fields(s.asked.Text); len(typed) > 2 && (slices.Contains(typed, "or") || slices.Contains(typed, "NOT")) {
+		hint("Write OR in capitals for either of two words, and -word to leave a word out.")
 	}
 	if s.unworded > 0 {
 		hint("Some pages have the words, but not together as typed: try them with spaces between and without quotes.")

@@ -158,6 +158,14 @@ func (s *Store) walk(from, to []byte, reverse bool) iter.Seq2[Entry, error] {
 	}
 }
 
+// Values yields what decode makes of each entry, and stops at the first error.
+func Values[T any](entries iter.Seq2[Entry, error], decode func(key string, value []byte) (T, error)) iter.Seq2[T, error] {
+	return decoded(entries, func(e Entry) (T, bool, error) {
+		value, err := decode(string(e.Key), e.Value)
+		return value, true, err
+	})
+}
+
 // decoded yields what decode makes of each entry that it keeps, and stops at the first error.
 func decoded[T any](entries iter.Seq2[Entry, error], decode func(Entry) (value T, keep bool, err error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {

@@ -26,6 +26,8 @@ const (
 // ErrNotIndex is returned for a file in which no line can be read.
 var ErrNotIndex = errors.New("it is not a CDX or CDXJ file: no line has a date and a URL")
 
+var errEmpty = errors.New("it is empty, so there is nothing to compare with")
+
 // Skipped counts the lines that could not be read.
 type Skipped struct{ Lines, First int }
 
@@ -43,6 +45,7 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	}
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
+	lines.Split(scanLines)
 	columns, good := []string{"N", "b", "a"}, 0
 	for number := 1; lines.Scan() && (good > 0 || skipped.Lines < maxLeadingJunk); number++ {
 		line := strings.TrimSpace(lines.Text())
@@ -72,10 +75,21 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	} else if err != nil {
 		return skipped, err
 	}
-	if good == 0 && skipped.Lines > 0 {
+	switch {
+	case good > 0:
+		return skipped, nil
+	case skipped.Lines > 0:
 		return skipped, ErrNotIndex
 	}
-	return skipped, nil
+	return skipped, errEmpty
+}
+
+// scanLines is bufio.ScanLines for lines that may also end in a lone CR.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 func urlOf(line string, columns []string) string {
@@ -91,7 +105,7 @@ func urlOf(line string, columns []string) string {
 		return capture.URL
 	}
 	url, date := slices.Index(columns, "a"), slices.Index(columns, "b")
-	if url < 0 || max(url, date) >= len(fields) || date >= 0 && strings.Trim(fields[date], "0123456789") != "" {
+	if url < 0 || max(url, date) >= len(fields) || date >= 0 && !isDate(fields[date]) {
 		return ""
 	}
 	if !strings.ContainsAny(fields[url], ":.") {
@@ -99,6 +113,8 @@ func urlOf(line string, columns []string) string {
 	}
 	return strings.Trim(fields[url], "<>")
 }
+
+func isDate(field string) bool { return len(field) >= 4 && strings.Trim(field, "0123456789") == "" }
 
 func isWebGET(line, url string) bool {
 	key, _, _ := strings.Cut(line, " ")

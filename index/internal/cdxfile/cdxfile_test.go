@@ -23,6 +23,7 @@ func TestDialects(t *testing.T) {
 		"no legend": plain,
 		"gzip":      string(testkit.Gzip([]byte(plain))),
 		"resaved":   "\ufeff CDX N b a m s\r\n\r\n" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"old Mac":   " CDX N b a m s\r" + strings.ReplaceAll(plain, "\n", "\r"),
 		"wget":      " CDX a b a m\n<http://a.test/> 20050601000000 <http://a.test/> text/html\n",
 		"cdxj":      "!meta 0 {}\ntest,a)/ 2005 {\"url\": \"http://a.test/\"}\ntest,a)/p?__wb_method=post 2005 {\"url\": \"http://a.test/p\"}",
 		"server":    `{"urlkey": "test,a)/", "url": "http://a.test/"}`,
@@ -35,7 +36,10 @@ func TestDialects(t *testing.T) {
 	if got, skipped, err := read("My index\n" + plain + "test,b)/ 2005 {\"url"); got != "http://a.test/" || skipped != (Skipped{2, 1}) || err != nil {
 		t.Errorf("damaged: got %q, %v, %v", got, skipped, err)
 	}
-	if _, _, err := read("<html>\nsome words in a page.\n"); !errors.Is(err, ErrNotIndex) {
+	if _, _, err := read("\r\n"); !errors.Is(err, errEmpty) {
+		t.Errorf("an empty file: got %v", err)
+	}
+	if _, _, err := read("<html>\nsome words in a page.\nsee 2 pages.\n"); !errors.Is(err, ErrNotIndex) {
 		t.Errorf("a page: got %v", err)
 	}
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,10 @@ var sorts = []struct {
 	name, label string
 	order       index.Sort
 }{{"", "Best", index.ByRelevance}, {"newest", "Newest", index.NewestFirst}, {"oldest", "Oldest", index.OldestFirst}}
+
+// waybackAddress finds the date and URL in an address. Only the Wayback Machine's may lack the
+// inner scheme, since any site can have a folder named for a year.
+var waybackAddress = regexp.MustCompile(`^(?:https?://)?(?:web\.archive\.org/web/(\S+)|[^\s?]+?/((?:\d{4,14}(?:[a-z]{2}_)?|\d*\*)/https?:/\S+))$`)
 
 type searchView struct {
 	frame
@@ -74,8 +79,8 @@ func (u *UI) search(w http.ResponseWriter, r *http.Request) error {
 	if v.SearchResults, err = u.archive.Search(r.Context(), q); err != nil {
 		return err
 	}
-	if v.GoTo != "" {
-		w.Header().Set("Location", address.Escape(v.Open(v.GoTo))) // http.Redirect would clean the URL's slashes
+	if target := v.destination(); target != "" {
+		w.Header().Set("Location", address.Escape(target)) // http.Redirect would clean the URL's slashes
 		w.WriteHeader(http.StatusFound)
 		return nil
 	}
@@ -86,6 +91,21 @@ func (u *UI) search(w http.ResponseWriter, r *http.Request) error {
 	v.Pager = numberedPager(page, more, func(page string) string { return v.href(text, page) })
 	u.render(w, http.StatusOK, "search", v)
 	return nil
+}
+
+// destination returns where a query that is an address leads. One from a web archive, this one
+// included, leads to the page inside it at its date, unless that address was itself captured.
+func (v *searchView) destination() string {
+	if pasted := waybackAddress.FindStringSubmatch(v.Query); pasted != nil && v.Total == 0 {
+		if place, ok := address.ParseWayback("/web/" + pasted[1] + pasted[2]); ok {
+			place.Collection = v.Collection
+			return place.Path()
+		}
+	}
+	if v.GoTo == "" {
+		return ""
+	}
+	return v.Open(v.GoTo)
 }
 
 func (v *searchView) href(text, page string) string {

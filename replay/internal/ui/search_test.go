@@ -3,6 +3,8 @@ package ui
 import (
 	"encoding/xml"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"slices"
@@ -81,5 +83,23 @@ func TestOpenSearch(t *testing.T) {
 	p := newFixture(t, Options{}).get("http://localhost:8123/opensearch.xml").says(200)
 	if err := xml.Unmarshal([]byte(p.body), &description); err != nil || description.URL.Template != "http://localhost:8123/search?q={searchTerms}" {
 		t.Errorf("got %+v, %v", description, err)
+	}
+}
+
+func TestSearchOpensPastedWaybackAddresses(t *testing.T) {
+	const kept = "http://other.test/web/2001/http://example.org/"
+	f := newFixture(t, Options{}, titled(kept, "Kept", "text")).withText()
+	for pasted, want := range map[string]string{
+		"https://web.archive.org/web/20010203040506/http://example.org/a?b": "/web/20010203040506/http://example.org/a?b",
+		"web.archive.org/web/2001/example.org/a":                            "/web/2001/http://example.org/a",
+		"http://127.0.0.1:8080/crawl/*/https://example.org/":                "/web/*/https://example.org/",
+		"http://example.org/web/2001/photos.html":                           "/web/http://example.org/web/2001/photos.html",
+		kept: "/web/" + kept,
+	} {
+		w := httptest.NewRecorder()
+		f.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/search?q="+url.QueryEscape(pasted), nil))
+		if got := w.Header().Get("Location"); got != want {
+			t.Errorf("%s leads to %q", pasted, got)
+		}
 	}
 }

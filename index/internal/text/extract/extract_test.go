@@ -130,7 +130,7 @@ func TestKinds(t *testing.T) {
 
 func TestURLText(t *testing.T) {
 	for url, want := range map[string][2]string{
-		"http://www.example.org/pics/myCat01.JPG":    {"myCat01.JPG", "example.org/pics/myCat01.JPG \n/pics/my Cat 01.JPG "},
+		"http://www.example.org/pics/myCat01.JPG":    {"myCat01.JPG", "example.org/pics/myCat01.JPG \n/pics/myCat 01.JPG \n/pics/my Cat 01.JPG "},
 		"http://u:p@example.org/%8E%CA%90%5E/?q=a+b": {"写真", "example.org/写真/ q=a b"},
 		"http://example.org/100%.gif":                {"100%.gif", "example.org/100%.gif "},
 		"http://example.org":                         {"", "example.org "},

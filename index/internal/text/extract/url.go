@@ -20,14 +20,16 @@ func FileName(address string) string {
 }
 
 // URLWords returns the text by which a URL is found: the URL decoded, and then again with names
-// such as myCat01 taken apart.
+// such as myCat01 taken apart, first into myCat 01 and then into my Cat 01.
 func URLWords(address string) string {
 	const limit = 1000
 	host, file, query := splitURL(address[:min(len(address), limit)])
 	rest := readable(file) + " " + readable(strings.ReplaceAll(query, "+", " "))
 	text := strings.TrimPrefix(strings.ToLower(host), "www.") + rest
-	if parted := partNames(rest); len(parted) > len(rest) {
-		text += "\n" + parted
+	for _, apart := range []func(before, after rune) bool{bordersNumber, beginsCapital} {
+		if parted := partNames(rest, apart); len(parted) > len(rest) {
+			text, rest = text+"\n"+parted, parted
+		}
 	}
 	return text
 }
@@ -51,11 +53,17 @@ func readable(escaped string) string {
 	return norm.NFC.String(charset.Name(escaped))
 }
 
-func partNames(text string) string {
+func bordersNumber(before, after rune) bool {
+	return unicode.IsLetter(before) && unicode.IsDigit(after) || unicode.IsDigit(before) && unicode.IsLetter(after)
+}
+
+func beginsCapital(before, after rune) bool { return unicode.IsLower(before) && unicode.IsUpper(after) }
+
+func partNames(text string, apart func(before, after rune) bool) string {
 	var parted strings.Builder
 	last := ' '
 	for _, r := range text {
-		if unicode.IsLower(last) && unicode.IsUpper(r) || unicode.IsLetter(last) && unicode.IsDigit(r) || unicode.IsDigit(last) && unicode.IsLetter(r) {
+		if apart(last, r) {
 			parted.WriteByte(' ')
 		}
 		parted.WriteRune(r)

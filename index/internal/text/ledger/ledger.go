@@ -99,7 +99,7 @@ func (l Ledger) Payload(id string) (p Payload, found bool, err error) {
 
 // Payloads yields those of a page.
 func (l Ledger) Payloads(page Page) iter.Seq2[Payload, error] {
-	return decoded(l.Store.Entries(payloadTable, string(page)), decodePayload)
+	return captures.Values(l.Store.Entries(payloadTable, string(page)), decodePayload)
 }
 
 func decodePayload(id string, value []byte) (Payload, error) {
@@ -134,7 +134,7 @@ type Reason struct{ Payload, Text string }
 
 // Reasons yields one for each payload that has a fault.
 func (l Ledger) Reasons() iter.Seq2[Reason, error] {
-	return decoded(l.Store.Entries(faultTable, ""), func(id string, value []byte) (Reason, error) {
+	return captures.Values(l.Store.Entries(faultTable, ""), func(id string, value []byte) (Reason, error) {
 		return Reason{id, string(value)}, nil
 	})
 }
@@ -191,7 +191,7 @@ func (l Ledger) Document(id string) (d Document, found bool, err error) {
 
 // Documents yields those of a page.
 func (l Ledger) Documents(page Page) iter.Seq2[Document, error] {
-	return decoded(l.Store.Entries(documentTable, string(page)), decodeDocument)
+	return captures.Values(l.Store.Entries(documentTable, string(page)), decodeDocument)
 }
 
 func decodeDocument(id string, value []byte) (Document, error) {
@@ -227,18 +227,4 @@ func (l Ledger) Text(id string) (title, body string, found bool, err error) {
 	value, found, err := l.Store.Get(textTable, id)
 	first, rest, _ := bytes.Cut(value, []byte("\n"))
 	return string(first), string(rest), found, err
-}
-
-func decoded[T any](entries iter.Seq2[captures.Entry, error], decode func(key string, value []byte) (T, error)) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for entry, err := range entries {
-			var value T
-			if err == nil {
-				value, err = decode(string(entry.Key), entry.Value)
-			}
-			if !yield(value, err) || err != nil {
-				return
-			}
-		}
-	}
 }

@@ -62,7 +62,7 @@ type Outlinks struct {
 
 // OutlinksBetween yields, in order, the links of the pages with URL keys in [from, to).
 func (l Ledger) OutlinksBetween(from, to string) iter.Seq2[Outlinks, error] {
-	return decoded(l.Store.EntriesBetween(linkTable, from, to), func(id string, value []byte) (Outlinks, error) {
+	return captures.Values(l.Store.EntriesBetween(linkTable, from, to), func(id string, value []byte) (Outlinks, error) {
 		links, err := decodeLinks(value)
 		return Outlinks{id, links}, err
 	})

@@ -35,7 +35,7 @@ func (b Batch) StopWaiting(w Waiter) { b.Delete(waitTable, w.key) }
 
 // Waiters yields the revisits that await something.
 func (l Ledger) Waiters(what Awaited) iter.Seq2[Waiter, error] {
-	return decoded(l.Store.Entries(waitTable, string(what)), func(key string, _ []byte) (Waiter, error) {
+	return captures.Values(l.Store.Entries(waitTable, string(what)), func(key string, _ []byte) (Waiter, error) {
 		_, spot, _ := strings.Cut(key, "\x00")
 		d := captures.Decode([]byte(spot))
 		w := Waiter{captures.Spot{Source: uint32(d.Uint()), Copy: uint32(d.Uint()), Offset: d.Int()}, key}

@@ -56,6 +56,8 @@ func Parse(typed string) *Query {
 	if p.Empty() && len(p.Hints) == 0 && strings.TrimSpace(typed) != "" {
 		if len(p.Excluded)+len(p.Sites.Not)+len(p.Types.Not)+len(p.Collections.Not) > 0 {
 			p.hint("Add a word to look for: a minus sign only leaves pages out.")
+		} else if strings.Contains(typed, "OR") {
+			p.hint(`OR goes between two words. To look for it, write "OR" in quotes.`)
 		} else {
 			p.hint("Type a word to look for: punctuation and symbols are not searched.")
 		}
@@ -80,7 +82,7 @@ func isQuote(r rune) bool { return r == '＂' || strings.ContainsRune(quotes, r)
 func nextToken(text string) (t token, rest string) {
 	text, t.negated = cutSign(text, "-−")
 	if colon := strings.IndexAny(text, ":："); colon > 0 {
-		if name := strings.ToLower(narrow(text[:colon])); slices.Contains(operators, name) {
+		if name := operatorName(text[:colon]); slices.Contains(operators, name) {
 			t.operator = name
 			text, _ = cutSign(text[colon:], ":")
 			if after := strings.TrimLeftFunc(text, unicode.IsSpace); name != "from" && name != "to" || startsWithDigit(after) {
@@ -104,6 +106,14 @@ func nextToken(text string) (t token, rest string) {
 	}
 	t.text, t.prefix = text[:end], strings.HasSuffix(narrow(text[:end]), "*")
 	return t, text[end:]
+}
+
+// operatorName folds what stands before a colon, and knows other search engines' name for type.
+func operatorName(typed string) string {
+	if name := strings.ToLower(narrow(typed)); name != "filetype" {
+		return name
+	}
+	return "type"
 }
 
 func startsWithDigit(text string) bool {
@@ -177,7 +187,7 @@ func (p *parser) takeDate(operator, value string) {
 // takeWords adds a token's phrases. Punctuation that is no connector parts an unquoted token,
 // unless it is negated or an alternative, where the parts would change the meaning.
 func (p *parser) takeWords(t token, either bool) {
-	text := words.Split(t.text)
+	text := words.SplitTyped(t.text)
 	whole := t.quoted || t.negated || either
 	for from, to := 0, 1; to <= len(text.Units); to++ {
 		last := to == len(text.Units)

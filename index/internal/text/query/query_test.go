@@ -70,7 +70,7 @@ func TestSites(t *testing.T) {
 }
 
 func TestFilters(t *testing.T) {
-	q := Parse(`type:.GIF -type:pdf collection:"Old Mail" from:2001-03 to:２００２`)
+	q := Parse(`type:.GIF -filetype:pdf collection:"Old Mail" from:2001-03 to:２００２`)
 	if !slices.Equal(q.Types.Only, []string{"gif"}) || !slices.Equal(q.Types.Not, []string{"pdf"}) ||
 		!slices.Equal(q.Collections.Only, []string{"Old Mail"}) || len(q.Required)+len(q.Hints) > 0 {
 		t.Errorf("got %+v", q)
@@ -82,7 +82,7 @@ func TestFilters(t *testing.T) {
 
 func TestHints(t *testing.T) {
 	for typed, want := range map[string]string{
-		`"`: "Type a word", "*": "Type a word", ":::": "Type a word", "-cat": "minus sign", "cat site:": "nothing follows",
+		`"`: "Type a word", "*": "Type a word", ":::": "Type a word", "-cat": "minus sign", "OR": "between two words", "cat site:": "nothing follows",
 		"cat from:2001-13": "from:2001-13 was ignored", "from:2005 to:2001": "after the to:", strings.Repeat("cat ", 999): "is long",
 	} {
 		if got := strings.Join(Parse(typed).Hints, " "); !strings.Contains(got, want) {

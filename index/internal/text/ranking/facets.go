@@ -64,9 +64,15 @@ func (n *counter) add(c *Candidate) {
 
 // addTallies adds one of the two counts of each label and set of years.
 func (n *counter) addTallies(c *Collector, count func(tally) int) {
+	names := map[string]string{} // by home: /Taro/ and /taro/ are one site
 	for _, l := range c.labels {
 		if count(l.tally) > 0 {
-			n.sites[l.site] += count(l.tally)
+			names[l.home] = max(names[l.home], l.site)
+		}
+	}
+	for _, l := range c.labels {
+		if count(l.tally) > 0 {
+			n.sites[names[l.home]] += count(l.tally)
 			n.kinds[string(l.kind)] += count(l.tally)
 		}
 	}

@@ -18,7 +18,7 @@ type Unit struct {
 	Start, End int32 // bytes of the source text
 	from, to   int32 // bytes of the folded text
 	Unspaced   bool  // a character of Japanese, Chinese, Korean, Thai and the like
-	Joined     bool  // unspaced, with nothing between it and the unspaced unit before it
+	Joined     bool  // unspaced, and runs on from the unspaced unit before it
 }
 
 // A Text is a source text and its units.
@@ -43,8 +43,23 @@ func (t *Text) Terms(yield func(string) bool) {
 	}
 }
 
-// Split finds the units of a text.
+// Split finds the units of a document's text. Unspaced characters that stand alone with one space
+// between them are joined, since headings were often set like 掲 示 板.
 func Split(source string) *Text {
+	text := SplitTyped(source)
+	units, afterLone := text.Units, false
+	for i := range units {
+		lone := units[i].Unspaced && !units[i].Joined && (i+1 == len(units) || !units[i+1].Joined)
+		if lone && afterLone && units[i].Start == units[i-1].End+1 && source[units[i-1].End] == ' ' {
+			units[i].Joined = true
+		}
+		afterLone = lone
+	}
+	return text
+}
+
+// SplitTyped finds the units of a query, where every space parts them.
+func SplitTyped(source string) *Text {
 	s := splitter{source: source, folded: make([]byte, 0, len(source)), units: make([]Unit, 0, len(source)/4+1)}
 	for i := 0; i < len(source); {
 		if isAlphanumeric(source[i]) {

@@ -17,6 +17,7 @@ func TestTerms(t *testing.T) {
 		"iPod用の":                     "ipod 用 の 用の",
 		"人々 ㈱":                       "人 々 人々 株",
 		"\u2f47 ﬁle":                 "日 file",
+		"掲 示 板\n日 東京 都":              "掲 示 掲示 板 示板 日 東 京 東京 都",
 		"한국":                         "한 국 한국",
 		"Taro's don't O’Shea":        "taro don t o shea",
 		"C++ c# Ｃ＋＋ 1++ a+b ab#":     "c++ c# c++ 1 a b ab",
