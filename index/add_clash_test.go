@@ -36,3 +36,16 @@ func TestFoldersThatGetOneAddressAreNamed(t *testing.T) {
 	packed := writeFiles(t, tempDir(t), "both.tar", tarOf(t, files...))
 	expectList(t, clashes(addCaptures(t, newArchive(t), packed)), "new/site"+clash)
 }
+
+func TestMirrorInsideAPlainSiteIsKept(t *testing.T) {
+	dir := writeFiles(t, tempDir(t), "index.html", "<p>outer", "rescued/www.example.org/index.html", "<p>inner")
+	a := newArchive(t)
+	for range 2 {
+		for _, source := range addCaptures(t, a, dir).Sources {
+			if source.Outcome == index.Replaced {
+				t.Errorf("%s took the place of another source", source.Path)
+			}
+		}
+		expectPayload(t, a, "http://www.example.org/", "<p>inner")
+	}
+}

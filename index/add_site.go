@@ -45,7 +45,7 @@ func (w *sourceWriter) updateSite(ctx context.Context) error {
 	if err := w.archive.forgetNotes(w.source.ID); err != nil {
 		return err
 	}
-	absorbed, ceded := w.divideInnerSites()
+	absorbed, ceded := w.divideInnerSites(site)
 	disk := &folderHolder{sourceWriter: w}
 	w.ceded = ceded
 	if err := w.readSite(ctx, site, disk); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/folder"
 )
 
 // One site's folder may be added inside another's. Each file then belongs to one of them: to the
@@ -61,13 +62,14 @@ func (p *planner) findInnerSites() {
 
 // divideInnerSites returns the inner sources that this one takes over, and the folders, named from
 // its own, that it leaves to the others.
-func (w *sourceWriter) divideInnerSites() (absorbed []captures.Source, ceded map[string]bool) {
+func (w *sourceWriter) divideInnerSites(site *folder.Site) (absorbed []captures.Source, ceded map[string]bool) {
 	ceded = map[string]bool{}
 	for _, inner := range w.job.inner {
-		if inner.ID < w.source.ID && (inner.BaseURL == "" || w.source.BaseURL != "") {
+		name := nameUnder(w.source.Path, inner.Path)
+		if !site.LeavesOut(name) && inner.ID < w.source.ID && (inner.BaseURL == "" || w.source.BaseURL != "") {
 			absorbed = append(absorbed, inner)
 		} else {
-			ceded[nameUnder(w.source.Path, inner.Path)] = true
+			ceded[name] = true
 		}
 	}
 	return absorbed, ceded

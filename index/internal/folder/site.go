@@ -75,6 +75,17 @@ func (s *Site) Files(ctx context.Context) iter.Seq2[File, error] {
 	}
 }
 
+// LeavesOut reports whether a folder, named with slashes from the site's own, lies in something
+// that the survey found in its own right, so that Files does not yield what it holds.
+func (s *Site) LeavesOut(dir string) bool {
+	for above := range lineage(path.Join(s.dir, dir)) {
+		if s.carved[above] {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Site) remark(message string) { s.remarks = append(s.remarks, Note{Message: message}) }
 
 // locate returns the place of a folder, named from the top.
