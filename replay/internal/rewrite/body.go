@@ -111,6 +111,10 @@ func (d *document) tag(t *links.Tag) {
 	case "iframe":
 		t.Rename("csp", inert+"csp")
 	}
+	// No CSP stops what these rules fetch. Without its type the element would be run as a script.
+	if t.Name == "script" && d.Visit.Way != address.Proxy && strings.EqualFold(strings.TrimSpace(t.Attribute("type")), "speculationrules") {
+		t.Rename("type", `type="text/plain" `+inert+"type")
+	}
 }
 
 // code hands the shim what it cannot intercept: a browser lets no script replace a location.

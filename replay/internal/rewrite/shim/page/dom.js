@@ -8,6 +8,7 @@ function patchAttributes() {
       patchProperty(self[type].prototype, name, { set: (value, element) => rewriteAttribute(element.localName, name, value) });
     }
   }
+  patchProperty(HTMLScriptElement.prototype, "type", { set: (value) => rewriteAttribute("script", "type", value) });
   patchProperty(SVGAnimatedString.prototype, "baseVal", { set: (value) => (/^(https?:)?\//.test(value) ? toReplay(value) : value) });
   patchArgument(Element.prototype, "setAttribute", 1, (value, element, [name]) => rewriteAttribute(element.localName, name, value));
   patchArgument(Element.prototype, "setAttributeNS", 2, (value, element, [, name]) => rewriteAttribute(element.localName, name, value));

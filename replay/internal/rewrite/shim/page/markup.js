@@ -31,6 +31,7 @@ const urlAttributes = new Map(Object.entries({
   "style": [/./, rewriteCSS],
   "srcdoc": [/^iframe$/, rewriteDocument],
   "integrity": [/^(script|link)$/, () => ""],
+  "type": [/^script$/, (value) => (/^\s*speculationrules\s*$/i.test(value) ? "text/plain" : value)],
   "http-equiv": [/^meta$/, (value) => (/content-security-policy/i.test(value) ? "" : value)],
 }));
 
