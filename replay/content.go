@@ -33,8 +33,12 @@ func (x *exchange) planContent(c *index.Capture, contentType string, body *paylo
 	if x.modifier == address.Identity || body.size == 0 {
 		return p, nil
 	}
-	if expected := x.expectedType(); expected != "" && isVague(p.mime) {
+	switch expected := x.expectedType(); {
+	case expected == "":
+	case isVague(p.mime):
 		p.contentType, p.mime = expected, expected
+	case p.mime == "text/html":
+		p.mime = expected // the label stays, since it keeps foreign pages from loading real HTML so
 	}
 	if p.mime != "" && !isLabelled(p.mime) && !rewrite.Applies(p.mime, *page) && !c.Recovered {
 		return p, nil
@@ -49,6 +53,9 @@ func (x *exchange) planContent(c *index.Capture, contentType string, body *paylo
 	}
 	p.cleaning = clean.Options{Wayback: c.Recovered, Ads: x.options.Clean}
 	p.cleans, p.rewrites = clean.Applies(p.mime, c.URL, p.cleaning), rewrite.Applies(p.mime, *page)
+	if p.mime == "text/html" && page.Destination == "empty" && !startsAsMarkup(head) {
+		p.rewrites = false
+	}
 	if p.rewrites || isLabelled(p.mime) {
 		p.charset = charset.Detect(head, p.contentType)
 		x.label(&p)
@@ -98,7 +105,7 @@ func isVague(mime string) bool {
 
 // expectedType returns the type of what a rewritten page is loading, if that is known.
 func (x *exchange) expectedType() string {
-	switch destination := x.r.Header.Get("Sec-Fetch-Dest"); {
+	switch destination := destinationOf(x.r); {
 	case x.visit.Way == address.Proxy:
 	case x.modifier == "cs_" || destination == "style":
 		return "text/css"
@@ -121,7 +128,7 @@ func (x *exchange) label(p *plan) {
 	case !hadLabel && p.charset.Declared && !x.r.ProtoAtLeast(1, 1):
 		return // the oldest browsers take a type with a parameter for one they do not know
 	}
-	p.contentType = p.mime + "; charset=" + label
+	p.contentType = mediaType(p.contentType) + "; charset=" + label
 }
 
 // acceptsCoding reports whether the client can be sent a content coding. One that names none is

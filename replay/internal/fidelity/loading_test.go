@@ -21,3 +21,24 @@ func TestSpeculationRulesAreOff(t *testing.T) {
 		b.want(`[...document.querySelectorAll("script[type]")].map(script => script.type)`, "text/plain,text/plain,text/plain,text/plain")
 	})
 }
+
+// A CGI or PHP program says text/html unless it is told otherwise.
+func TestScriptsAndDataLabelledAsHTML(t *testing.T) {
+	const data = `{"html":"<a href=\"http://old.example/a\">"}`
+	a := served.Archive(t,
+		fixture("http://old.example/", `<link rel=stylesheet href=style.php><body><script src=counter.cgi></script>`),
+		fixture("http://old.example/counter.cgi", `document.write("<img id=count src=\"http://pics.example/7.gif\">")`),
+		fixture("http://old.example/style.php", `/* <b> */ body { background: url(http://pics.example/back.gif) }`),
+		fixture("http://old.example/data.php", data), fixture("http://old.example/part.php", "<p>part"),
+		fixture("http://pics.example/7.gif", pixel), fixture("http://pics.example/back.gif", pixel))
+	inWays(t, a, withBanner, everyWay, func(_ *testing.T, b *tab) {
+		b.open("http://old.example/")
+		b.wantLoaded("http://pics.example/7.gif")
+		b.want(`!!document.querySelector("revenant-banner")`, "true")
+		if b.way != byPath {
+			b.wantLoaded("http://pics.example/back.gif")
+			b.want(`fetch("data.php").then(reply => reply.text())`, data)
+			b.want(`fetch("part.php").then(reply => reply.text())`, "<p>part")
+		}
+	})
+}

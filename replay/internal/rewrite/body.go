@@ -77,7 +77,9 @@ func Body(w io.Writer, r io.Reader, mime string, cs charset.Charset, p Page) err
 	return walker.XML(w, r)
 }
 
-func (p *Page) takesShim() bool { return !p.Static && p.Destination != "empty" }
+func (p *Page) takesShim() bool {
+	return !p.Static && p.Destination != "empty" && p.Destination != "script" && p.Destination != "style"
+}
 
 // A document is one payload being rewritten.
 type document struct {

@@ -17,8 +17,8 @@ type Page struct {
 	Visit address.Visit
 	// Modifier is kept in the Location of a redirect, so that id_ leads to id_.
 	Modifier string
-	// Destination is the request's Sec-Fetch-Dest, if it has one. Markup that a script fetches
-	// gets no shim, and frames need no Neighbours.
+	// Destination is the request's, as Sec-Fetch-Dest names it, if that is known. Only what a
+	// browser shows as a page gets the shim, and frames need no Neighbours.
 	Destination string
 	// Static leaves scripts alone and adds none, for a page that may run none.
 	Static bool
