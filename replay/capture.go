@@ -23,6 +23,9 @@ func (x *exchange) serveCapture(result *Result) error {
 	defer body.close()
 	page := x.page(c)
 	out := &reply{w: x.w, status: response.Status, header: x.replyHeader(c, response, page)}
+	if out.status == http.StatusProxyAuthRequired {
+		out.status = http.StatusForbidden // a browser would take a 407 for ours, and show no page
+	}
 	if m, isBody := x.messageOfBody(c); isBody {
 		return x.sendMailBody(m, out)
 	}

@@ -236,3 +236,9 @@ func TestBodyThatFailsMidwayNeverLooksWhole(t *testing.T) {
 		t.Errorf("read %d bytes with error %v, want some and then an error", n, err)
 	}
 }
+
+func TestArchivedProxyChallengeIsShown(t *testing.T) {
+	inEachWay(t, served.Archive(t, records("http://example.org/in 2005 407 denied")...), replay.Options{}, func(t *testing.T, w way) {
+		w.get("/in").Want(t, 403, "denied")
+	})
+}
