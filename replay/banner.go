@@ -15,8 +15,8 @@ const capturesCounted = 250
 
 // page tells the rewriter how a capture is being replayed.
 func (x *exchange) page(c *index.Capture) rewrite.Page {
-	page := rewrite.Page{URL: x.url, Time: c.Time, Visit: x.visit, Static: c.Private, Destination: destinationOf(x.r)}
-	page.Banner = !c.Private && (x.options.Banner == BannerOn || x.options.Banner == BannerAuto && x.visit.Way != address.Proxy)
+	page := rewrite.Page{URL: x.url, Time: c.Time, Visit: x.visit, Static: c.Private || x.needsOwnOrigin(), Destination: destinationOf(x.r)}
+	page.Banner = !page.Static && (x.options.Banner == BannerOn || x.options.Banner == BannerAuto && x.visit.Way != address.Proxy)
 	if x.modifier == address.Identity || x.modifier == "mp_" {
 		page.Modifier = x.modifier
 	}

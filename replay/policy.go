@@ -16,6 +16,10 @@ const (
 	pathPolicy = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox " +
 		"allow-top-navigation allow-downloads allow-pointer-lock; default-src 'self'" + inline + "; form-action 'self'"
 
+	// A page may have the UI's origin only if nothing in it, or opened by it, can run a script.
+	scriptlessPolicy = "sandbox allow-same-origin allow-forms allow-popups allow-top-navigation allow-downloads; " +
+		"default-src 'self' data: 'unsafe-inline'; script-src 'none'; object-src 'none'; form-action 'self'"
+
 	privatePolicy = "sandbox allow-popups allow-popups-to-escape-sandbox allow-downloads; " +
 		"default-src 'self' data: 'unsafe-inline'; script-src 'none'; object-src 'none'; form-action 'none'; frame-ancestors 'self'"
 )
@@ -31,6 +35,8 @@ func (x *exchange) confine(header http.Header, c *index.Capture) {
 		if !strings.HasPrefix(c.MIME, "image/") && c.MIME != "text/css" {
 			header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		}
+	case x.needsOwnOrigin():
+		header.Set("Content-Security-Policy", scriptlessPolicy)
 	case x.visit.Way == address.Path:
 		header.Set("Content-Security-Policy", pathPolicy)
 		if x.r.Header.Get("Origin") == "null" && isFontOrScript(c) {
@@ -43,6 +49,13 @@ func (x *exchange) confine(header http.Header, c *index.Capture) {
 		return // through the proxy, all that a page asks for comes here
 	}
 	header.Set("X-Dns-Prefetch-Control", "off")
+}
+
+// needsOwnOrigin reports whether a page would lose its images, styles and frames without the UI's
+// origin: Chromium sends the password for no other. A cookie in its place would serve foreign
+// pages too, and a key in the address could be carried off by the page's scripts.
+func (x *exchange) needsOwnOrigin() bool {
+	return x.options.Password != "" && x.visit.Way == address.Path && !isProxied(x.r) && strings.Contains(x.r.UserAgent(), "Chrome/")
 }
 
 // isFontOrScript goes by the capture alone: any foreign page can send Origin: null, with any

@@ -3,6 +3,8 @@ package fidelity
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"revenant/internal/testkit/served"
 	"revenant/replay"
 )
@@ -40,5 +42,24 @@ func TestScriptsAndDataLabelledAsHTML(t *testing.T) {
 			b.want(`fetch("data.php").then(reply => reply.text())`, data)
 			b.want(`fetch("part.php").then(reply => reply.text())`, "<p>part")
 		}
+	})
+}
+
+func TestPageBehindAPassword(t *testing.T) {
+	a := served.Archive(t,
+		fixture("http://old.example/", `<title>quiet</title><link rel=stylesheet href=/s.css><img src=a.gif onload="document.title = 'ran'">
+			<iframe src=frame.html></iframe><script>document.title = "ran"</script>
+			<iframe srcdoc="<script>top.document.title = 'ran'</script>"></iframe>
+			<a target=_blank rel=opener href="javascript:opener.document.title = 'ran'">open</a>`),
+		fixture("http://old.example/s.css", "body { background: url(http://pics.example/back.gif) }"),
+		fixture("http://old.example/frame.html", `<script>top.document.title = "ran"</script><img src=b.gif>`),
+		fixture("http://old.example/a.gif", pixel), fixture("http://old.example/b.gif", pixel), fixture("http://pics.example/back.gif", pixel))
+	inWays(t, a, replay.Options{Password: "sesame"}, []string{byPath}, func(_ *testing.T, b *tab) {
+		b.do(chromedp.Navigate("http://anyone:sesame@" + b.server.Address + "/api/status"))
+		b.excuse("/api/status")
+		b.open("http://old.example/")
+		b.wantLoaded("http://old.example/a.gif", "http://old.example/b.gif", "http://pics.example/back.gif")
+		b.click("document.links[0]")
+		b.want("document.title", "quiet")
 	})
 }
