@@ -85,6 +85,9 @@ func TestMailbagGivesEachMessageOnce(t *testing.T) {
 			replies = append(replies, fmt.Sprint(r.Depth, " ", r.Date.Format("2 15:04")))
 		}
 		expectList(t, replies, "0 4 09:15", "1 4 10:40", "2 5 08:02")
+		if text, err := a.MessageText(t.Context(), &thread.Replies[0].Message); !strings.HasPrefix(text, "Bram,\nThe lighthouse") {
+			t.Errorf("the first says %q, %v", text, err)
+		}
 	}
 }
 
@@ -191,6 +194,15 @@ func TestMailUpkeep(t *testing.T) {
 	}
 }
 
+func TestMaildirMessageThatWasReadStaysOne(t *testing.T) {
+	a, dir := newArchive(t), writeFiles(t, tempDir(t), ".Sent/new/1", "Subject: s\n\ntext", ".Sent/cur/.keep", "")
+	addCaptures(t, a, dir)
+	ids := idsOf(listMail(t, a, index.MailQuery{Folder: "Sent"}))
+	check(t, os.Rename(filepath.Join(dir, ".Sent/new/1"), filepath.Join(dir, ".Sent/cur/1;2,S")))
+	addCaptures(t, a, dir)
+	expectList(t, idsOf(listMail(t, a, index.MailQuery{})), ids[0])
+}
+
 func TestInterruptedMailGoesOn(t *testing.T) {
 	const messages = 1500 // more than one batch of captures
 	a, dir := newArchive(t), writeFiles(t, tempDir(t), "Inbox", strings.Repeat(mboxOf("twin"), messages))
@@ -237,7 +249,7 @@ func TestMailIsNeverASite(t *testing.T) {
 	const letter = "From: a@example.org\nDate: 4 Mar 2019 09:00 +0000\nSubject: s\n\ntext"
 	a := newArchive(t)
 	addCaptures(t, a, writeFiles(t, tempDir(t), "example.org/ada/cur/1", letter, "example.org/ada/new/2", letter,
-		"imap.example.net/INBOX", mboxOf("s"), "saved/a.eml", letter, "saved/notes.html", "<p>notes"))
-	expectList(t, subjectsOf(listMail(t, a, index.MailQuery{})), "s", "s", "s", "s")
-	expectList(t, capturedURLs(t, a, index.Query{}))
+		"imap.example.net/INBOX", mboxOf("s"), "saved/a.eml", letter, "saved/notes.html", "<p>notes", "home/index.html", "<p>home", "home/Inbox", mboxOf("s")))
+	expectList(t, subjectsOf(listMail(t, a, index.MailQuery{})), "s", "s", "s", "s", "s")
+	expectList(t, capturedURLs(t, a, index.Query{}), "http://home.test/")
 }

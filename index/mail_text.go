@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/letter"
 	"revenant/index/internal/mailbox"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/ledger"
@@ -50,7 +51,7 @@ func (t *textIndex) analyseMessage(ctx context.Context, item *textItem) (outcome
 	if !found || err != nil {
 		return notAPage, err
 	}
-	body, err := a.bodyText(ctx, &Message{entry: e})
+	body, err := a.bodyText(ctx, &Message{entry: e}, false)
 	if err != nil {
 		return notAPage, err
 	}
@@ -77,14 +78,18 @@ func mailFields(e *mailbox.Entry) map[string]string {
 
 // MessageText returns the readable text of a message's body, with a line for each block.
 func (a *Archive) MessageText(ctx context.Context, m *Message) (string, error) {
-	document, err := a.bodyText(ctx, m)
+	document, err := a.bodyText(ctx, m, true)
 	return document.Body, err
 }
 
-func (a *Archive) bodyText(ctx context.Context, m *Message) (extract.Document, error) {
+// bodyText keeps the lines of plain text only if asked, since a phrase may run over two.
+func (a *Archive) bodyText(ctx context.Context, m *Message, keepLines bool) (extract.Document, error) {
 	body, err := a.MessageBody(ctx, m, nil)
 	if err != nil {
 		return extract.Document{}, err
+	}
+	if keepLines {
+		body = letter.BreakPlainLines(body)
 	}
 	if len(body) > extract.MaxMarkup {
 		body = embeddedData.ReplaceAll(body, nil)

@@ -17,6 +17,7 @@ import (
 	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
 	"revenant/replay"
+	"revenant/replay/internal/address"
 )
 
 type listedMail struct {
@@ -86,6 +87,7 @@ func TestMailOverHTTP(t *testing.T) {
 	s.Direct.Get(m.Href+"/resource?url=http://a.test/public").Want(t, 404, "*")
 	s.Direct.Get("/web/http://a.test/linked").Want(t, 404, "*")
 	s.Proxied.Get("http://a.test/linked").Want(t, 404, "*")
+	s.Proxied.Get("http://revenant"+m.Attachments[0].Href).Want(t, 200, dot)
 
 	public := served.Start(t, a, replay.Options{Public: true})
 	paths := []string{m.Href, m.Href + "/thread", m.BodyHref, m.Attachments[0].Href, m.Href + "/link?url=http://a.test/linked", "/web/mailto:1@a.test/body.html"}
@@ -101,6 +103,19 @@ func TestMailOverHTTP(t *testing.T) {
 	for _, path := range paths {
 		s.Direct.Get(path).Want(t, 451, "*")
 	}
+}
+
+func TestMailHasNoOriginOfItsOwn(t *testing.T) {
+	const body = "http://mailbag/1/body.html"
+	a := served.Archive(t, testkit.Record{URL: body, Body: "secret"}, testkit.Record{URL: "http://mailbag/1/headers.json", Body: "{}"})
+	s := served.Start(t, a, replay.Options{})
+	got := s.Proxied.Get(body, "Origin: http://mailbag")
+	if got.Want(t, 200, "secret", "Access-Control-Allow-Origin:"); !strings.Contains(got.Header.Get("Content-Security-Policy"), "script-src 'none'") {
+		t.Errorf("through the proxy: %v", got.Header)
+	}
+	s.Direct.Get("http://localhost:"+s.Port+"/web/"+body, "Sec-Fetch-Dest: document", "User-Agent: Chrome/140").Want(t, 200, "secret")
+	s.Direct.Get(address.Visit{Way: address.Origin, Port: s.Port, Labels: address.NewLabels()}.Address(body, "")).Want(t, 404, "*")
+	served.Start(t, a, replay.Options{Public: true}).Proxied.Get(body).Want(t, 404, "*")
 }
 
 func TestNamelessAttachmentBetweenTwoOthers(t *testing.T) {

@@ -46,7 +46,6 @@ func measureMailIn(b *bench, kind, path string, count int) error {
 		return err
 	}
 	b.atMost(kind+": until searchable", time.Since(started).Seconds(), 120, inSeconds)
-	b.cost(kind+": add", usage)
 	b.memory(kind+": add", usage, 1e9)
 	_, err = b.serving(archive, func(s *server) error {
 		for query, want := range map[string]int{corpus.MailMark(count - 1): 1, "type:mail": count} {

@@ -83,7 +83,8 @@ func (app *application) addCommand() *cobra.Command {
 		Long: `Add files and folders to the archive, and return when they are searchable.
 
 Revenant works out what is there: WARC, ARC and WACZ files, sites saved by wget,
-HTTrack, Warrick and others, plain folders, and any of these in a zip or tar.
+HTTrack, Warrick and others, plain folders, mail (mailbags, EML, mbox, Maildir),
+and any of these in a zip or tar.
 A file may also lie at an http://, https:// or s3:// address.
 Sources are only read, and must stay where they are. Adding one again costs little
 unless it has changed. Another --base-url, --captured or --collection replaces its

@@ -32,8 +32,8 @@ func (app *application) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "revenant",
 		Short: "Bring dead web sites back",
-		Long: `Revenant brings dead web sites back. Point it at whatever survived (WARC crawls, or
-a folder rescued from a web archive) and browse and search it as if it were live.
+		Long: `Revenant brings dead web sites back. Point it at whatever survived (WARC crawls, a
+folder rescued from a web archive, mail) and browse and search it as if it were live.
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was damaged.`,
 		Example: `  revenant serve ~/rescued       serve a folder, and print the address to open

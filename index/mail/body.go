@@ -50,7 +50,7 @@ func (d *draft) body() ([]byte, error) {
 
 // writePlain escapes a text, and makes links of the URLs in it.
 func writePlain(page *bytes.Buffer, text string) {
-	text = strings.TrimRight(text, "\n")
+	text = strings.TrimRight(text, " \t\n")
 	page.WriteString(plainStart)
 	done := 0
 	for _, at := range plainURL.FindAllStringIndex(text, -1) {

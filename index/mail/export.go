@@ -150,7 +150,11 @@ func (e *export) convertFile(file *os.File, info fs.FileInfo, folder string) err
 func (e *export) convert(d *draft, input, name string) error {
 	var failures []failure
 	err := publish(filepath.Join(e.dir, filepath.FromSlash(name)), func(w io.Writer) (err error) {
-		failures, err = d.write(e.ctx, warc.NewWriter(w), e.web)
+		out := outlets.Get().(*outlet)
+		out.Writer = w
+		if failures, err = d.write(e.ctx, out.records, e.web); err == nil {
+			outlets.Put(out)
+		}
 		return err
 	})
 	if err != nil {
@@ -169,6 +173,19 @@ func (e *export) convert(d *draft, input, name string) error {
 	}
 	return nil
 }
+
+// An outlet is a WARC writer that can be led to one file after another, since setting up its
+// compressor costs as much as a small message does.
+type outlet struct {
+	io.Writer
+	records *warc.Writer
+}
+
+var outlets = sync.Pool{New: func() any {
+	out := new(outlet)
+	out.records = warc.NewWriter(out)
+	return out
+}}
 
 // publish gives a file its name only when it is whole.
 func publish(name string, write func(io.Writer) error) error {

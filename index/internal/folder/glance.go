@@ -182,7 +182,7 @@ func (s *surveyor) walkStrangers(dir string, depth int, which guests, yield func
 			strange = s.isMail(path.Join(dir, own), entry)
 		case depth <= 1 && which != onlyContainers && sniffs < maxSniffs && typeByName(own) == "" && !isScriptPage(own):
 			sniffs++
-			strange = s.isContainer(path.Join(dir, own), entry)
+			strange = s.isContainer(path.Join(dir, own), entry) || s.isMail(path.Join(dir, own), entry)
 		}
 		if strange && !yield(path.Join(dir, own), entry) {
 			return false

@@ -139,9 +139,21 @@ func ReplaceContentIDs(body []byte, address func(id string) string) []byte {
 // swallowed matches an address or a URL in angle brackets, and the end tag that was made up for it.
 var swallowed = regexp.MustCompile(`<(/?)([^\s<>]+@[^\s<>]+|https?:[^<>]*)>`)
 
+var plainSection = []byte(`<section id="` + PlainTextID)
+
+// BreakPlainLines puts into the markup the line ends that a plain body shows by its style.
+func BreakPlainLines(body []byte) []byte {
+	start := bytes.Index(body, plainSection)
+	if start < 0 {
+		return body
+	}
+	text, rest, _ := bytes.Cut(body[start:], []byte("</section>"))
+	return slices.Concat(body[:start], bytes.ReplaceAll(text, []byte("\n"), []byte("<br>")), []byte("</section>"), rest)
+}
+
 // MendPlainText brings back what mailbagit turned into tags by not escaping a plain body.
 func MendPlainText(body []byte) []byte {
-	start := bytes.Index(body, []byte(`<section id="`+PlainTextID))
+	start := bytes.Index(body, plainSection)
 	if start < 0 {
 		return body
 	}

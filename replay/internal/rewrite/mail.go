@@ -16,7 +16,7 @@ const MailBase = "http://mailbag/"
 // mailPreamble opens links outside the reader's frame, and gives a body without styles a readable
 // one. The message's own rules outrank it.
 const mailPreamble = `<base target="_blank"><style>` +
-	`:where(html){background:#fff;color:#25222d;font:15px/1.5 system-ui,sans-serif}:where(body){margin:1rem 1.25rem}` +
+	`:where(html){color:#25222d;font:15px/1.5 system-ui,sans-serif}:where(body){margin:1rem 1.25rem}` +
 	`#mailbagPlainText{white-space:pre-wrap!important;overflow-wrap:anywhere}</style>`
 
 // MailBody copies a message's body, so that all its URLs lead to what was captured with it.
