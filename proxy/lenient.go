@@ -32,6 +32,7 @@ type lenientConn struct {
 	head     []byte // the part of a repaired head that is not yet passed on
 	body     int64  // bytes to pass on before the next head
 	tunnel   atomic.Bool
+	joiner
 }
 
 func newLenientConn(conn net.Conn) *lenientConn { return &lenientConn{Conn: conn} }
@@ -114,7 +115,9 @@ func headEnd(text []byte, from int) int {
 	}
 }
 
-func (c *lenientConn) Write(p []byte) (int, error) {
+func (c *lenientConn) Write(p []byte) (int, error) { return c.join(p, c.send) }
+
+func (c *lenientConn) send(p []byte) (int, error) {
 	if !c.tunnel.Load() { // the connection inside a tunnel sets the deadlines
 		if err := c.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
 			return 0, err

@@ -41,10 +41,12 @@ func Serve(ctx context.Context, listener net.Listener, handler *replay.Handler, 
 			if serving.Err() != nil {
 				panic(http.ErrAbortHandler)
 			}
-			route(w, r, handler, tunnels)
+			joinWrites(w, r, func() { route(w, r, handler, tunnels) })
 		}),
-		BaseContext:       func(net.Listener) context.Context { return serving },
-		ConnContext:       withTunnel,
+		BaseContext: func(net.Listener) context.Context { return serving },
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return withLenientConn(withTunnel(ctx, conn), conn)
+		},
 		MaxHeaderBytes:    headLimit,
 		ReadHeaderTimeout: headTimeout,
 		ReadTimeout:       readTimeout,
