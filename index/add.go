@@ -192,6 +192,11 @@ func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddRep
 	if p.options.Captures != nil {
 		p.options.Captures(report)
 	}
+	if report.stored() {
+		if err := a.keepRanking(ctx); err != nil {
+			return report, err
+		}
+	}
 	if !p.options.NoText && (!p.watching || report.stored()) {
 		err = a.indexAdded(ctx, &report, &p.options)
 	}

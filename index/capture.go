@@ -75,7 +75,7 @@ func formatDigest(d captures.Digest) string {
 	case "":
 		return ""
 	case "sha1":
-		return "sha1:" + base32.StdEncoding.EncodeToString([]byte(d.Sum))
+		return string(base32.StdEncoding.AppendEncode(append(make([]byte, 0, 40), "sha1:"...), []byte(d.Sum)))
 	default:
 		return d.Algorithm + ":" + hex.EncodeToString([]byte(d.Sum))
 	}

@@ -19,10 +19,10 @@ type Estimate struct {
 // What the estimates assume, from the benchmark's corpus of small pages and images.
 const (
 	bytesPerCapture      = 8 << 10
-	indexBytesPerCapture = 150
-	readBytesPerSecond   = 80 << 20 // on each core
-	textBytesPerSecond   = 8 << 20  // of source, on each core
-	sourceBytesPerText   = 4        // source bytes for each byte of the text index
+	indexBytesPerCapture = 140
+	readBytesPerSecond   = 100 << 20 // on each core
+	textBytesPerSecond   = 9 << 20   // of source, on each core
+	sourceBytesPerText   = 4         // source bytes for each byte of the text index
 	filesPerSecond       = 10_000
 )
 

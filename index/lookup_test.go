@@ -3,6 +3,7 @@ package index_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"revenant/index"
@@ -91,6 +92,30 @@ func TestLargestSites(t *testing.T) {
 	check(t, err)
 	if largest, total, err = a.LargestSites(t.Context(), ""); err != nil || total != 0 {
 		t.Errorf("after removal: %+v, %v", largest, err)
+	}
+}
+
+func TestAKeptRankingFollowsBlocksAndRemovals(t *testing.T) {
+	var crawl strings.Builder
+	for site := range 10_003 {
+		fmt.Fprintf(&crawl, "WARC/1.0\r\nWARC-Type: resource\r\nWARC-Date: 2005-06-01T00:00:00Z\r\nWARC-Target-URI: http://s%d.example/%d\r\n"+
+			"Content-Type: text/html\r\nContent-Length: 2\r\n\r\nhi\r\n\r\n", min(site, 10_001), site)
+	}
+	a, dir := newArchive(t), writeFiles(t, tempDir(t), "crawl.warc", crawl.String())
+	addCaptures(t, a, dir)
+	largest, total, err := a.LargestSites(t.Context(), "")
+	if err != nil || total != 10_002 || len(largest) != 200 || largest[0].URL != "http://s10001.example/" || largest[0].Pages != 2 {
+		t.Fatalf("got %d of %d, %v", len(largest), total, err)
+	}
+	_, err = a.Block(t.Context(), index.Block{URL: "http://s10001.example/"})
+	check(t, err)
+	if largest, _, err = a.LargestSites(t.Context(), ""); err != nil || largest[0].Pages != 1 {
+		t.Errorf("after a block: %+v, %v", largest[0], err)
+	}
+	_, err = a.Remove(t.Context(), []string{dir}, nil)
+	check(t, err)
+	if largest, total, err = a.LargestSites(t.Context(), ""); err != nil || total != 0 {
+		t.Errorf("after removal: %d of %d, %v", len(largest), total, err)
 	}
 }
 

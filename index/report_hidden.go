@@ -45,6 +45,8 @@ const (
 	maxEntries = 5
 	// entryCaptures is how many captures of a directory are looked at, in key order.
 	entryCaptures = 5000
+	// entryPages is how many of its pages, the most promising by their names, have their links read.
+	entryPages = 100
 )
 
 // entryNames begin the names that authors gave their front pages.
@@ -53,7 +55,8 @@ var entryNames = strings.Fields("index top home main default welcome start enter
 // An entry is a page that may be a directory's way in.
 type entry struct {
 	capture         Capture
-	linksTo, linked int // other pages of the directory
+	linksTo, linked int     // other pages of the directory
+	score           float64 // its promise, when last ranked
 }
 
 // Entries returns up to five pages under a directory that are most likely its way in, best first:
@@ -74,14 +77,22 @@ func (a *Archive) Entries(ctx context.Context, directory, collection string) ([]
 			break
 		}
 	}
-	for _, page := range pages {
+	ranked := slices.Collect(maps.Values(pages))
+	rank := func() {
+		for _, page := range ranked {
+			page.score = page.promise(len(pages))
+		}
+		slices.SortFunc(ranked, func(x, y *entry) int {
+			return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.capture.Key, y.capture.Key))
+		})
+	}
+	rank()
+	for _, page := range ranked[:min(len(ranked), entryPages)] {
 		if err := a.countLinks(ctx, page, pages); err != nil {
 			return nil, err
 		}
 	}
-	ranked := slices.SortedFunc(maps.Values(pages), func(x, y *entry) int {
-		return cmp.Or(cmp.Compare(y.promise(len(pages)), x.promise(len(pages))), cmp.Compare(x.capture.Key, y.capture.Key))
-	})
+	rank()
 	var best []Capture
 	for _, page := range ranked[:min(len(ranked), maxEntries)] {
 		best = append(best, page.capture)

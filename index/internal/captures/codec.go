@@ -37,11 +37,15 @@ func (e Encoder) Time(t time.Time) Encoder { return e.Int(t.Unix()) }
 // format can add fields at the end of a value.
 type Decoder struct {
 	rest    []byte
+	shared  string // if set, a copy that ends as rest does
 	corrupt bool
 }
 
 // Decode starts reading value.
 func Decode(value []byte) Decoder { return Decoder{rest: value} }
+
+// shareTexts makes one allocation serve all the texts that follow.
+func (d *Decoder) shareTexts() { d.shared = string(d.rest) }
 
 // Uint reads a number.
 func (d *Decoder) Uint() uint64 {
@@ -67,9 +71,11 @@ func (d *Decoder) Text() string {
 		d.rest, d.corrupt = nil, true
 		return ""
 	}
-	text := string(d.rest[:length])
-	d.rest = d.rest[length:]
-	return text
+	from := d.rest
+	if d.rest = d.rest[length:]; d.shared != "" {
+		return d.shared[len(d.shared)-len(from):][:length]
+	}
+	return string(from[:length])
 }
 
 // Time reads whole seconds, in UTC.

@@ -143,6 +143,7 @@ func decodeRow(key, value []byte) (Row, error) {
 	r := Row{Key: string(urlKey), Time: time.Unix(int64(k.ordered())+yearOne, 0).UTC()}
 	p := &r.Place
 	p.Spot = k.spot()
+	v.shareTexts()
 	r.URL, r.Flags, r.Status, r.MIME, r.Redirect = v.Text(), Flags(v.Uint()), int(v.Uint()), v.Text(), v.Text()
 	p.Form, p.Base, p.Name, p.ModTime, p.Correction = Form(v.Uint()), v.Int(), v.Text(), v.Int(), v.Int()
 	r.Digest = Digest{Algorithm: v.Text(), Sum: v.Text()}

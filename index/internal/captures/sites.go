@@ -52,7 +52,16 @@ func preferredHome(a, b string) string {
 
 // Sites yields the tallies by site key and then source, starting past the site with a given key.
 func (s *Store) Sites(afterKey string) iter.Seq2[SiteTally, error] {
-	return decoded(s.EntriesBetween(siteTable, afterKey+"\x01", ""), func(e Entry) (SiteTally, bool, error) {
+	return siteTallies(s.EntriesBetween(siteTable, afterKey+"\x01", ""))
+}
+
+// Site yields the tallies of one site.
+func (s *Store) Site(key string) iter.Seq2[SiteTally, error] {
+	return siteTallies(s.Entries(siteTable, terminated(key)))
+}
+
+func siteTallies(entries iter.Seq2[Entry, error]) iter.Seq2[SiteTally, error] {
+	return decoded(entries, func(e Entry) (SiteTally, bool, error) {
 		tally, err := decodeSiteTally(e.Value)
 		siteKey, rest, _ := bytes.Cut(e.Key, []byte{0})
 		key := Decode(rest)

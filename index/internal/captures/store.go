@@ -41,6 +41,7 @@ func Open(dir string) (*Store, error) {
 		MemTableSize:       16 << 20,
 		MaxOpenFiles:       400,
 		Merger:             siteMerger,
+		Cleaner:            logDeleter{},
 		Logger:             guard,
 		FS:                 guard,
 		EventListener:      &pebble.EventListener{BackgroundError: guard.backgroundError},
@@ -48,6 +49,7 @@ func Open(dir string) (*Store, error) {
 		L0StopWritesThreshold: 36,
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(8)
+	options.Levels[0].BlockSize = 8 << 10
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, err
@@ -185,3 +187,13 @@ func decoded[T any](entries iter.Seq2[Entry, error], decode func(Entry) (value T
 		}
 	}
 }
+
+// logDeleter deletes Pebble's old logs, tens of megabytes that it would keep for reuse. Pebble does
+// that only for a cleaner with an unexported method of ArchiveCleaner, which is embedded so deep
+// that it gives no other.
+type logDeleter struct {
+	pebble.DeleteCleaner
+	noRecycling
+}
+
+type noRecycling struct{ pebble.ArchiveCleaner }
