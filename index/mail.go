@@ -173,7 +173,7 @@ func (a *Archive) MessageBody(ctx context.Context, m *Message, address func(*Att
 }
 
 // Enclosed returns what was captured of a URL together with a message, at the end of any
-// redirects. Its status may be that of a refusal. No other call gives these captures.
+// redirects. Its status may be that of a refusal. Lookup never gives these captures.
 func (a *Archive) Enclosed(m *Message, url string) (c Capture, found bool, err error) {
 	const maxRedirects = 12
 	for range maxRedirects {
@@ -209,4 +209,36 @@ func (a *Archive) enclosedAt(m *Message, url string) (best Capture, found bool, 
 		}
 	}
 	return best, bestScore >= 0, nil
+}
+
+// MessageCaptures returns all of a message that is not blocked, in the order of a mail WARC: its
+// body, its attachments, what was captured together with it, and its header.
+func (a *Archive) MessageCaptures(m *Message) ([]Capture, error) {
+	var all []Capture
+	addOwn := func(offset int64) error {
+		if offset < 0 {
+			return nil
+		}
+		c, visible, err := a.captureAt(m.entry.Spot(offset))
+		if visible {
+			all = append(all, c)
+		}
+		return err
+	}
+	if err := addOwn(m.entry.Body); err != nil {
+		return nil, err
+	}
+	for _, attached := range m.Attachments {
+		all = append(all, attached.Capture)
+	}
+	for row, err := range a.store.Rows(captures.Range{From: enclosedKey(m.ID, ""), To: enclosedKey(m.ID, everyKey.To)}) {
+		if err != nil {
+			return nil, err
+		}
+		if c, visible := a.capture(&row); visible && !a.blocked.Load().covers(urlkey.Key(c.URL)) {
+			all = append(all, c)
+		}
+	}
+	err := addOwn(m.entry.Headers)
+	return all, err
 }

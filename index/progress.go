@@ -17,6 +17,7 @@ const (
 	Indexing  Phase = "indexing"  // captures whose text is done
 	Verifying Phase = "verifying" // captures
 	Removing  Phase = "removing"  // captures
+	Exporting Phase = "exporting" // captures
 )
 
 // Progress says how far a piece of long work has come.

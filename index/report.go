@@ -6,12 +6,11 @@ import (
 	"iter"
 	"path/filepath"
 
-	"revenant/index/internal/scratch"
 	"revenant/index/urlkey"
+	"revenant/internal/scratch"
 )
 
-// scratchFolder holds what reports sort. It is emptied when the archive is opened.
-const scratchFolder = "scratch"
+const scratchFolder = scratch.Folder
 
 func (a *Archive) newSorter() (*scratch.Sorter, error) {
 	return scratch.New(filepath.Join(a.dir, scratchFolder))

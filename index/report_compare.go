@@ -8,8 +8,8 @@ import (
 	"iter"
 
 	"revenant/index/internal/cdxfile"
-	"revenant/index/internal/scratch"
 	"revenant/index/urlkey"
+	"revenant/internal/scratch"
 )
 
 // A Difference is a URL that only one of two archives has.

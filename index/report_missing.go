@@ -11,10 +11,10 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"revenant/index/internal/captures"
-	"revenant/index/internal/scratch"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/ledger"
 	"revenant/index/urlkey"
+	"revenant/internal/scratch"
 )
 
 // A MissingURL is wanted by the archive's pages, or by a recovery's log, and has no content here.

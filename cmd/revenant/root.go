@@ -48,7 +48,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was damaged.
 	root.PersistentFlags().StringVar(&app.archive, "archive", "", "the archive's `folder` (default $REVENANT_ARCHIVE, or ./"+defaultArchive+")")
 	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Add, browse and search:"}, &cobra.Group{ID: groupUpkeep, Title: "Look after the archive:"})
 	root.AddCommand(
-		app.serveCommand(), app.browseCommand(), app.addCommand(), app.searchCommand(), app.getCommand(), app.cdxCommand(), app.mailCommand(),
+		app.serveCommand(), app.browseCommand(), app.addCommand(), app.searchCommand(), app.getCommand(), app.cdxCommand(),
+		app.exportCommand(), app.mailCommand(),
 		app.statusCommand(), app.verifyCommand(), app.reindexCommand(), app.removeCommand(), app.relocateCommand(),
 		app.blockCommand(), app.unblockCommand(), app.reportCommand(),
 		app.caCommand(), app.versionCommand(), app.completionCommand(),

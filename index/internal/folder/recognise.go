@@ -24,6 +24,9 @@ func (s *surveyor) recognise(g *glance) *Site {
 
 // toolSite recognises a folder whose name or log says where it came from.
 func (s *surveyor) toolSite(g *glance) *Site {
+	if site := s.exportedSite(g); site != nil {
+		return site
+	}
 	if site := s.warrick2(g); site != nil {
 		return site
 	}

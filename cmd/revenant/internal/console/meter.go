@@ -19,7 +19,7 @@ const (
 
 var phaseLabels = map[index.Phase]string{
 	index.Surveying: "Looking", index.Reading: "Reading", index.Indexing: "Indexing text",
-	index.Verifying: "Verifying", index.Removing: "Removing",
+	index.Verifying: "Verifying", index.Removing: "Removing", index.Exporting: "Exporting",
 }
 
 // A meter follows one phase of work.

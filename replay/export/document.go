@@ -1,0 +1,99 @@
+package export
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+
+	"revenant/index"
+	"revenant/index/charset"
+	"revenant/index/links"
+)
+
+const (
+	htmlType   = "text/html"
+	xhtmlType  = "application/xhtml+xml"
+	svgType    = "image/svg+xml"
+	cssType    = "text/css"
+	scriptType = "text/javascript"
+)
+
+func isPage(mime string) bool { return mime == htmlType || mime == xhtmlType }
+
+// walks has a method for each type that can hold links.
+var walks = map[string]func(links.Walker, io.Writer, io.Reader) error{
+	htmlType: links.Walker.HTML, xhtmlType: links.Walker.XML, svgType: links.Walker.XML,
+	cssType: links.Walker.CSS, scriptType: links.Walker.Script,
+}
+
+// typeOf returns the type that a browser would take a capture for.
+func (e *exporter) typeOf(c *answer) string {
+	vague := c.MIME == "" || c.MIME == "text/plain" || c.MIME == "application/octet-stream" || c.MIME == "application/x-pointplus"
+	switch {
+	case vague && strings.EqualFold(path.Ext(parseAddress(c.URL).path), ".css"):
+		return cssType
+	case strings.HasSuffix(c.MIME, "javascript") || strings.HasSuffix(c.MIME, "ecmascript"):
+		return scriptType
+	case c.MIME != "":
+		return c.MIME
+	}
+	d, err := e.open(c)
+	if err != nil {
+		return "" // Writing it gives the cause.
+	}
+	defer d.Close()
+	mime, _, _ := strings.Cut(http.DetectContentType(d.head), ";")
+	return mime
+}
+
+// A document is a payload as its author wrote it.
+type document struct {
+	*bufio.Reader
+	payload  io.Closer
+	response *index.Response
+	head     []byte // valid until the first read
+}
+
+func (e *exporter) open(c *answer) (*document, error) {
+	response, payload, err := e.resolver.Open(e.ctx, c.stored)
+	if err != nil {
+		return nil, err
+	}
+	window := windows.Get().(*bufio.Reader)
+	d := &document{Reader: window, payload: payload, response: response}
+	window.Reset(interruptible{e.ctx, payload})
+	if d.head, err = window.Peek(charset.Window); err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+var windows = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, charset.Window) }}
+
+func (d *document) Close() error {
+	d.Reset(nil)
+	windows.Put(d.Reader)
+	return d.payload.Close()
+}
+
+func (d *document) charset() charset.Charset {
+	return charset.Detect(d.head, d.response.Header.Get("Content-Type"))
+}
+
+// An interruptible reader fails once its context has ended.
+type interruptible struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
+}
