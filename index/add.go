@@ -186,6 +186,9 @@ func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddRep
 	if err == nil {
 		err = a.purgeRetired(ctx, work)
 	}
+	if err == nil && report.stored() {
+		_, err = a.MailFolders(ctx)
+	}
 	if err := errors.Join(err, a.store.Sync()); err != nil {
 		return report, err
 	}

@@ -7,9 +7,7 @@ import (
 	"iter"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/letter"
@@ -126,41 +124,6 @@ func (a *Archive) listedMail(ctx context.Context) iter.Seq2[listedMessage, error
 func (a *Archive) HasMail() bool {
 	found, _ := yieldsAny(a.listedMail(context.Background())) // Listing the mail gives the cause of a failure.
 	return found
-}
-
-// folderCounts keeps the result of MailFolders while the captures and the blocks stay the same.
-type folderCounts struct {
-	lock    sync.Mutex
-	version uint64
-	blocks  *blockList
-	folders []MailFolder
-}
-
-// MailFolders returns the folders that hold messages, by bag and name.
-func (a *Archive) MailFolders(ctx context.Context) ([]MailFolder, error) {
-	kept := &a.mailFolders
-	kept.lock.Lock()
-	defer kept.lock.Unlock()
-	version, blocks := a.store.Version(), a.blocked.Load()
-	if version == kept.version && blocks == kept.blocks {
-		return slices.Clone(kept.folders), nil
-	}
-	counts := map[MailFolder]int{}
-	for listed, err := range a.listedMail(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		counts[listed.folder]++
-	}
-	kept.version, kept.blocks, kept.folders = version, blocks, nil
-	for folder, count := range counts {
-		folder.Messages = count
-		kept.folders = append(kept.folders, folder)
-	}
-	slices.SortFunc(kept.folders, func(x, y MailFolder) int {
-		return cmp.Or(strings.Compare(x.Bag, y.Bag), strings.Compare(x.Folder, y.Folder), strings.Compare(x.Collection, y.Collection))
-	})
-	return slices.Clone(kept.folders), nil
 }
 
 func folderOf(source *captures.Source, line *mailbox.Line) MailFolder {

@@ -177,6 +177,7 @@ func TestMailUpkeep(t *testing.T) {
 	_, err = a.Reindex(t.Context(), index.AddOptions{})
 	check(t, err)
 	expectList(t, idsOf(listMail(t, a, index.MailQuery{Bag: moved, Folder: "Inbox", Text: "text"})), ids...)
+	expectList(t, idsOf(listMail(t, a, index.MailQuery{Bag: moved})), ids...)
 	checked, err := a.Verify(t.Context(), func(p index.Problem) { t.Error(p) }, nil)
 	if err != nil || checked != 4 {
 		t.Errorf("checked %d: %v", checked, err)
