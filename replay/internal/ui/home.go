@@ -29,6 +29,9 @@ type homeView struct {
 	Proxy     proxySetup
 }
 
+// Notes counts those of the sources and those on text, which the problems page lists together.
+func (v *homeView) Notes() int64 { return v.Status.Notes + v.Status.TextUnreadable + v.Status.TextCut }
+
 func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 	v := &homeView{frame: frame{links: linksOf(r), OwnsFind: true}, Public: u.options.Public, Status: u.archive.Status(), Proxy: u.proxySetup(r)}
 	v.Work = describeWork(v.Status.Work)

@@ -97,6 +97,20 @@ func TestTitleOfARevisitGoesWithItsBlockedOriginal(t *testing.T) {
 	}
 }
 
+func TestSiteWithNothingLeftHasNoCard(t *testing.T) {
+	f := newFixture(t, Options{}, titled("http://taro.test/diary.html", "Diary", "text"), gif("http://pictures.test/a.gif"))
+	if _, err := f.archive.Block(t.Context(), index.Block{URL: "http://taro.test/diary.html"}); err != nil {
+		t.Fatal(err)
+	}
+	f.get("/").says(http.StatusOK, "pictures.test").lacks("taro.test")
+	f.get("/_/sites").says(http.StatusOK, "pictures.test").lacks("taro.test")
+}
+
+func TestHomeCountsNotesOnText(t *testing.T) {
+	broken := record{URL: "http://example.org/a.pdf", Header: []string{"Content-Type: application/pdf"}, Body: "%PDF-1.4"}
+	newFixture(t, Options{}, broken).withText().get("/").says(http.StatusOK, "0 problems, 1 note")
+}
+
 // proxyState records what the forms change.
 type proxyState struct {
 	date    period.Period

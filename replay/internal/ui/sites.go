@@ -53,8 +53,8 @@ func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]siteCard, error) {
-	cards := make([]siteCard, len(sites))
-	for i, site := range sites {
+	cards := make([]siteCard, 0, len(sites))
+	for _, site := range sites {
 		card := siteCard{Site: site, Tree: l.Tree(site.URL)}
 		home, err := u.indexPage(ctx, index.Query{Collection: l.Collection}, site.Key)
 		entries := []index.Capture{home.Capture}
@@ -64,6 +64,9 @@ func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]site
 		if err != nil {
 			return nil, err
 		}
+		if len(entries) == 0 && u.allWithheld(ctx, site) {
+			continue
+		}
 		card.Href = card.Tree
 		if len(entries) > 0 {
 			card.Title, card.Href = u.title(ctx, entries[0]), l.Replay(entries[0])
@@ -71,9 +74,17 @@ func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]site
 		if card.Title == "" {
 			card.Title = strings.TrimSuffix(readable(strings.TrimPrefix(site.URL, "https://")), "/")
 		}
-		cards[i] = card
+		cards = append(cards, card)
 	}
 	return cards, nil
+}
+
+// allWithheld reports whether blocks inside a site leave nothing of it.
+func (u *UI) allWithheld(ctx context.Context, site index.Site) bool {
+	for range u.archive.Lookup(ctx, index.Query{URL: site.URL, Match: urlkey.Prefix}) {
+		return false
+	}
+	return true
 }
 
 // title returns a page's title. A list is still of use without it, so a page that cannot be read

@@ -154,6 +154,8 @@ func (p *parser) take(t token) {
 		p.Has.add(t.negated, "attachment")
 	case t.operator == "has":
 		p.hint(fmt.Sprintf("has:%s was ignored: only has:attachment is known.", value))
+	case t.negated && (t.operator == "from" || t.operator == "to"):
+		p.hint(fmt.Sprintf("-%s:%s was ignored: a date cannot be left out, so use from: or to: alone.", t.operator, value))
 	case t.operator == "from", t.operator == "to":
 		p.takeDate(t.operator, narrow(value))
 	default:
