@@ -46,6 +46,10 @@ func (x *exchange) confine(header http.Header, c *index.Capture) {
 		origins := "'self' http://*" + strings.Replace(x.home(), "http://", ".", 1)
 		header.Set("Content-Security-Policy", "default-src "+origins+inline+"; form-action "+origins)
 	default:
+		// Browsers move pages to HTTPS unasked, and would then refuse their HTTP scripts and frames.
+		if strings.HasPrefix(x.url, "https:") && strings.HasPrefix(c.URL, "http:") && x.r.Header.Get("Sec-Fetch-Mode") == "navigate" {
+			header.Set("Content-Security-Policy", "upgrade-insecure-requests")
+		}
 		return // through the proxy, all that a page asks for comes here
 	}
 	header.Set("X-Dns-Prefetch-Control", "off")

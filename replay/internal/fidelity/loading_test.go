@@ -63,3 +63,13 @@ func TestPageBehindAPassword(t *testing.T) {
 		b.want("document.title", "quiet")
 	})
 }
+
+func TestPageMovedToHTTPS(t *testing.T) {
+	a := served.Archive(t,
+		fixture("http://old.example/", `<script src=http://cgi.example/s.js></script><iframe src=http://old.example/frame.html></iframe>`),
+		fixture("http://cgi.example/s.js", "1"), fixture("http://old.example/frame.html", "<p>"))
+	inWays(t, a, replay.Options{}, []string{byProxy}, func(_ *testing.T, b *tab) {
+		b.open("https://old.example/")
+		b.wantLoaded("http://cgi.example/s.js", "http://old.example/frame.html")
+	})
+}
