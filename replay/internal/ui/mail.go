@@ -47,10 +47,13 @@ func (u *UI) hasMail() bool { return !u.options.Public && u.archive.HasMail() }
 
 func (u *UI) mailList(w http.ResponseWriter, r *http.Request) error {
 	values, page := r.URL.Query(), pageNumber(r)
-	v := &mailView{frame: frame{links: linksOf(r), Title: "Mail", OwnsFind: true}, Status: u.archive.Status()}
+	v := &mailView{frame: frame{links: linksOf(r), Title: "Mail", OwnsFind: true}}
 	v.Asked = index.MailQuery{
 		Text: strings.TrimSpace(strings.ToValidUTF8(values.Get("q"), "\uFFFD")), Bag: values.Get("bag"), Folder: values.Get("folder"),
 		Collection: v.Collection, Limit: messagesPerPage, Offset: (page - 1) * messagesPerPage,
+	}
+	if v.Asked.Text != "" { // the status takes longer with every source, and only a search needs it
+		v.Status = u.archive.Status()
 	}
 	folders, err := u.archive.MailFolders(r.Context())
 	if err != nil {
