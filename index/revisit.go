@@ -16,7 +16,7 @@ import (
 )
 
 // ErrNoOriginal is returned for a revisit whose payload is in no source that was added.
-var ErrNoOriginal = errors.New("the capture is a revisit, and the record that holds its content has not been added")
+var ErrNoOriginal = errors.New("the capture is a revisit, and the record that holds its content has not been added, or is withheld")
 
 // Original returns the capture that holds c's payload, which is c itself unless it is a revisit.
 // A revisit never borrows a private or blocked payload.

@@ -5,6 +5,9 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -74,8 +77,12 @@ func forBlockTargets(a *index.Archive, typed string, act func(target string) err
 	if errors.Is(err, index.ErrNoMessage) {
 		return fmt.Errorf("%s: %w; a message's id is the end of its address in the reader, /mail/ID", console.Plain(typed), err)
 	}
-	if targets == nil {
-		targets = []string{urlkey.Normalize(typed)}
+	if targets == nil && err == nil {
+		url, err := blockedURL(typed)
+		if err != nil {
+			return err
+		}
+		return act(url)
 	}
 	for _, target := range targets {
 		if err == nil {
@@ -83,6 +90,26 @@ func forBlockTargets(a *index.Archive, typed string, act func(target string) err
 		}
 	}
 	return err
+}
+
+var waybackPrefix = regexp.MustCompile(`^(https?://[^/]+)?/web/(\d{4,14}([a-z]{2}_)?\*?/|\*/)?(https?://)`)
+
+// blockedURL reads an address as people paste it, and refuses one that would silently cover nothing.
+func blockedURL(typed string) (string, error) {
+	url := urlkey.Normalize(waybackPrefix.ReplaceAllString(strings.TrimSpace(typed), "$4"))
+	if strings.HasSuffix(url, "/*") {
+		url = strings.TrimSuffix(url, "*")
+	}
+	_, rest, _ := strings.Cut(url, "://")
+	switch host, _, _ := strings.Cut(rest, "/"); {
+	case strings.Contains(host, "*") || strings.HasSuffix(url, "*"):
+		return "", usageError("%s has a wildcard, but a block is one address and all beneath it: name each host or folder", typed)
+	case strings.ContainsAny(host, " \t"):
+		return "", usageError("%q is not an address: give one such as www.example.org/~kim/", typed)
+	case strings.Contains(host, ".localhost"):
+		return "", usageError("%s is where this server shows the page: give the page's original address", typed)
+	}
+	return url, nil
 }
 
 func listBlocks(a *index.Archive, out control.Output) error {
@@ -117,6 +144,9 @@ func (app *application) unblockCommand() *cobra.Command {
 }
 
 func (j *unblockJob) Run(_ context.Context, a *index.Archive, out control.Output) error {
+	if slices.ContainsFunc(a.Blocks(), func(b index.Block) bool { return b.URL == j.URL }) {
+		return unblock(a, j.URL, out) // As listed, which for a pywb rule may be with a wildcard.
+	}
 	return forBlockTargets(a, j.URL, func(target string) error { return unblock(a, target, out) })
 }
 

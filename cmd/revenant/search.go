@@ -48,6 +48,12 @@ Put -- before a query that begins with a hyphen.`,
 			return app.run(command.Context(), job)
 		},
 	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.Contains(err.Error(), "unknown shorthand flag") {
+			return fmt.Errorf("%w; to leave a word out, put the whole query in quotes", err)
+		}
+		return err
+	})
 	command.Flags().IntVar(&job.Query.Limit, "limit", 10, "how many hits to print")
 	command.Flags().IntVar(&job.Query.Offset, "offset", 0, "how many hits to skip first")
 	command.Flags().StringVar(&job.Query.Collection, "collection", "", "search only the collection with this `name`")
