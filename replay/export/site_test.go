@@ -87,7 +87,8 @@ func TestEveryURLGetsAFileOfItsOwnInside(t *testing.T) {
 				t.Errorf("keep=%t: %.60s has no file", keep, record.URL)
 			}
 		}
-		if !keep && (len(folded) != len(records) || files["x/y/index.html"] != "<p>" || files["x/y/a-x.html"] != "<p>a-x.html") {
+		// The one more is the list of files.
+		if !keep && (len(folded) != len(records)+1 || files["x/y/index.html"] != "<p>" || files["x/y/a-x.html"] != "<p>a-x.html") {
 			t.Errorf("the names are %.60q", slices.Sorted(maps.Keys(files)))
 		}
 	}

@@ -92,9 +92,9 @@ func TestARealCrawlWithRevisits(t *testing.T) {
 	t.Parallel()
 	a := served.Archive(t)
 	served.Add(t, a, index.AddOptions{}, testkit.Sample(t, "public/pywb/iana.warc.gz"), testkit.Sample(t, "public/pywb/dupes.warc.gz"))
-	path := exported(t, a, Options{URL: "iana.org", Format: WARC})
+	path := exported(t, a, Options{URL: "iana.org/_img", Format: WARC})
 	validate(t, check(os.ReadFile(path))(t))
-	site := index.Query{Spans: urlkey.Beneath("iana.org")}
+	site := index.Query{Spans: urlkey.Beneath("iana.org/_img")}
 	if diff := cmp.Diff(holdings(t, a, site), holdings(t, added(t, path), site)); diff != "" {
 		t.Error(diff)
 	}
