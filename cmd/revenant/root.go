@@ -49,7 +49,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was damaged.
 	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Add, browse and search:"}, &cobra.Group{ID: groupUpkeep, Title: "Look after the archive:"})
 	root.AddCommand(
 		app.serveCommand(), app.browseCommand(), app.addCommand(), app.searchCommand(), app.getCommand(), app.cdxCommand(),
-		app.exportCommand(), app.mailCommand(),
+		app.recoverCommand(), app.exportCommand(), app.mailCommand(),
 		app.statusCommand(), app.verifyCommand(), app.reindexCommand(), app.removeCommand(), app.relocateCommand(),
 		app.blockCommand(), app.unblockCommand(), app.reportCommand(),
 		app.caCommand(), app.versionCommand(), app.completionCommand(),
@@ -62,7 +62,7 @@ func (app *application) execute(ctx context.Context, args []string) error {
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = "" // Being started from a file manager is one of the ways in.
 	root := app.rootCommand()
-	root.SetArgs(droppedAsServe(root, args))
+	root.SetArgs(withWarrickFlags(root, droppedAsServe(root, args)))
 	root.SetOut(app.console)
 
 	// Whatever fails before a command begins to run is a mistake in the command line.

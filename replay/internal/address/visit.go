@@ -1,8 +1,9 @@
 package address
 
 import (
-	"fmt"
 	"strings"
+
+	"revenant/index/urlkey"
 )
 
 // Reserved starts the paths that are Revenant's own on every replayed origin.
@@ -63,19 +64,4 @@ func (v Visit) portSuffix() string {
 
 // Escape returns an address fit for a header, between angle brackets or not: controls, spaces,
 // quotes, brackets and bytes outside ASCII are escaped, as is a % that starts no escape.
-func Escape(address string) string {
-	var escaped []byte
-	copied := 0
-	for i := range len(address) {
-		c := address[i]
-		stray := c == '%' && (i+3 > len(address) || strings.TrimLeft(address[i+1:i+3], "0123456789abcdefABCDEF") != "")
-		if stray || c <= ' ' || c >= 0x7f || c == '"' || c == '<' || c == '>' {
-			escaped = fmt.Appendf(append(escaped, address[copied:i]...), "%%%02X", c)
-			copied = i + 1
-		}
-	}
-	if escaped == nil {
-		return address
-	}
-	return string(append(escaped, address[copied:]...))
-}
+func Escape(address string) string { return urlkey.Escape(address) }

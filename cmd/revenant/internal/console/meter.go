@@ -17,9 +17,12 @@ const (
 	lineInterval = 2 * time.Second
 )
 
+// Recovering is the phase of fetching from web archives. It counts URLs.
+const Recovering index.Phase = "recovering"
+
 var phaseLabels = map[index.Phase]string{
 	index.Surveying: "Looking", index.Reading: "Reading", index.Indexing: "Indexing text",
-	index.Verifying: "Verifying", index.Removing: "Removing", index.Exporting: "Exporting",
+	index.Verifying: "Verifying", index.Removing: "Removing", index.Exporting: "Exporting", Recovering: "Recovering",
 }
 
 // A meter follows one phase of work.
@@ -56,6 +59,8 @@ func (m *meter) amount(n int64) string {
 		return humanize.Bytes(uint64(n))
 	case index.Surveying:
 		return Count(n, "file")
+	case Recovering:
+		return Count(n, "URL")
 	default:
 		return Count(n, "capture")
 	}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"revenant/cmd/revenant/internal/console"
+	"revenant/index"
+	"revenant/index/recovery"
+)
+
+// recoverOutput shows a recovery on the console, and copies that to a log if there is one.
+type recoverOutput struct {
+	localOutput
+	log  *console.Console
+	file *os.File
+}
+
+func newRecoverOutput(c *console.Console, logPath string) (out *recoverOutput, err error) {
+	out = &recoverOutput{localOutput: localOutput{c}, log: console.New(io.Discard, io.Discard)}
+	if logPath != "" {
+		out.file, err = os.OpenFile(logPath, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+		out.log = console.New(out.file, out.file)
+	}
+	return out, err
+}
+
+func (o *recoverOutput) Write(p []byte) (int, error) {
+	return io.MultiWriter(o.Console, o.log).Write(p)
+}
+
+func (o *recoverOutput) Note(line string) {
+	o.Console.Note(line)
+	o.log.Note(line)
+}
+
+// close logs how the command ended, and returns that.
+func (o *recoverOutput) close(outcome error) error {
+	if o.file == nil {
+		return outcome
+	}
+	if outcome != nil && outcome.Error() != "" {
+		o.log.Note("revenant: " + outcome.Error())
+	}
+	return errors.Join(outcome, o.file.Close())
+}
+
+func (o *recoverOutput) years(years []recovery.Year) {
+	const widest = 30
+	if len(years) == 0 {
+		fmt.Fprintln(o, "No captures are listed.")
+		return
+	}
+	most := 0
+	for _, y := range years {
+		most = max(most, y.Captures)
+	}
+	fmt.Fprintln(o, "Captures by year (--dates leaves years out):")
+	for _, y := range years {
+		bar := strings.Repeat("#", 1+(widest-1)*y.Captures/most)
+		fmt.Fprintf(o, "  %d  %-*s  %s of %s\n", y.Year, widest, bar, console.Count(y.Captures, "capture"), console.Count(y.URLs, "URL"))
+	}
+}
+
+func (o *recoverOutput) progress(p recovery.Progress) {
+	done := int64(p.Recovered + p.Kept + p.Missing)
+	o.Progress(index.Progress{Phase: console.Recovering, Done: done, Total: done + int64(p.Queued)})
+}
+
+func (o *recoverOutput) missing(url, why string) {
+	fmt.Fprintln(o, console.Plain("MISSING "+url+": "+why))
+}
+
+func describeRecovery(r *recovery.Result) string {
+	text := "Recovered " + console.Count(r.Recovered, "URL")
+	if r.WARC != "" {
+		text += " into " + r.WARC
+	}
+	if r.Kept > 0 {
+		text += "; " + humanize.Comma(int64(r.Kept)) + " kept from earlier runs"
+	}
+	if r.Trapped > 0 {
+		text += "; " + humanize.Comma(int64(r.Trapped)) + " left in crawler traps"
+	}
+	text += "; " + humanize.Comma(int64(r.Missing)) + " missing."
+	if r.Summary != "" {
+		text += " The summary is " + r.Summary + "."
+	}
+	return text
+}

@@ -1,0 +1,108 @@
+package recovery
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"net/http"
+	"strings"
+
+	"revenant/index/charset"
+	"revenant/index/links"
+	"revenant/index/recovery/internal/repo"
+	"revenant/index/urlkey"
+	"revenant/index/warc"
+)
+
+// A document is a recovered response.
+type document struct {
+	url    string
+	status int
+	fields []warc.Field
+	coding string
+	body   io.Reader
+}
+
+// follow queues what a recovered target leads to. All of it is sought in the repositories.
+func (r *run) follow(t target, d document) (err error) {
+	if d.status/100 == 3 {
+		return r.followRedirect(t, urlkey.Resolve(d.url, warc.Get(d.fields, "Location")))
+	}
+	if r.Holes != nil {
+		return nil
+	}
+	readErr := r.walker.walk(d, func(l links.Link) {
+		switch {
+		case err != nil:
+		case l.Kind.Embedded():
+			err = r.want(target{URL: l.URL, Embedded: true, Hops: t.Hops + 1})
+		case l.Kind == links.Refresh && !r.Recursive && r.scope.contains(l.URL):
+			err = r.want(target{URL: l.URL, Hops: t.Hops + 1})
+		case (l.Kind == links.Page || l.Kind == links.Refresh) && r.Recursive && !r.frontier.recent[l.URL] && r.scope.contains(l.URL):
+			err = r.want(target{URL: l.URL})
+		}
+	})
+	if readErr != nil {
+		r.Note("Note: not all links of " + d.url + " could be read: " + readErr.Error() + ".")
+	}
+	return err
+}
+
+func (r *run) followRedirect(t target, location string) error {
+	if t.Embedded || r.scope.contains(location) || t.Start && urlkey.Key(urlkey.Site(location)) == urlkey.Key(urlkey.Site(t.URL)) {
+		t.URL, t.Hops, t.Lane = location, t.Hops+1, fresh
+		return r.want(t)
+	}
+	if t.Start {
+		r.Note("Note: all that was archived of " + t.URL + " is a redirect to " + location + ", which you may want to recover.")
+	}
+	return nil
+}
+
+// A linkReader finds the links of one document after another.
+type linkReader struct{ buffer *bufio.Reader }
+
+func (l *linkReader) walk(d document, visit func(links.Link)) error {
+	walker := links.Walker{Base: d.url, Visit: func(link links.Link) (string, bool) {
+		visit(link)
+		return "", false
+	}}
+	if refresh := warc.Get(d.fields, "Refresh"); refresh != "" {
+		walker.Refresh(refresh)
+	}
+	contentType := warc.Get(d.fields, "Content-Type")
+	if contentType != "" && walkFor(contentType, d.url) == nil {
+		return nil
+	}
+	body, err := warc.Decode(d.body, d.coding)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	if l.buffer == nil {
+		l.buffer = bufio.NewReaderSize(nil, charset.Window)
+	}
+	l.buffer.Reset(body)
+	head, _ := l.buffer.Peek(charset.Window) // the walk meets the same error
+	walk := walkFor(cmp.Or(contentType, http.DetectContentType(head)), d.url)
+	if walk == nil {
+		return nil
+	}
+	walker.Charset = charset.Detect(head, contentType)
+	return walk(walker, io.Discard, l.buffer)
+}
+
+// walkFor returns nil for a type that has no links.
+func walkFor(contentType, url string) func(links.Walker, io.Writer, io.Reader) error {
+	switch mime := repo.MediaType(contentType); {
+	case mime == "text/html":
+		return links.Walker.HTML
+	case mime == "application/xhtml+xml", mime == "image/svg+xml":
+		return links.Walker.XML
+	case mime == "text/css", extension(url) == "css":
+		return links.Walker.CSS
+	case strings.HasSuffix(mime, "javascript"):
+		return links.Walker.Script
+	}
+	return nil
+}

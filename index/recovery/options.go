@@ -1,0 +1,135 @@
+// Package recovery fetches a lost site from web archives into a WARC, and writes the summary that
+// Warrick wrote. It asks only the repositories that it is given, and never the site itself.
+package recovery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"revenant/index/period"
+	"revenant/index/recovery/internal/repo"
+	"revenant/index/urlkey"
+)
+
+// Options say what to recover, from where, and how politely. The functions may be nil.
+type Options struct {
+	URL       string
+	Recursive bool // follow links at or beneath the URL
+	Complete  bool // Recursive, and also take all that is listed there
+	// Holes, if set, names the URLs to fetch, and no link is followed. It is asked again after
+	// each call of Add, until it names nothing new.
+	Holes func(ctx context.Context, emit func(Hole) error) error
+
+	// Repositories are names, base URLs and TimeMap prefixes, with commas between them.
+	Repositories string
+	Dates        period.Period
+	PreferNewest bool // let a newer conversion to HTML beat the original
+	IgnoreCase   bool
+	NoClobber    bool // keep what earlier runs left in Out
+	FollowTraps  bool
+	ListOnly     bool // stop after Listed
+
+	UserAgent string
+	Delay     time.Duration // between requests to one repository
+	Budget    int           // requests to one repository in 24 hours; 0 for no limit
+	BudgetDir string        // where they are counted, for all recoveries
+	NoWait    bool          // end with ErrUnfinished in place of a long sleep
+
+	Out string // the folder for the WARC and the summary
+	// Add is given the WARCs that hold the site: at the end, and before a long sleep.
+	Add func(ctx context.Context, paths []string) error
+
+	Listed   func([]Year) // before anything is fetched
+	Progress func(Progress)
+	Missing  func(url, why string) // at the end, for each URL
+	Note     func(line string)
+	Debug    func(line string) // for each request
+
+	sleep func(context.Context, time.Duration) error
+}
+
+// A Hole is a URL that a site lacks.
+type Hole struct {
+	URL      string
+	Near     time.Time // the copy nearest to this is wanted; the newest if it is zero
+	Embedded bool      // it is fetched even if it lies outside the site
+}
+
+// A Year is what the repositories list of the site in one year.
+type Year struct{ Year, Captures, URLs int }
+
+// Progress counts URLs.
+type Progress struct {
+	Recovered int // fetched by this run, also before it was interrupted
+	Kept      int // from earlier runs
+	Missing   int
+	Queued    int
+	Trapped   int // left out, as parts of crawler traps
+
+	Waiting string // why the recovery sleeps; empty while it works
+	Until   time.Time
+}
+
+// A Result says what a recovery did, whether or not it finished.
+type Result struct {
+	Progress
+	WARC, Summary string // paths; empty if nothing was written there
+	// Faults is set if a repository's failure may have cost something.
+	Faults bool
+}
+
+// ErrUnfinished ends a recovery that has to wait and may not. The same options resume it.
+var ErrUnfinished = errors.New("the recovery is not finished")
+
+// Validate reports what is wrong with the options, without asking any server.
+func (o *Options) Validate() error {
+	u, err := url.Parse(o.start())
+	switch {
+	case err != nil || u.Hostname() == "" || !isFetchable(o.start()) || strings.Contains(u.Host, "*"):
+		return fmt.Errorf("%q is not the address of a web page", o.URL)
+	case o.Delay < 0 || o.Delay > 24*time.Hour:
+		return errors.New("the delay must be between 0 and 24 hours")
+	case o.Budget < 0:
+		return errors.New("the budget cannot be negative: 0 is no limit")
+	}
+	_, err = repo.Parse(o.Repositories)
+	return err
+}
+
+func (o *Options) start() string { return requested(urlkey.Normalize(o.URL)) }
+
+// ParseDates reads a date, or two with a colon between them, of which either may be left out.
+// Both ends are included.
+func ParseDates(text string) (period.Period, error) {
+	text = strings.TrimSpace(text)
+	whole, err := period.Parse(text)
+	if err == nil {
+		return whole, nil
+	}
+	for i, c := range text { // a time of day has colons too
+		if c != ':' || text == ":" {
+			continue
+		}
+		from, fromErr := parseEnd(text[:i])
+		to, toErr := parseEnd(text[i+1:])
+		if err = errors.Join(fromErr, toErr); err != nil {
+			continue
+		}
+		if !to.End.IsZero() && !from.Start.Before(to.End) {
+			return period.Period{}, fmt.Errorf("the range %s ends before it starts", text)
+		}
+		return period.Period{Start: from.Start, End: to.End}, nil
+	}
+	return period.Period{}, fmt.Errorf("%w; a range is like 2004-02-01:2005-08-31, 2004-02-01: or :2005-08-31", err)
+}
+
+func parseEnd(text string) (period.Period, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return period.Period{}, nil
+	}
+	return period.Parse(text)
+}
