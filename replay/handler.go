@@ -43,7 +43,7 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Hosts = hostNames(o)
 	if o.ReadOnly || !o.Loopback {
-		o.Browse = nil
+		o.Browse, o.Recoverer = nil, nil
 	}
 	date, err := loadProxyDate(a, o.Date)
 	if err != nil {
@@ -51,7 +51,7 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 	}
 	pages, err := ui.New(a, ui.Options{
 		Public: o.Public, ReadOnly: o.ReadOnly, Collection: o.Collection,
-		ProxyDate: date.get, SetProxyDate: date.set, Browse: o.Browse, Token: rand.Text(),
+		ProxyDate: date.get, SetProxyDate: date.set, Browse: o.Browse, Recoverer: o.Recoverer, Token: rand.Text(),
 	})
 	if err != nil {
 		return nil, err

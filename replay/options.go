@@ -4,6 +4,7 @@ import (
 	"log/slog"
 
 	"revenant/index/period"
+	"revenant/replay/internal/ui"
 )
 
 // Banner says where pages get the banner and the players.
@@ -36,5 +37,17 @@ type Options struct {
 	// Browse opens a URL in a browser that is set to the proxy. If it is nil, the home page has no
 	// button for that.
 	Browse func(url string) error
-	Log    *slog.Logger // nil discards
+	// Recoverer runs the recoveries that are started from the UI. If it is nil, or the server is
+	// read-only or beyond loopback, none can be.
+	Recoverer Recoverer
+	Log       *slog.Logger // nil discards
 }
+
+type (
+	// A Recoverer fetches lost sites for the UI, since replay itself never dials out.
+	Recoverer = ui.Recoverer
+	// A RecoveryRequest is the recovery form, as it was filled in.
+	RecoveryRequest = ui.RecoveryRequest
+	// A RecoveryStatus says how far a recovery has come.
+	RecoveryStatus = ui.RecoveryStatus
+)

@@ -137,7 +137,9 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	if o.ListOnly || err != nil && !errors.Is(err, recovery.ErrUnfinished) {
 		return err
 	}
-	fmt.Fprintln(out, describeRecovery(&result))
+	if err == nil || result.Recovered > 0 {
+		fmt.Fprintln(out, describeRecovery(&result))
+	}
 	switch {
 	case err != nil:
 		return err

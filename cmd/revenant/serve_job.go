@@ -59,11 +59,13 @@ func (j *serveJob) Run(ctx context.Context, a *index.Archive, out control.Output
 	ctx, cancel := context.WithCancel(ctx)
 	button := &browseButton{ctx: ctx, ca: ca, out: out}
 	defer button.open.Wait()
+	recoverer := &pageRecoverer{ctx: ctx, archive: a, out: out, configDir: j.ConfigDir, noText: j.Sources.NoText}
+	defer recoverer.running.Wait()
 	defer cancel()
 	handler, err := replay.NewHandler(a, replay.Options{
 		Date: j.Date, Collection: j.Sources.Collection, Clean: j.Clean, Banner: bannerChoices[j.Banner], PathsOnly: j.PathsOnly,
 		PlayerDirs: j.PlayerDirs, Port: j.Port, Loopback: j.Loopback, Hosts: j.Hosts,
-		Password: j.Password, Public: j.Public, ReadOnly: j.ReadOnly, Browse: button.press,
+		Password: j.Password, Public: j.Public, ReadOnly: j.ReadOnly, Browse: button.press, Recoverer: recoverer,
 		Log: slog.New(slog.NewTextHandler(noteWriter{out}, nil)),
 	})
 	if err != nil {

@@ -18,15 +18,16 @@ const (
 
 type homeView struct {
 	frame
-	Public    bool
-	Status    index.Status
-	Work      []work
-	Sites     []siteCard
-	SiteCount int
-	Captures  int64
-	Years     []bar
-	Offline   int
-	Proxy     proxySetup
+	Public     bool
+	Status     index.Status
+	Work       []work
+	Sites      []siteCard
+	SiteCount  int
+	Captures   int64
+	Years      []bar
+	Offline    int
+	Proxy      proxySetup
+	CanRecover bool
 }
 
 // Notes counts those of the sources and those on text, which the problems page lists together.
@@ -34,7 +35,7 @@ func (v *homeView) Notes() int64 { return v.Status.Notes + v.Status.TextUnreadab
 
 func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 	v := &homeView{frame: frame{links: linksOf(r), OwnsFind: true}, Public: u.options.Public, Status: u.archive.Status(), Proxy: u.proxySetup(r)}
-	v.Work = describeWork(v.Status.Work)
+	v.Work, v.CanRecover = describeWork(v.Status.Work), u.canRecover()
 	v.Captures = v.Status.Captures - v.Status.Private
 	if v.Collection == "" {
 		v.Years = yearBars(v.Status.Years, 0, func(year int) string {

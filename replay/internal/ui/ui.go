@@ -25,6 +25,8 @@ type Options struct {
 	// Browse opens a browser that is set to the proxy, at url or, if that is empty, at the home
 	// page. Nil hides the button.
 	Browse func(url string) error
+	// Recoverer runs recoveries. Nil hides their page.
+	Recoverer Recoverer
 	// Token is what every POST must carry in the form field "token". Without one, none is accepted.
 	Token string
 }
@@ -77,6 +79,9 @@ func New(a *index.Archive, o Options) (*UI, error) {
 		"GET /_/reports/compare":   u.compareForm,
 		"POST /_/reports/compare":  u.compareArchives,
 		"POST /_/proxy-date":       u.changing(u.setProxyDate),
+		"GET /_/recover":           u.recoverPage,
+		"POST /_/recover":          u.changing(u.startRecovery),
+		"POST /_/recover/stop":     u.changing(u.stopRecovery),
 		"POST /_/browse":           u.changing(u.browse),
 		"GET /":                    func(http.ResponseWriter, *http.Request) error { return errNoPage },
 	} {
