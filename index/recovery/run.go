@@ -112,7 +112,8 @@ func (r *run) close(outcome error) (err error) {
 		err = errors.Join(err, r.shelf.close())
 	}
 	_, begun, getErr := plans(r.book).Get("")
-	unfinished := begun && (outcome != nil || r.ListOnly) || outcome != nil && !errors.Is(outcome, errNoRepository)
+	interrupted := errors.Is(outcome, context.Canceled) || errors.Is(outcome, context.DeadlineExceeded) || errors.Is(outcome, ErrUnfinished)
+	unfinished := interrupted || begun && (outcome != nil || r.ListOnly)
 	return errors.Join(err, getErr, r.book.Close(unfinished))
 }
 
