@@ -104,6 +104,16 @@ func (a *Archive) Blocked(url string) bool {
 	return len(list.spans) > 0 && (list.covers(urlkey.Key(url)) || a.isWithheldMail(url))
 }
 
+// BlockedBy returns Archive.Blocked for a list of blocks, for use after the archive is closed.
+func BlockedBy(blocks []Block) func(url string) bool {
+	var spans []urlkey.Span
+	for _, b := range blocks {
+		spans = append(spans, b.spans()...)
+	}
+	list := &blockList{spans: disjoint(spans)}
+	return func(url string) bool { return len(spans) > 0 && list.covers(urlkey.Key(url)) }
+}
+
 // putBlock stores blocks. Of two on one URL, the wider holds.
 func (a *Archive) putBlock(blocks ...Block) error {
 	a.blocksLock.Lock()

@@ -1,9 +1,7 @@
 package index
 
 import (
-	"encoding/base32"
 	"encoding/base64"
-	"encoding/hex"
 	"time"
 
 	"revenant/index/internal/captures"
@@ -50,7 +48,7 @@ func (a *Archive) capture(row *captures.Row) (Capture, bool) {
 	}
 	c := Capture{
 		Key: row.Key, URL: row.URL, Time: row.Time, Status: row.Status, MIME: row.MIME,
-		Digest: formatDigest(row.Digest), Redirect: row.Redirect, Message: row.Message,
+		Digest: row.Digest.String(), Redirect: row.Redirect, Message: row.Message,
 		Collection: source.Collection, Source: source.Path, Filename: row.Place.Name,
 		Length: row.Place.Length, Size: row.Place.Size,
 		Revisit:     row.Flags.Has(captures.Revisit),
@@ -68,15 +66,4 @@ func (a *Archive) capture(row *captures.Row) (Capture, bool) {
 		c.Offset = row.Place.Offset - row.Place.Base
 	}
 	return c, true
-}
-
-func formatDigest(d captures.Digest) string {
-	switch d.Algorithm {
-	case "":
-		return ""
-	case "sha1":
-		return string(base32.StdEncoding.AppendEncode(append(make([]byte, 0, 40), "sha1:"...), []byte(d.Sum)))
-	default:
-		return d.Algorithm + ":" + hex.EncodeToString([]byte(d.Sum))
-	}
 }

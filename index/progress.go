@@ -18,6 +18,10 @@ const (
 	Verifying Phase = "verifying" // captures
 	Removing  Phase = "removing"  // captures
 	Exporting Phase = "exporting" // captures
+
+	Registering Phase = "registering" // captures of one file, entering a dedup database
+	Resolving   Phase = "resolving"   // captures of a dedup database, read or changed
+	Releasing   Phase = "releasing"   // bytes of sources
 )
 
 // Progress says how far a piece of long work has come.

@@ -61,8 +61,7 @@ func (a *Archive) originalCandidates(revisit *captures.Row) []iter.Seq2[captures
 	}
 	places = append(places, a.store.WithRecordID(refers.RecordID))
 	if namesPayload(revisit) {
-		// The URL's own recent captures come first, since their headers suit it best.
-		places = append(places, a.earlierCaptures(key, revisit, 8, hasDigest(revisit.Digest)), a.store.WithDigest(revisit.Digest))
+		places = append(places, a.holders(key, revisit))
 	}
 	return append(places, a.earlierCaptures(key, revisit, -1, func(row *captures.Row) bool {
 		return row.Status/100 == 2 || row.Status == revisit.Status && row.Status != http.StatusNotModified
@@ -94,12 +93,25 @@ func (a *Archive) earlierCaptures(key string, revisit *captures.Row, limit int, 
 			if namesPayload(revisit) || !namesPayload(&row) {
 				continue
 			}
-			for holder, err := range a.store.WithDigest(row.Digest) {
+			for holder, err := range a.holders(key, &row) {
 				if !yield(holder, err) {
 					return
 				}
 			}
 		}
+	}
+}
+
+// holders yields the captures with a revisit's digest. The URL's own recent ones come first, since
+// their headers suit it best.
+func (a *Archive) holders(key string, revisit *captures.Row) iter.Seq2[captures.Row, error] {
+	return func(yield func(captures.Row, error) bool) {
+		for row, err := range a.earlierCaptures(key, revisit, 8, hasDigest(revisit.Digest)) {
+			if !yield(row, err) {
+				return
+			}
+		}
+		a.store.WithDigest(revisit.Digest)(yield)
 	}
 }
 

@@ -2,7 +2,10 @@
 package scratch
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
+	"iter"
 	"os"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -31,6 +34,9 @@ func New(parent string) (*Sorter, error) {
 	return &Sorter{dir: dir, db: db, batch: db.NewBatch()}, nil
 }
 
+// Ordered returns eight bytes for a key, which sort as the numbers do.
+func Ordered(n int64) string { return string(binary.BigEndian.AppendUint64(nil, uint64(n)^1<<63)) }
+
 // Put adds a row, or replaces the one with its key.
 func (s *Sorter) Put(key string, value []byte) error {
 	if err := s.batch.Set([]byte(key), value, nil); err != nil || s.batch.Len() < 1<<20 {
@@ -51,7 +57,14 @@ type Row struct {
 }
 
 // Rows yields the rows that have been put.
-func (s *Sorter) Rows(yield func(Row, error) bool) {
+func (s *Sorter) Rows(yield func(Row, error) bool) { s.rows("", yield) }
+
+// Under yields the rows whose keys start with prefix.
+func (s *Sorter) Under(prefix string) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) { s.rows(prefix, yield) }
+}
+
+func (s *Sorter) rows(prefix string, yield func(Row, error) bool) {
 	var it *pebble.Iterator
 	err := s.flush()
 	if err == nil {
@@ -62,7 +75,7 @@ func (s *Sorter) Rows(yield func(Row, error) bool) {
 		return
 	}
 	defer it.Close()
-	for ok := it.First(); ok; ok = it.Next() {
+	for ok := it.SeekGE([]byte(prefix)); ok && bytes.HasPrefix(it.Key(), []byte(prefix)); ok = it.Next() {
 		if !yield(Row{string(it.Key()), it.Value()}, nil) {
 			return
 		}

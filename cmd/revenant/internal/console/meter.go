@@ -23,6 +23,7 @@ const Recovering index.Phase = "recovering"
 var phaseLabels = map[index.Phase]string{
 	index.Surveying: "Looking", index.Reading: "Reading", index.Indexing: "Indexing text",
 	index.Verifying: "Verifying", index.Removing: "Removing", index.Exporting: "Exporting", Recovering: "Recovering",
+	index.Registering: "Registering", index.Resolving: "Resolving", index.Releasing: "Releasing",
 }
 
 // A meter follows one phase of work.
@@ -55,7 +56,7 @@ func (m *meter) pace(now time.Time) string {
 
 func (m *meter) amount(n int64) string {
 	switch m.last.Phase {
-	case index.Reading:
+	case index.Reading, index.Releasing:
 		return humanize.Bytes(uint64(n))
 	case index.Surveying:
 		return Count(n, "file")
