@@ -26,6 +26,7 @@ var measurements = []measurement{
 	{"add", "100,000 records added, beside gzip and other indexers", false, measureAdd},
 	{"replay", "requests a second, beside nginx and pywb", false, measureReplay},
 	{"recover", "100,000 URLs recovered from a second Revenant", true, measureRecover},
+	{"dedup", "scanning into MariaDB, resolving a million rows, and a release", true, measureDedup},
 	{"files", "a million loose files", true, measureFiles},
 	{"search", "queries on 500,000 pages", true, measureSearch},
 	{"million", "a million records, 8 GB", true, measureMillion},

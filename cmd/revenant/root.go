@@ -51,7 +51,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was damaged.
 		app.serveCommand(), app.browseCommand(), app.addCommand(), app.searchCommand(), app.getCommand(), app.cdxCommand(),
 		app.recoverCommand(), app.exportCommand(), app.mailCommand(),
 		app.statusCommand(), app.verifyCommand(), app.reindexCommand(), app.removeCommand(), app.relocateCommand(),
-		app.blockCommand(), app.unblockCommand(), app.reportCommand(),
+		app.blockCommand(), app.unblockCommand(), app.reportCommand(), app.dedupCommand(),
 		app.caCommand(), app.versionCommand(), app.completionCommand(),
 	)
 	root.InitDefaultHelpCmd()

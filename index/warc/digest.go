@@ -59,6 +59,9 @@ func ParseDigest(text string) (algorithm string, sum []byte) {
 	return known.name, sum
 }
 
+// NewHash returns a hash for an algorithm that ParseDigest has named.
+func NewHash(algorithm string) hash.Hash { return algorithms[algorithm].new() }
+
 // A digestCheck hashes bytes to compare them with a recorded digest. A nil one has none.
 type digestCheck struct {
 	hash.Hash

@@ -169,6 +169,7 @@ func (s *stream) readRecord() (*Reader, error) {
 		Fields:     parseFields(make([]Field, 0, 14), rest),
 		stream:     s,
 		version:    trimBlanks(version),
+		header:     lines,
 		headerSize: int64(len(lines)),
 		separator:  "\r\n\r\n",
 	}
@@ -224,8 +225,10 @@ func (r *Reader) declare(length string) {
 
 // Time returns a date field, such as WARC-Date, in UTC. A date cut short, as in "2014-01",
 // is the start of its period. An absent or impossible one is the zero time.
-func (r *Reader) Time(name string) time.Time {
-	value := Get(r.Fields, name)
+func (r *Reader) Time(name string) time.Time { return ParseTime(Get(r.Fields, name)) }
+
+// ParseTime reads the value of a date field, as Reader.Time does.
+func ParseTime(value string) time.Time {
 	if value == "" {
 		return time.Time{}
 	}

@@ -25,6 +25,7 @@ type Reader struct {
 
 	stream       *stream
 	version      string // empty for ARC
+	header       string // as stored; empty for ARC
 	separator    string // what should follow the block
 	headerSize   int64
 	length, left int64 // of the block

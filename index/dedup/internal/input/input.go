@@ -1,0 +1,127 @@
+// Package input reads the files that are scanned and released.
+package input
+
+import (
+	"context"
+	"errors"
+	"hash"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"revenant/index/internal/records"
+	"revenant/index/internal/storage"
+)
+
+// Hashed is a file that is hashed while something else reads it, in whatever order. The hash keeps
+// up with the furthest read, so a remote file is fetched once.
+type Hashed struct {
+	storage.File
+	ctx      context.Context
+	advanced func(bytes int64)
+
+	lock   sync.Mutex
+	hash   hash.Hash
+	hashed int64
+	buffer []byte
+}
+
+// NewHashed wraps a file, and calls advanced as the hash goes on.
+func NewHashed(ctx context.Context, file storage.File, h hash.Hash, advanced func(bytes int64)) *Hashed {
+	return &Hashed{File: file, ctx: ctx, hash: h, advanced: advanced, buffer: make([]byte, 128<<10)}
+}
+
+// ReadAt implements io.ReaderAt.
+func (h *Hashed) ReadAt(p []byte, offset int64) (int, error) {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	if err := h.catchUp(min(offset, h.Size())); err != nil {
+		return 0, err
+	}
+	n, err := h.File.ReadAt(p, offset)
+	if n > 0 && offset+int64(n) > h.hashed {
+		h.take(p[h.hashed-offset : n])
+	}
+	return n, err
+}
+
+// Sum hashes what is left, and returns the hash of the whole file.
+func (h *Hashed) Sum() ([]byte, error) {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	err := h.catchUp(h.Size())
+	return h.hash.Sum(nil), err
+}
+
+func (h *Hashed) catchUp(offset int64) error {
+	for h.hashed < offset {
+		block := h.buffer[:min(int64(len(h.buffer)), offset-h.hashed)]
+		if n, err := h.File.ReadAt(block, h.hashed); n < len(block) {
+			if errors.Is(err, io.EOF) {
+				return ErrChanged
+			}
+			return err
+		}
+		if h.take(block); h.ctx.Err() != nil {
+			return h.ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (h *Hashed) take(block []byte) {
+	_, _ = h.hash.Write(block) // A hash takes everything.
+	h.hashed += int64(len(block))
+	h.advanced(int64(len(block)))
+}
+
+// ErrChanged says that a file is no longer what it was when it was opened.
+var ErrChanged = errors.New("the file changed while it was being read")
+
+// A Temp is a temporary file that closing removes.
+type Temp struct{ *os.File }
+
+// NewTemp makes a file in dir, or in the system's folder if that is empty.
+func NewTemp(dir string) (Temp, error) {
+	file, err := os.CreateTemp(dir, "revenant-dedup-")
+	if err == nil {
+		_ = os.Remove(file.Name()) // Where an open file can be removed, not even a kill leaves it behind.
+	}
+	return Temp{file}, err
+}
+
+// Close removes the file.
+func (t Temp) Close() error {
+	defer os.Remove(t.Name())
+	return t.File.Close()
+}
+
+// Inflate writes out a container that is not compressed record by record, and returns the size.
+func Inflate(ctx context.Context, to io.Writer, file storage.File, damaged func(records.Problem)) (size int64, err error) {
+	plain, err := records.Inflate(file, file.Size(), damaged)
+	if err != nil {
+		return 0, err
+	}
+	defer plain.Close()
+	for ctx.Err() == nil {
+		n, err := io.CopyN(to, plain, 4<<20)
+		if size += n; errors.Is(err, io.EOF) {
+			return size, nil
+		} else if err != nil {
+			return size, err
+		}
+	}
+	return size, ctx.Err()
+}
+
+// Show returns a path or URL fit for a message: without any user name and password.
+func Show(location string) string {
+	scheme, rest, isURL := strings.Cut(location, "://")
+	if at := strings.LastIndexByte(rest, '@'); isURL && at >= 0 {
+		if server, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(server, "@:") {
+			return scheme + "://…" + rest[at:]
+		}
+	}
+	return location
+}
