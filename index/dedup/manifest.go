@@ -20,9 +20,9 @@ import (
 
 	"revenant/index/dedup/internal/catalog"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/scratch"
 	"revenant/index/internal/storage"
 	"revenant/index/warc"
+	"revenant/internal/scratch"
 )
 
 // A line of a warcsum manifest. The name and the URI may hold spaces.

@@ -13,8 +13,8 @@ import (
 	"revenant/index/dedup/internal/catalog"
 	"revenant/index/dedup/internal/input"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/scratch"
 	"revenant/index/warc"
+	"revenant/internal/scratch"
 )
 
 // Resolved counts the records after a Resolve.

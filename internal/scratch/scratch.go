@@ -30,7 +30,7 @@ func New(parent string) (*Sorter, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, MemTableSize: 16 << 20, MaxOpenFiles: 100, Logger: quiet{}})
+	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, MemTableSize: 16 << 20, MaxOpenFiles: 100, Logger: Quiet{}})
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -106,11 +106,16 @@ func (s *Sorter) Close() error {
 	return errors.Join(s.batch.Close(), s.db.Close(), os.RemoveAll(s.dir))
 }
 
-// quiet keeps Pebble's notes on its own work off the terminal.
-type quiet struct{}
+// Quiet keeps Pebble's notes on its own work off the terminal.
+type Quiet struct{}
 
-func (quiet) Infof(string, ...any)  {}
-func (quiet) Errorf(string, ...any) {}
-func (quiet) Fatalf(format string, args ...any) {
+// Infof does nothing.
+func (Quiet) Infof(string, ...any) {}
+
+// Errorf does nothing.
+func (Quiet) Errorf(string, ...any) {}
+
+// Fatalf ends the program.
+func (Quiet) Fatalf(format string, args ...any) {
 	pebble.DefaultLogger.Fatalf(format, args...)
 }

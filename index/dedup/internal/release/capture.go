@@ -5,8 +5,8 @@ import (
 
 	"revenant/index"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/scratch"
 	"revenant/index/warc"
+	"revenant/internal/scratch"
 )
 
 // The keys of run.places are a source's number, an offset, and one of these.

@@ -17,8 +17,8 @@ import (
 	"github.com/natefinch/atomic"
 
 	"revenant/index/dedup/internal/input"
-	"revenant/index/internal/scratch"
 	"revenant/index/internal/storage"
+	"revenant/internal/scratch"
 )
 
 // finish writes the index, the checksums and the summary.

@@ -10,8 +10,8 @@ import (
 
 	"revenant/index/dedup/internal/catalog"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/scratch"
 	"revenant/index/urlkey"
+	"revenant/internal/scratch"
 )
 
 // groupKey sorts a capture with its original's other duplicates: the original, then the earliest.

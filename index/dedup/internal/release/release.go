@@ -11,7 +11,7 @@ import (
 
 	"revenant/index"
 	"revenant/index/dedup/internal/catalog"
-	"revenant/index/internal/scratch"
+	"revenant/internal/scratch"
 )
 
 // A Job is what to release, and where. No function may be nil.

@@ -11,9 +11,9 @@ import (
 	"revenant/index"
 	"revenant/index/dedup/internal/input"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/scratch"
 	"revenant/index/internal/storage"
 	"revenant/index/warc"
+	"revenant/internal/scratch"
 )
 
 // The records of a batch are encoded side by side, and then written in order. Its bytes fit the

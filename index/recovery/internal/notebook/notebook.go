@@ -14,7 +14,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/gofrs/flock"
 
-	"revenant/index/internal/scratch"
+	"revenant/internal/scratch"
 )
 
 // A Notebook is a folder of tables. It belongs to one goroutine.
