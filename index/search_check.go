@@ -107,7 +107,7 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 		return ranking.Rejected, err
 	case s.needsText && body == nil:
 		verdict = ranking.Unknown
-	case s.needsText && !s.query.MatchesMail(s.message.fields, words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
+	case s.needsText && !s.query.Matches(s.message.fields, words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
 		s.unworded++
 		return ranking.Rejected, nil
 	}

@@ -96,9 +96,9 @@ func readPayload(response *Response, kind *extract.Kind, url string, options cle
 	rest := io.MultiReader(bytes.NewReader(head), body)
 	switch *kind {
 	case extract.HTML:
-		rest = clean.Reader(rest, "text/html", url, options)
+		rest = clean.Reader(rest, "text/html", options)
 	case extract.Style:
-		rest = clean.Reader(rest, "text/css", url, options)
+		rest = clean.Reader(rest, "text/css", options)
 	}
 	limit := int64(kind.Limit()) + 1
 	payload := bytes.NewBuffer(make([]byte, 0, min(response.Size, limit)+bytes.MinRead))

@@ -52,7 +52,7 @@ func (x *exchange) planContent(c *index.Capture, contentType string, body *paylo
 		p.contentType = p.mime
 	}
 	p.cleaning = clean.Options{Wayback: c.Recovered, Ads: x.options.Clean}
-	p.cleans, p.rewrites = clean.Applies(p.mime, c.URL, p.cleaning), rewrite.Applies(p.mime, *page)
+	p.cleans, p.rewrites = clean.Applies(p.mime, p.cleaning), rewrite.Applies(p.mime, *page)
 	if p.mime == "text/html" && page.Destination == "empty" && !startsAsMarkup(head) {
 		p.rewrites = false
 	}
@@ -78,7 +78,7 @@ func (p *plan) write(w io.Writer, body *payload, page rewrite.Page) error {
 		source = decoded
 	}
 	if p.cleans {
-		source = clean.Reader(source, p.mime, page.URL, p.cleaning)
+		source = clean.Reader(source, p.mime, p.cleaning)
 	}
 	if p.rewrites {
 		return rewrite.Body(w, source, p.mime, p.charset, page)

@@ -97,7 +97,7 @@ func (r *Resolver) Open(ctx context.Context, c index.Capture) (*index.Response, 
 	if err != nil {
 		return nil, nil, err
 	}
-	cleaned := clean.Reader(decoded, c.MIME, c.URL, clean.Options{Wayback: c.Recovered})
+	cleaned := clean.Reader(decoded, c.MIME, clean.Options{Wayback: c.Recovered})
 	return response, readCloser{cleaned, decoded}, nil
 }
 

@@ -94,7 +94,7 @@ func pywbRates(b *bench, c crawl) error {
 	if err != nil {
 		return err
 	}
-	defer s.Stop()
+	defer s.Close()
 	for _, kind := range requestKinds(c) {
 		result, err := medianRate(func() (rate, error) { return b.wrk(s, func(r *rand.Rand) request { return forPywb(kind.next(r)) }) })
 		if err != nil {

@@ -34,12 +34,12 @@ func measureSoak(b *bench) error {
 	if b.env = nil; err != nil {
 		return err
 	}
-	defer s.Stop()
+	defer s.Close()
 	adding, err := process.Start(b.command(b.revenant, append([]string{"add", "--archive", archive}, million.files()[len(c.files()):]...)...))
 	if err != nil {
 		return err
 	}
-	defer adding.Stop()
+	defer adding.Close()
 
 	var memory, files []float64
 	var sampling sync.WaitGroup

@@ -15,9 +15,9 @@ type Options struct {
 	Ads     bool // GeoCities advertising
 }
 
-// Applies reports whether Reader could change a payload of this media type and URL.
+// Applies reports whether Reader could change a payload of this media type.
 // GeoCities pages are known by their markup, since copies of them lie on many hosts.
-func Applies(mime, _ string, o Options) bool {
+func Applies(mime string, o Options) bool {
 	switch syntaxOf(mime) {
 	case markup:
 		return o.Wayback || o.Ads
@@ -29,8 +29,8 @@ func Applies(mime, _ string, o Options) bool {
 
 // Reader returns the payload r without the additions that o names. It streams, and all other
 // bytes pass unchanged.
-func Reader(r io.Reader, mime, url string, o Options) io.Reader {
-	if !Applies(mime, url, o) {
+func Reader(r io.Reader, mime string, o Options) io.Reader {
+	if !Applies(mime, o) {
 		return r
 	}
 	f := &filter{in: window{r: r}, wayback: o.Wayback, markup: syntaxOf(mime) == markup, previous: '\n'}

@@ -62,7 +62,7 @@ func cleaned(tb testing.TB, input, mime string, o Options) string {
 		func(r io.Reader) io.Reader { return r }, iotest.OneByteReader,
 		func(r io.Reader) io.Reader { return choppy{r, sizes} },
 	} {
-		got, err := io.ReadAll(wrap(Reader(wrap(iotest.DataErrReader(strings.NewReader(input))), mime, "http://example.org/", o)))
+		got, err := io.ReadAll(wrap(Reader(wrap(iotest.DataErrReader(strings.NewReader(input))), mime, o)))
 		if i == 0 {
 			first = got
 		}
@@ -148,7 +148,7 @@ func TestSamples(t *testing.T) {
 
 func TestErrorsComeThrough(t *testing.T) {
 	cut := io.MultiReader(strings.NewReader("<p>half<!-- "), iotest.ErrReader(io.ErrUnexpectedEOF))
-	got, err := io.ReadAll(Reader(cut, "text/html", "", both))
+	got, err := io.ReadAll(Reader(cut, "text/html", both))
 	if string(got) != "<p>half<!-- " || !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -156,7 +156,7 @@ func TestErrorsComeThrough(t *testing.T) {
 
 func TestMemoryIsBounded(t *testing.T) {
 	page := strings.Repeat(toolbarStart+"<script><center>"+startMarker, 100_000)
-	r := Reader(strings.NewReader(page), "text/html", "", both)
+	r := Reader(strings.NewReader(page), "text/html", both)
 	if n, err := io.Copy(io.Discard, r); err != nil || n != int64(len(page)) {
 		t.Fatalf("got %d of %d bytes, %v", n, len(page), err)
 	}
@@ -192,7 +192,7 @@ func BenchmarkReader(b *testing.B) {
 	page := strings.Repeat(`<tr><td><a href="http://example.org/kites.html"><img src="/i/a.gif"></a> The wind was high.</td></tr>`, 110)
 	b.SetBytes(int64(len(page)))
 	for b.Loop() {
-		if _, err := io.Copy(io.Discard, Reader(strings.NewReader(page), "text/html", "", Options{Wayback: true})); err != nil {
+		if _, err := io.Copy(io.Discard, Reader(strings.NewReader(page), "text/html", Options{Wayback: true})); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -76,11 +76,6 @@ func (b *Batch) Delete(t Table, key string) {
 	b.delete(t.key(key))
 }
 
-// DeletePrefix removes from a table every key that starts with prefix.
-func (b *Batch) DeletePrefix(t Table, prefix string) {
-	b.deletePrefix(t.key(prefix))
-}
-
 // Full reports whether the batch has grown enough to be worth committing.
 func (b *Batch) Full() bool {
 	return b.batch.Len() >= 1<<20

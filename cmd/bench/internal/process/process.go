@@ -115,6 +115,9 @@ func (p *Process) Stop() (Usage, error) {
 	return p.Wait()
 }
 
+// Close is Stop for a defer, where the outcome is of no use.
+func (p *Process) Close() { _, _ = p.Stop() }
+
 // Snapshot looks at the running program.
 func (p *Process) Snapshot() Snapshot { return snapshot(p.command.Process.Pid) }
 

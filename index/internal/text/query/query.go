@@ -63,12 +63,8 @@ func (q *Query) NeedsText() bool {
 func (q *Query) Phrases() []Phrase { return slices.Concat(q.Required...) }
 
 // Matches reports whether a document with this title and these other texts has the query's words.
-func (q *Query) Matches(title *words.Text, others ...*words.Text) bool {
-	return q.MatchesMail(nil, title, others...)
-}
-
-// MatchesMail is Matches for a document that may have the fields of mail.
-func (q *Query) MatchesMail(fields map[string]*words.Text, title *words.Text, others ...*words.Text) bool {
+// Only a message has fields.
+func (q *Query) Matches(fields map[string]*words.Text, title *words.Text, others ...*words.Text) bool {
 	if fields != nil {
 		others = append(others, fields[Sender], fields[Recipient])
 	}

@@ -27,7 +27,7 @@ func TestMatches(t *testing.T) {
 		},
 	} {
 		for _, typed := range queries {
-			if q := Parse(typed); q.Empty() || q.Matches(title, body) != want {
+			if q := Parse(typed); q.Empty() || q.Matches(nil, title, body) != want {
 				t.Errorf("%s: want %v", typed, want)
 			}
 		}

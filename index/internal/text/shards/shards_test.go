@@ -99,7 +99,7 @@ func TestAgreesWithReadingEverything(t *testing.T) {
 		q, got := query.Parse(typed), scores(t, set, typed)
 		matches := 0
 		for id, p := range pages {
-			want := q.Matches(words.Split(p.title), words.Split(p.body))
+			want := q.Matches(nil, words.Split(p.title), words.Split(p.body))
 			if _, found := got[id]; found != want {
 				t.Fatalf("%s on %+v: want %v", typed, p, want)
 			} else if found {
