@@ -1,30 +1,36 @@
 package letter
 
 import (
+	"cmp"
+	"fmt"
 	"net/mail"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// zones has the names that mail programs write in place of an offset. The time package would
-// read them as UTC, or as the zone of this machine.
-var zones = map[string]string{
-	"UT": "+0000", "UTC": "+0000", "GMT": "+0000", "Z": "+0000", "WET": "+0000", "BST": "+0100",
-	"EST": "-0500", "EDT": "-0400", "CST": "-0600", "CDT": "-0500", "MST": "-0700", "MDT": "-0600", "PST": "-0800", "PDT": "-0700",
-	"CET": "+0100", "MET": "+0100", "CEST": "+0200", "MEST": "+0200", "EET": "+0200", "EEST": "+0300", "JST": "+0900", "KST": "+0900",
+// zones has the hours of the names that mail programs write in place of an offset. The time
+// package would read them as UTC, or as the zone of this machine.
+var zones = map[string]int{
+	"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "HST": -10,
+	"EASTERN": -5, "CENTRAL": -6, "MOUNTAIN": -7, "PACIFIC": -8,
+	"BST": 1, "WEST": 1, "CET": 1, "MET": 1, "MEZ": 1, "CEST": 2, "MEST": 2, "MESZ": 2, "EET": 2, "EEST": 3,
+	"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
 }
 
 var (
 	weekday    = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b,?`)
 	comment    = regexp.MustCompile(`\(.*`)
-	offset     = regexp.MustCompile(`^(?:GMT|UTC)?([-+]\d\d):?(\d\d)$`)
+	offset     = regexp.MustCompile(`^(?:GMT|UTC)?([-+])(\d\d?)(?::?(\d\d))?$`)
+	zoneName   = regexp.MustCompile(`^[A-Z]+$`)
+	shortYear  = regexp.MustCompile(`^[01]\d\d$`)
 	looseDays  = []string{"2 Jan 2006", "2 January 2006", "2 Jan 06", "2-Jan-2006", "2-Jan-06", "Jan 2 2006", "January 2 2006", "2006-01-02", "2006/01/02"}
 	looseTimes = []string{" 15:04:05", " 15:04", " 3:04:05 PM", " 3:04 PM", ""}
 )
 
-// ParseDate reads a Date field. A date without a zone is in UTC. One whose day and month could
-// be swapped is not read.
+// ParseDate reads a Date field. A date without a known zone is in UTC, as RFC 5322 has it. One
+// whose day and month could be swapped is not read.
 func ParseDate(value string) (time.Time, bool) {
 	value = strings.TrimSpace(value)
 	if strings.Contains(value, " +") || strings.Contains(value, " -") {
@@ -35,17 +41,7 @@ func ParseDate(value string) (time.Time, bool) {
 	if t, err := time.Parse(time.RFC3339, value); err == nil {
 		return plausible(t)
 	}
-	zone, rest := "+0000", []string(nil)
-	for word := range strings.FieldsSeq(strings.ReplaceAll(comment.ReplaceAllString(weekday.ReplaceAllString(value, ""), ""), ",", " ")) {
-		if m := offset.FindStringSubmatch(word); m != nil {
-			zone = m[1] + m[2]
-		} else if named := zones[strings.ToUpper(word)]; named == "" {
-			rest = append(rest, word)
-		} else if zone == "+0000" {
-			zone = named
-		}
-	}
-	value = strings.Join(append(rest, zone), " ")
+	value = tidyDate(value)
 	for _, day := range looseDays {
 		for _, clock := range looseTimes {
 			if t, err := time.Parse(day+clock+" -0700", value); err == nil {
@@ -55,6 +51,31 @@ func ParseDate(value string) (time.Time, bool) {
 	}
 	t, _ := time.Parse("Jan 2 15:04:05 2006 -0700", value) // a failure is not plausible
 	return plausible(t)
+}
+
+// tidyDate leaves the day and the time of a date, and puts its zone last, as an offset.
+func tidyDate(value string) string {
+	var kept []string
+	zone, hours, pastClock := "", 0, false
+	for word := range strings.FieldsSeq(strings.ReplaceAll(comment.ReplaceAllString(weekday.ReplaceAllString(value, ""), ""), ",", " ")) {
+		word = strings.ToUpper(word)
+		named, isNamed := zones[word]
+		switch m := offset.FindStringSubmatch(word); {
+		case m != nil:
+			zone = fmt.Sprintf("%s%02s%02s", m[1], m[2], m[3])
+		case isNamed:
+			hours = named
+		case (word == "DST" || word == "DAYLIGHT") && hours != 0:
+			hours++
+		case word == "GMT" || word == "UTC" || pastClock && word != "AM" && word != "PM" && zoneName.MatchString(word):
+		case shortYear.MatchString(word): // counted from 1900
+			year, _ := strconv.Atoi(word) // it is all digits
+			kept = append(kept, strconv.Itoa(1900+year))
+		default:
+			kept, pastClock = append(kept, word), pastClock || strings.Contains(word, ":")
+		}
+	}
+	return strings.Join(append(kept, cmp.Or(zone, fmt.Sprintf("%+03d00", hours))), " ")
 }
 
 func plausible(t time.Time) (time.Time, bool) {

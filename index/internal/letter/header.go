@@ -3,14 +3,11 @@ package letter
 import (
 	"bytes"
 	"io"
-	"mime"
 	"net/mail"
 	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"revenant/index/charset"
 	"revenant/index/warc"
 )
 
@@ -78,49 +75,14 @@ func fieldsFollow(rest *io.SectionReader, within int) bool {
 	return false
 }
 
-// decodeText returns bytes as UTF-8, and the charset that they proved to be in.
-func decodeText(content []byte, mediaType, label string) (string, charset.Charset) {
-	if label != "" {
-		mediaType += "; charset=" + label
-	}
-	found := charset.Detect(content, mediaType)
-	if found.Unknown {
-		return string(content), found
-	}
-	text, _ := found.Encoding.NewDecoder().Bytes(content) // decoders replace, never fail
-	return strings.TrimPrefix(string(text), "\ufeff"), found
-}
-
-// rawText reads a value whose sender did not bother with encoded words.
-func rawText(value string) string {
-	if strings.Contains(value, "\x1b$") {
-		value, _ = decodeText([]byte(value), "text/plain", "iso-2022-jp")
-	}
-	return charset.Name(value)
-}
-
-var words = mime.WordDecoder{CharsetReader: func(label string, input io.Reader) (io.Reader, error) {
-	content, err := io.ReadAll(input)
-	label, _, _ = strings.Cut(label, "*") // a language may follow
-	text, _ := decodeText(content, "text/plain", label)
-	return strings.NewReader(text), err
-}}
-
 // Decode returns a field's value as one line of UTF-8, with its encoded words decoded.
 func Decode(value string) string {
-	value = rawText(value)
-	if decoded, err := words.DecodeHeader(value); err == nil {
-		value = decoded
-	}
-	if !utf8.ValidString(value) {
-		value = charset.Name(value)
-	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, value))
+	}, decodeWords(rawText(value))))
 }
 
 var bracketed = regexp.MustCompile(`<([^<>]+)>`)

@@ -52,6 +52,17 @@ var letters = []struct{ name, file, want string }{
 	{"no blank line", "Subject: a\ntext here\nand more\n", "a|text here\nand more!"},
 	{"badly folded", "Subject: a\nb\nTo: c\n\ntext", "a b|text!"},
 	{"encoded words", "Subject: =?ISO-2022-JP?B?GyRCJE8kOCRhGyhC?= =?utf-8?Q?=C3?=\n =?utf-8?Q?=A9=0D=0Ax?=\n\n", "はじめé  x"},
+	{"character split between words", "Subject: =?Shift_JIS?B?k5SR?=\n =?shift_jis?B?5A==?= =?iso-8859-1?Q?=E9?= x\n\n", "灯台é x"},
+	{"whole words of ISO-2022-JP", "Subject: =?ISO-2022-JP?B?GyRCRXQbKEI=?=\n =?ISO-2022-JP?B?GyRCQmYbKEI=?=\n\n", "灯台"},
+	{"word without padding", "Subject: a =?utf-8*fr?b?Y2Fmw6k?= b\n\n", "a café b"},
+	{"words in the wrong charset", "Subject: =?iso-8859-1?Q?don=92t_?= =?us-ascii?Q?caf=E9 cr=E8me?=\n\n", "don’t café crème"},
+	{"no word", "Subject: 1 =? 2?x?3?=\n\n", "1 =? 2?x?3?="},
+	{"UTF-7", "Content-Type: text/plain; charset=unicode-1-1-utf-7\n\ncaf+AOk-\r\n1 +- 1 +cG9T8A\r\nx", "|café\n1 + 1 灯台\nx"},
+	{"ISO-2022-KR", "Content-Type: text/plain; charset=ISO-2022-KR\n\n\x1b$)Ca \x0e5n4k\x0f b", "|a 등대 b"},
+	{"HZ", "Content-Type: text/plain; charset=HZ-GB-2312\n\na ~{5FK~~} b", "|a 灯塔 b"},
+	{"not UTF-7", "Content-Type: text/plain; charset=utf-7\n\ncafé", "|café!"},
+	{"flowed", "Content-Type: text/plain; format=flowed\n\none \r\ntwo\r\n From\r\n> a \r\n> b \r\n>> c\r\n-- \r\nAda", "|one two\nFrom\n> a b \n>> c\n-- \nAda"},
+	{"flowed inside a word", "Content-Type: text/plain; charset=utf-8; Format=Flowed; DelSp=Yes\n\n灯 \n台 and  \nmore", "|灯台 and more"},
 	{"raw header", "Subject: caf\xe9 cr\xe8me\n\n", "café crème"},
 	{"wrong charset", "Content-Type: text/plain; charset=utf-8\n\nun caf\xe9 cr\xe8me", "|un café crème!"},
 	{"unknown charset", "Content-Type: text/plain; charset=x-none\n\ncafé", "|café!"},
@@ -120,10 +131,15 @@ func TestParseDate(t *testing.T) {
 	for _, text := range []string{
 		"Thu, 04 Mar 1999 15:05:00 +0100 (CET)", "4 Mar 99 09:05 EST", "Thu, 4 Mar 1999 23:05:00 JST", "Thu Mar  4 14:05:00 1999",
 		"1999-03-04T14:05:00Z", "Thursday, March 4, 1999 2:05 PM", "THU, 04 MAR 1999 16:05:00 GMT+02:00",
+		"Thu, 4 Mar 1999 16:05:00 MET DST", "Thu, 4 Mar 1999 23:05:00 GMT+9", "4 Mar 1999 15:05:00 +100", "Fri, 5 Mar 1999 03:05:00 NZDT",
+		"Thu, 4 Mar 1999 14:05:00 XYZT", "Thu, 4 Mar 1999 09:05:00 Eastern Standard Time", "4 Mar 099 14:05 +0000", "Thu Mar  4 14:05:00 XYZT 1999",
 	} {
 		if got, _ := ParseDate(text); !got.Equal(want) {
 			t.Errorf("%s is %s", text, got)
 		}
+	}
+	if got, _ := ParseDate("Mon, 3 Jan 100 10:00:00 -0500"); !got.Equal(time.Date(2000, time.January, 3, 15, 0, 0, 0, time.UTC)) {
+		t.Errorf("the year 100 is %s", got)
 	}
 	for _, text := range []string{"", "not a date", "03/04/1999", "1 Jan 0100 00:00 +0000"} {
 		if got, ok := ParseDate(text); ok {

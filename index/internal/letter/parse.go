@@ -213,6 +213,9 @@ func (l *Letter) takeText(p *Part) error {
 	case !found.Declared && !found.Unknown && found.Label != "utf-8":
 		l.Warn("its text names no charset, and was read as %s", found.Label)
 	}
-	l.Texts = append(l.Texts, Text{Content: strings.ReplaceAll(text, "\r\n", "\n"), HTML: p.Type == "text/html"})
+	if text = strings.ReplaceAll(text, "\r\n", "\n"); p.flowed {
+		text = unflow(text, p.delSp)
+	}
+	l.Texts = append(l.Texts, Text{Content: text, HTML: p.Type == "text/html"})
 	return nil
 }

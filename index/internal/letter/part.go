@@ -31,6 +31,7 @@ type Part struct {
 	children           []*Part
 	boundary, encoding string
 	attached           bool
+	flowed, delSp      bool // as in RFC 3676
 }
 
 func (l *Letter) newPart(header Header, body *io.SectionReader, defaultType string) *Part {
@@ -45,6 +46,8 @@ func (l *Letter) newPart(header Header, body *io.SectionReader, defaultType stri
 	if p.boundary = parameters["boundary"]; isToken(parameters["charset"]) {
 		p.Charset = parameters["charset"]
 	}
+	p.flowed = p.Type == "text/plain" && strings.EqualFold(parameters["format"], "flowed")
+	p.delSp = strings.EqualFold(parameters["delsp"], "yes")
 	placement, details := parseMediaType(disposition)
 	p.attached = placement == "attachment"
 	p.Name = Decode(cmp.Or(extendedName(disposition), details["filename"], extendedName(contentType), parameters["name"]))

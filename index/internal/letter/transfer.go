@@ -113,6 +113,13 @@ func (d *quotedDecoder) decode(out, piece []byte) []byte {
 	} else if at := bytes.LastIndexByte(text, '='); at >= 0 && at >= len(text)-2 {
 		text, held = text[:at], text[at:]
 	}
+	out = append(appendUnquoted(out, text), end...)
+	d.pending = append(line[:0], held...)
+	return out
+}
+
+// appendUnquoted keeps an equals sign that two hex digits do not follow.
+func appendUnquoted(out, text []byte) []byte {
 	for i := 0; i < len(text); i++ {
 		if text[i] == '=' && i+2 < len(text) {
 			if decoded, err := hex.AppendDecode(out, text[i+1:i+3]); err == nil {
@@ -122,7 +129,5 @@ func (d *quotedDecoder) decode(out, piece []byte) []byte {
 		}
 		out = append(out, text[i])
 	}
-	out = append(out, end...)
-	d.pending = append(line[:0], held...)
 	return out
 }
