@@ -42,6 +42,7 @@ type Archive struct {
 	activities  activities
 	ranking     siteRanking
 	mailFolders folderCounts
+	superseded  supersededCache
 	// unchanged remembers large payloads that were checked after their file's stamp changed.
 	unchanged *lru.Cache[stampedSpot, struct{}]
 }

@@ -68,9 +68,11 @@ func (s *mailSink) storeMessage(held *heldMessage) {
 	e := &mailbox.Entry{Copy: s.in.copy, Body: s.offsetOf(held.body), Headers: s.offsetOf(held.headers)}
 	header := s.headerOf(held, e)
 	e.Line = mailbox.Line{Member: s.in.name, Mbox: s.in.converted == letter.Mbox, Key: opening.Key}
-	e.Ref = mailbox.Ref{ID: s.messageID(opening, header), Source: s.source.ID}
+	e.Ref = mailbox.Ref{ID: s.messageID(opening, header, held.original()), Source: s.source.ID}
 	if s.in.converted != letter.NotMail {
-		e.Subfolder = header.Subfolder()
+		e.Conversion, e.Subfolder = mailbox.OnAdding, header.Subfolder()
+	} else if held.original() != "" {
+		e.Conversion = mailbox.Exported
 	}
 	describeMessage(e, header)
 	dateMessage(e, header, opening)
@@ -138,12 +140,17 @@ func readMailHeader(body io.ReadCloser) (letter.Header, error) {
 	return letter.ParseJSON(content)
 }
 
-// messageID depends on nothing that reindexing or relocating changes.
-func (s *mailSink) messageID(opening *heldRecord, header letter.Header) string {
-	content := strings.Join([]string{opening.RecordID, header.Get("Message-ID"), header.Get("Date")}, "\n")
-	if s.in.converted == letter.NotMail {
-		content += opening.Digest.Sum
+// original returns the digest of the bytes that package mail made the message from, if it did.
+func (m *heldMessage) original() string {
+	if m.headers == nil {
+		return ""
 	}
+	return warc.Get(m.headers.fields, letter.OriginalField)
+}
+
+// messageID depends on nothing that reindexing or relocating changes.
+func (s *mailSink) messageID(opening *heldRecord, header letter.Header, original string) string {
+	content := cmp.Or(original, strings.Join([]string{opening.RecordID, header.Get("Message-ID"), header.Get("Date"), opening.Digest.Sum}, "\n"))
 	position := opening.Place.Offset
 	if s.in.converted != letter.NotMail { // Offsets change as an mbox does, so only twins are counted.
 		if s.twins == nil {

@@ -106,6 +106,11 @@ type listedMessage struct {
 // listedMail yields the messages that can be shown, the newest first.
 func (a *Archive) listedMail(ctx context.Context) iter.Seq2[listedMessage, error] {
 	return func(yield func(listedMessage, error) bool) {
+		superseded, err := a.supersededMail()
+		if err != nil {
+			yield(listedMessage{}, err)
+			return
+		}
 		blocks := a.blocked.Load()
 		for line, err := range a.mailbox().Lines() {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -113,17 +118,26 @@ func (a *Archive) listedMail(ctx context.Context) iter.Seq2[listedMessage, error
 				return
 			}
 			source, found := a.store.Source(line.Source)
-			if found && source.Visible() && !blocks.withholds(&line) && !yield(listedMessage{line.ID, folderOf(&source, &line)}, nil) {
+			if found && source.Visible() && !superseded[line.ID] && !blocks.withholds(&line) && !yield(listedMessage{line.ID, folderOf(&source, &line)}, nil) {
 				return
 			}
 		}
 	}
 }
 
-// HasMail reports whether there is a message to show.
+// HasMail reports whether there is a message to show. Every page asks, so it does not find out
+// which are superseded.
 func (a *Archive) HasMail() bool {
-	found, _ := yieldsAny(a.listedMail(context.Background())) // Listing the mail gives the cause of a failure.
-	return found
+	blocks := a.blocked.Load()
+	for line, err := range a.mailbox().Lines() {
+		if err != nil { // Listing the mail gives the cause.
+			return false
+		}
+		if source, found := a.store.Source(line.Source); found && source.Visible() && !blocks.withholds(&line) {
+			return true
+		}
+	}
+	return false
 }
 
 func folderOf(source *captures.Source, line *mailbox.Line) MailFolder {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"revenant/index"
+	"revenant/index/mail"
 	"revenant/internal/testkit"
 )
 
@@ -69,7 +70,7 @@ func TestMailbagGivesEachMessageOnce(t *testing.T) {
 	w := zip.NewWriter(&packed)
 	check(t, errors.Join(w.AddFS(os.DirFS(filepath.Dir(sampleBag(t, "0.7.4-eml")))), w.Close()))
 	zipped := filepath.Join(writeFiles(t, tempDir(t), "bag.zip", packed.String()), "bag.zip")
-	for _, path := range []string{sampleBag(t, "0.7.4-eml"), sampleBag(t, "0.5.1-eml"), sampleBag(t, "0.7.4-eml") + "/data/eml", zipped} {
+	for _, path := range []string{sampleBag(t, "0.7.4-eml"), sampleBag(t, "0.5.1-eml"), sampleBag(t, "0.7.4-eml") + "/data/eml", sampleBag(t, "0.7.4-eml") + "/data", zipped} {
 		a := newArchive(t)
 		if report := addWith(t, a, index.AddOptions{}, path); report.Incomplete() {
 			t.Errorf("%s: %+v", path, report)
@@ -193,6 +194,41 @@ func TestMailUpkeep(t *testing.T) {
 	if _, err := a.Message(ids[0]); !errors.Is(err, index.ErrNoMessage) || a.HasMail() || len(copies)+len(listMail(t, a, index.MailQuery{Text: "text"})) > 0 {
 		t.Errorf("something is left: %v, %v", err, copies)
 	}
+}
+
+func TestWARCStandsForTheMailItWasMadeFrom(t *testing.T) {
+	a, out := newArchive(t), tempDir(t)
+	in := writeFiles(t, tempDir(t), "Inbox", mboxOf("one", "two"), "a.eml", "Subject: undated\n\ntext")
+	_, err := mail.Export(t.Context(), []string{in}, out, mail.Options{})
+	check(t, err)
+	writeFiles(t, in, "b.eml", strings.Replace(mboxOf("one"), "text", "other text", 1))
+	expectInBags := func(inOriginals, inWARCs int) {
+		t.Helper()
+		for _, text := range []string{"", "text"} {
+			for bag, want := range map[string]int{in: inOriginals, out: inWARCs, "": inOriginals + inWARCs} {
+				if got := listMail(t, a, index.MailQuery{Text: text, Bag: bag}); len(got) != want {
+					t.Errorf("%q in %q finds %q, not %d", text, bag, subjectsOf(got), want)
+				}
+			}
+		}
+	}
+	addWith(t, a, index.AddOptions{}, in)
+	expectInBags(4, 0)
+	addWith(t, a, index.AddOptions{}, out)
+	expectInBags(1, 3)
+	two := onlyMessage(t, a, "subject:two")
+	if thread, err := a.Thread(t.Context(), two); err != nil || len(thread.Replies) != 3 {
+		t.Errorf("the thread has %d messages: %v", len(thread.Replies), err)
+	}
+
+	addWith(t, a, index.AddOptions{Collection: "apart"}, out)
+	expectInBags(4, 3)
+	_, err = a.Block(t.Context(), index.Block{URL: two.ID})
+	check(t, err)
+	expectInBags(3, 2)
+	_, err = a.Remove(t.Context(), []string{out}, nil)
+	check(t, err)
+	expectInBags(3, 0)
 }
 
 func TestMaildirMessageThatWasReadStaysOne(t *testing.T) {

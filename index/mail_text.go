@@ -148,11 +148,21 @@ func (a *Archive) searchMail(ctx context.Context, q *MailQuery) (MailResults, er
 	return results, err
 }
 
-// allowsMessage applies to a match what the text index does not know: folders, and blocks by URL.
+// allowsMessage applies to a match what the text index does not know: folders, blocks by URL,
+// and whether a message is superseded.
 func (s *search) allowsMessage(key string, blocks *blockList) bool {
 	id, isMessage := strings.CutPrefix(key, messageKey(""))
+	if !isMessage {
+		return true
+	}
+	if s.superseded == nil && s.err == nil {
+		s.superseded, s.err = s.archive.supersededMail()
+	}
+	if s.superseded[id] {
+		return false
+	}
 	q := s.asked.mail
-	if !isMessage || (q == nil || q.Bag+q.Folder == "") && !blocks.mayCoverMailURLs() {
+	if (q == nil || q.Bag+q.Folder == "") && !blocks.mayCoverMailURLs() {
 		return true
 	}
 	e, err := s.archive.messageEntry(id)

@@ -42,6 +42,10 @@ func (a *Archive) Thread(ctx context.Context, m *Message) (Thread, error) {
 }
 
 func (a *Archive) threadEntries(ctx context.Context, start *mailbox.Entry) (entries []mailbox.Entry, cut bool, err error) {
+	superseded, err := a.supersededMail()
+	if err != nil {
+		return nil, false, err
+	}
 	entries = []mailbox.Entry{*start}
 	blocks, followed, listed := a.blocked.Load(), map[string]bool{}, map[string]bool{start.ID: true}
 	for i := 0; i < len(entries); i++ {
@@ -54,7 +58,7 @@ func (a *Archive) threadEntries(ctx context.Context, start *mailbox.Entry) (entr
 				if err := cmp.Or(err, ctx.Err()); err != nil {
 					return nil, false, err
 				}
-				if source, found := a.store.Source(e.Source); !found || !source.Visible() || listed[e.ID] || blocks.withholds(&e.Line) {
+				if source, found := a.store.Source(e.Source); !found || !source.Visible() || listed[e.ID] || superseded[e.ID] || blocks.withholds(&e.Line) {
 					continue
 				}
 				if len(entries) == maxThread {

@@ -36,17 +36,18 @@ type search struct {
 	asked   SearchQuery
 	query   *query.Query
 
-	needsText bool // the query has phrases
-	lagging   bool // captures have been removed that the index still has
-	checks    int
-	failed    int   // of the checks
-	unworded  int   // of those, the ones that lacked a phrase
-	bytes     int64 // of the payloads read
-	spent     time.Duration
-	starved   bool // the budget ran out before the page was full
-	hits      []Hit
-	message   messageHit // of the candidate that is being checked, if it is mail
-	err       error
+	needsText  bool // the query has phrases
+	lagging    bool // captures have been removed that the index still has
+	checks     int
+	failed     int   // of the checks
+	unworded   int   // of those, the ones that lacked a phrase
+	bytes      int64 // of the payloads read
+	spent      time.Duration
+	starved    bool // the budget ran out before the page was full
+	hits       []Hit
+	message    messageHit // of the candidate that is being checked, if it is mail
+	err        error
+	superseded map[string]bool // nil until a message matches
 }
 
 func (s *search) beginChecks() (err error) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,8 +15,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
 
 	"revenant/index/internal/letter"
 	"revenant/index/urlkey"
@@ -28,13 +27,10 @@ type draft struct {
 	number   int       // from 1, in the order of reading
 	fileTime time.Time // the last resort for a date
 	repeated bool      // an earlier message had its Message-ID
-	// seed, unless it is zero, decides the ids of the records.
-	seed uuid.UUID
 
 	*letter.Letter
-	base    string
-	made    time.Time
-	records int
+	base string
+	made time.Time
 }
 
 // write converts the message. The fetcher may be nil.
@@ -144,13 +140,17 @@ func uniqueName(name string, taken map[string]int) string {
 }
 
 func (d *draft) writeHeaders(w *warc.Writer) error {
-	var warnings []warc.Field
+	sum, size := sha256.New(), d.raw.Content.Size()
+	if _, err := io.CopyBuffer(sum, io.NewSectionReader(d.raw.Content, 0, size), make([]byte, min(size+1, 32<<10))); err != nil {
+		return err
+	}
+	fields := []warc.Field{{Name: letter.OriginalField, Value: fmt.Sprintf("sha256:%x", sum.Sum(nil))}}
 	for _, warning := range d.Warnings {
-		warnings = append(warnings, warc.Field{Name: letter.WarningField, Value: warning})
+		fields = append(fields, warc.Field{Name: letter.WarningField, Value: warning})
 	}
 	const mediaType = "application/json"
 	content := d.Header.JSON()
-	if err := d.respond(w, letter.HeadersName, mediaType, bytes.NewReader(content), int64(len(content)), warnings...); err != nil {
+	if err := d.respond(w, letter.HeadersName, mediaType, bytes.NewReader(content), int64(len(content)), fields...); err != nil {
 		return err
 	}
 	return d.record(w, warc.Record{Type: "metadata", ContentType: mediaType, Block: bytes.NewReader(content)}, letter.HeadersName)
@@ -173,9 +173,6 @@ func (d *draft) respond(w *warc.Writer, name, contentType string, content io.Rea
 
 func (d *draft) record(w *warc.Writer, r warc.Record, name string) error {
 	r.URL, r.Date = d.base+"/"+name, d.made
-	if d.records++; d.seed != uuid.Nil {
-		r.ID = uuid.NewSHA1(d.seed, strconv.AppendInt(nil, int64(d.records), 10)).URN()
-	}
 	_, err := w.Write(r)
 	return err
 }

@@ -3,13 +3,11 @@ package mail
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"hash/maphash"
 	"io"
 	"runtime"
 	"time"
 
-	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
 	"revenant/index/internal/letter"
@@ -29,8 +27,7 @@ type File struct {
 const batchSize = 1 << 20
 
 // Convert writes the messages of a file one after another, as a single WARC. It fetches nothing.
-// A message's record ids depend on its bytes alone, and what was guessed about it is in the
-// Revenant-Warning fields of its headers.json.
+// What was guessed about a message is in the Revenant-Warning fields of its headers.json.
 func Convert(ctx context.Context, w io.Writer, file File) error {
 	group, ctx := errgroup.WithContext(ctx)
 	// Each batch's turn is a function that waits for its records and writes them.
@@ -99,13 +96,8 @@ func (f *File) batches(take func(batch []*draft, size int64) error) error {
 }
 
 func writeBatch(ctx context.Context, w io.Writer, batch []*draft) error {
-	records, buffer := warc.NewWriter(w), make([]byte, 32<<10)
+	records := warc.NewWriter(w)
 	for i, d := range batch {
-		sum := sha256.New()
-		if _, err := io.CopyBuffer(sum, io.NewSectionReader(d.raw.Content, 0, d.raw.Content.Size()), buffer); err != nil {
-			return err
-		}
-		d.seed = uuid.UUID(sum.Sum(nil))
 		if _, err := d.write(ctx, records, nil); err != nil {
 			return err
 		}

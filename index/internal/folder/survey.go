@@ -120,6 +120,9 @@ func (s *surveyor) namedFolder() {
 		return
 	}
 	sc := s.inherited()
+	if bag := path.Dir(s.root); path.Base(s.root) == "data" && s.isMailbag(bag) {
+		sc.bag = s.enterMailbag(bag)
+	}
 	if s.base != "" && !sc.onlyPacked {
 		s.chooseBased()
 	}

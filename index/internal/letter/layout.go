@@ -27,6 +27,8 @@ const (
 	PlainTextID = "mailbagPlainText"
 	// WarningField is our addition to the HTTP header of headers.json: something that was guessed.
 	WarningField = "Revenant-Warning"
+	// OriginalField is another: the digest of the bytes that the message was converted from.
+	OriginalField = "Revenant-Original-Digest"
 )
 
 // SplitURI divides the URI of one of a message's own records. Ids may hold slashes; names do not.

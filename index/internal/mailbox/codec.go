@@ -19,7 +19,7 @@ func (e *Entry) encode() []byte {
 			out = out.Text(text)
 		}
 	}
-	out = out.Uint(uint64(e.Copy)).Int(e.Body).Int(e.Headers).Uint(uint64(len(e.Attachments)))
+	out = out.Uint(uint64(e.Conversion)).Uint(uint64(e.Copy)).Int(e.Body).Int(e.Headers).Uint(uint64(len(e.Attachments)))
 	for _, a := range e.Attachments {
 		out = out.Int(a.Offset).Text(a.Name).Text(a.ContentID)
 	}
@@ -36,7 +36,7 @@ func decodeEntry(ref Ref, value []byte) (Entry, error) {
 			*list = append(*list, d.Text())
 		}
 	}
-	e.Copy, e.Body, e.Headers = uint32(d.Uint()), d.Int(), d.Int()
+	e.Conversion, e.Copy, e.Body, e.Headers = Conversion(d.Uint()), uint32(d.Uint()), d.Int(), d.Int()
 	for count := d.Uint(); count > 0 && d.More(); count-- {
 		e.Attachments = append(e.Attachments, Attachment{Offset: d.Int(), Name: d.Text(), ContentID: d.Text()})
 	}

@@ -5,6 +5,7 @@
 //	2  id, source
 //	3  date from the last, id, source    the Line
 //	4  hash of a Message-ID, id, source    the message has that Message-ID, or refers to it
+//	5  Conversion, id, source         unless the message is Foreign
 package mailbox
 
 import (
@@ -19,10 +20,11 @@ import (
 )
 
 const (
-	entryTable   captures.Table = '1'
-	idTable      captures.Table = '2'
-	dateTable    captures.Table = '3'
-	mentionTable captures.Table = '4'
+	entryTable      captures.Table = '1'
+	idTable         captures.Table = '2'
+	dateTable       captures.Table = '3'
+	mentionTable    captures.Table = '4'
+	conversionTable captures.Table = '5'
 )
 
 // An id is a hash of what a message is, and then a hash of where it was found, in hex.
@@ -62,6 +64,16 @@ type Line struct {
 	Key       string // the URL key of the capture that opens it
 }
 
+// A Conversion says how a message became WARC records.
+type Conversion byte
+
+// The conversions.
+const (
+	Foreign  Conversion = iota // by another program
+	OnAdding                   // its source is EML or mbox
+	Exported                   // its source was written by package mail
+)
+
 // An Entry describes a message. Its captures lie in one copy of its source, or in the source.
 type Entry struct {
 	Line
@@ -72,6 +84,7 @@ type Entry struct {
 	References                 []string // the nearest ancestor last
 	Warnings                   []string
 
+	Conversion    Conversion
 	Copy          uint32
 	Body, Headers int64 // offsets; -1 if the record is missing
 	Attachments   []Attachment
@@ -122,6 +135,9 @@ func (e *Entry) rows(visit func(table captures.Table, key string, value []byte))
 	visit(entryTable, sourceKey(e.Source)+e.ID, e.encode())
 	visit(idTable, e.key(), nil)
 	visit(dateTable, string(binary.BigEndian.AppendUint64(nil, uint64(latest-e.Date.Unix())))+e.key(), e.Line.encode())
+	if e.Conversion != Foreign {
+		visit(conversionTable, string(e.Conversion)+e.key(), nil)
+	}
 	for _, id := range e.Mentions() {
 		visit(mentionTable, hash(id)+e.key(), nil)
 	}
@@ -193,6 +209,21 @@ func (m Mailbox) entries(table captures.Table, prefix string) iter.Seq2[Entry, e
 				e, found, err = m.Entry(ref)
 			}
 			if (found || err != nil) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// Converted yields the entries that have a Conversion, which must not be Foreign.
+func (m Mailbox) Converted(c Conversion) iter.Seq2[Ref, error] {
+	return func(yield func(Ref, error) bool) {
+		for stored, err := range m.Store.Entries(conversionTable, string(c)) {
+			var ref Ref
+			if err == nil {
+				ref, err = refAtEnd(stored.Key)
+			}
+			if !yield(ref, err) {
 				return
 			}
 		}
