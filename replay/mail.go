@@ -25,7 +25,7 @@ import (
 // since a link may lead to an archived site.
 const mailPolicy = "sandbox allow-popups allow-popups-to-escape-sandbox allow-downloads; default-src 'none'; script-src 'none'; " +
 	"img-src 'self' data:; media-src 'self' data:; font-src 'self' data:; style-src 'self' data: 'unsafe-inline'; frame-src 'self'; " +
-	"form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
+	"form-action 'none'; base-uri 'none'"
 
 // isMailPage reports whether a path is one of the reader's own pages.
 func isMailPage(path string) bool {
@@ -72,7 +72,7 @@ func (x *exchange) sendMailPart(m *index.Message, part, rest string) error {
 
 func (x *exchange) mailReply(mediaType string) *reply {
 	header := http.Header{
-		"Content-Security-Policy": {mailPolicy}, "X-Content-Type-Options": {"nosniff"}, "Referrer-Policy": {"no-referrer"},
+		"Content-Security-Policy": {mailPolicy + "; frame-ancestors 'self'"}, "X-Content-Type-Options": {"nosniff"}, "Referrer-Policy": {"no-referrer"},
 		"X-Dns-Prefetch-Control": {"off"}, "Cache-Control": {"private, no-cache"},
 	}
 	// A sandboxed body is a stranger to what it embeds. Only the message's id guards that.
@@ -168,6 +168,8 @@ func (x *exchange) sendEnclosedCapture(m *index.Message, c *index.Capture) error
 	}
 	out := x.mailReply(p.mime)
 	out.header.Set("Content-Type", p.mime)
+	// The page that frames this one is sandboxed, and so matches no frame-ancestors.
+	out.header.Set("Content-Security-Policy", mailPolicy)
 	if !isPage(p.mime) && !isEmbeddable(p.mime) && p.mime != "text/plain" { // no viewer of documents works in a sandbox
 		out.header.Set("Content-Disposition", "attachment")
 	}

@@ -57,7 +57,8 @@ func hostileMail(t *testing.T, live string) *index.Archive {
 		testkit.Record{URL: "http://a.test/moved?token=1", Status: 302, Header: []string{"Location: /dot.svg"}},
 		testkit.Record{URL: "http://a.test/dot.svg", Header: svg, Body: dot},
 		testkit.Record{URL: "http://a.test/refused", Status: 403, Body: "go away"},
-		testkit.Record{URL: "http://a.test/linked", Body: `<img src="dot.svg">linked` + script},
+		testkit.Record{URL: "http://a.test/linked", Body: `<img src="dot.svg"><iframe src=framed></iframe>linked` + script},
+		testkit.Record{URL: "http://a.test/framed", Body: "framed" + script},
 		testkit.Record{URL: base + "c.svg", Header: append(svg, "Content-ID: <c@1>", `Filename: ../a"b.svg`), Body: dot},
 		testkit.Record{URL: base + "body.html", Header: []string{"Content-Type: text/html", "Filename: body.html"}, Body: script},
 		testkit.Record{URL: base + "headers.json", Body: `{"Subject": "<i>hi</i>", "From": "\"A, B\" <a@a.test>", "Date": "4 Mar 2019 10:00 +0100"}`}))
@@ -83,6 +84,9 @@ func TestMailOverHTTP(t *testing.T) {
 	s.Direct.Get(m.Attachments[0].Href).Want(t, 200, dot, `Content-Disposition: attachment; filename="a\"b.svg"`)
 	s.Direct.Get(m.Attachments[0].Href, "Range: bytes=1-3").Want(t, 206, "svg")
 	s.Direct.Get(m.Href+"/link?url=http://a.test/public").Want(t, 302, "", "Location: /web/20190304090000/http://a.test/public")
+	if policy := s.Direct.Get(m.Href + "/resource?url=http://a.test/framed").Header.Get("Content-Security-Policy"); !strings.Contains(policy, "script-src 'none'") || strings.Contains(policy, "frame-ancestors") {
+		t.Errorf("a linked page's frame has the policy %s", policy)
+	}
 	s.Direct.Get(m.Href+"/link?url=http://a.test/refused").Want(t, 404, "*")
 	s.Direct.Get(m.Href+"/resource?url=http://a.test/public").Want(t, 404, "*")
 	s.Direct.Get("/web/http://a.test/linked").Want(t, 404, "*")
