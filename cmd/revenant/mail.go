@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -74,7 +75,11 @@ func exportMail(ctx context.Context, out *console.Console, paths []string, dir s
 		return err
 	}
 	if done.Skipped > 0 {
-		out.Note("Note: left out " + console.Count(done.Skipped, "file") + " of other kinds than mail.")
+		names := strings.Join(done.FirstSkipped, ", ")
+		if done.Skipped > len(done.FirstSkipped) {
+			names += " and others"
+		}
+		out.Note("Note: left out " + console.Count(done.Skipped, "file") + " of other kinds than mail: " + console.Plain(names))
 	}
 	if done.Messages == 0 {
 		return errors.New("no message was converted")

@@ -48,15 +48,17 @@ type Warning struct {
 
 // A Summary says what Export did.
 type Summary struct {
-	Messages int
-	Skipped  int // files in a folder that are not mail
-	Warnings int
-	Lost     int    // of the warnings
-	Report   string // the path of the CSV file that lists them; empty if there are none
+	Messages     int
+	Skipped      int      // files in a folder that are not mail
+	FirstSkipped []string // a few of those
+	Warnings     int
+	Lost         int    // of the warnings
+	Report       string // the path of the CSV file that lists them; empty if there are none
 }
 
 const (
 	reportName = "warnings.csv"
+	namedSkips = 3
 	// fetchingWorkers is how many messages wait for the network at a time.
 	fetchingWorkers = 8
 )

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"revenant/index/internal/bundle"
 	"revenant/index/internal/letter"
 )
 
@@ -69,12 +70,20 @@ func (e *export) readFile(name, relative string, named bool) error {
 		return e.convertFile(file, info, letter.FolderOf(relative, format == letter.Mbox))
 	case format.Advice() != "":
 		e.lose(name, format.Advice())
+	case named && isPacked(file, info.Size()):
+		e.lose(name, "is packed or compressed: unpack it, and name the result")
 	case named && info.Size() == 0:
 		e.lose(name, "is empty")
 	case named || info.Size() > 0 && (ending == ".eml" || ending == ".mbox"):
 		e.lose(name, `is not mail: an EML file begins with header fields, and an mbox with "From "`)
 	default:
-		e.summary.Skipped++
+		if e.summary.Skipped++; len(e.summary.FirstSkipped) < namedSkips {
+			e.summary.FirstSkipped = append(e.summary.FirstSkipped, relative)
+		}
 	}
 	return file.Close()
+}
+
+func isPacked(file *os.File, size int64) bool {
+	return bundle.Sniff(file, size) != bundle.None || strings.EqualFold(filepath.Ext(file.Name()), ".gz")
 }
