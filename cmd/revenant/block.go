@@ -5,7 +5,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -92,11 +91,9 @@ func forBlockTargets(a *index.Archive, typed string, act func(target string) err
 	return err
 }
 
-var waybackPrefix = regexp.MustCompile(`^(https?://[^/]+)?/web/(\d{4,14}([a-z]{2}_)?\*?/|\*/)?(https?://)`)
-
 // blockedURL reads an address as people paste it, and refuses one that would silently cover nothing.
 func blockedURL(typed string) (string, error) {
-	url := urlkey.Normalize(waybackPrefix.ReplaceAllString(strings.TrimSpace(typed), "$4"))
+	url := urlkey.Normalize(pastedURL(typed))
 	if strings.HasSuffix(url, "/*") {
 		url = strings.TrimSuffix(url, "*")
 	}
