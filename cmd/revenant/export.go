@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -38,9 +39,11 @@ An --out that ends in .warc.gz or .wacz chooses that format.`,
   revenant export --query "lighthouse from:1999" --out selection.warc.gz`,
 		Args: expects(0, 1, "one URL, or --query"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			o.URL, o.Format, o.Software = strings.Join(args, ""), export.Format(format), "Revenant "+version()
+			o.URL, o.Format, o.Software = pastedURL(strings.Join(args, "")), export.Format(format), "Revenant "+version()
 			if !command.Flags().Changed("format") {
-				o.Format = impliedFormat(o)
+				if o.Format, err = impliedFormat(o); err != nil {
+					return err
+				}
 			}
 			if err := o.Validate(); err != nil {
 				return usageError(`%v; see "revenant export --help"`, err)
@@ -66,14 +69,23 @@ An --out that ends in .warc.gz or .wacz chooses that format.`,
 	return command
 }
 
-func impliedFormat(o *export.Options) export.Format {
+// otherPackings are endings that promise a file which no format gives.
+var otherPackings = strings.Fields(".7z .arc .gz .tar .tgz .zip .zst")
+
+func impliedFormat(o *export.Options) (export.Format, error) {
 	switch name := strings.ToLower(o.Out); {
+	case name == "-":
+		return "", usageError("an export cannot go to standard output: name a folder or a file")
 	case strings.HasSuffix(name, ".wacz"):
-		return export.WACZ
-	case strings.HasSuffix(name, ".warc.gz"), strings.HasSuffix(name, ".warc"), o.Query != "":
-		return export.WARC
+		return export.WACZ, nil
+	case strings.HasSuffix(name, ".warc.gz"), strings.HasSuffix(name, ".warc"):
+		return export.WARC, nil
+	case slices.Contains(otherPackings, filepath.Ext(name)):
+		return "", usageError("an export is a folder, a .warc.gz or a .wacz, and %s is none of them: choose another name, or a --format", o.Out)
+	case o.Query != "":
+		return export.WARC, nil
 	}
-	return export.Site
+	return export.Site, nil
 }
 
 func (j *exportJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {

@@ -44,6 +44,9 @@ func newDestination(a *index.Archive, o *Options) (*destination, error) {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if err := d.checkWritable(d.path); err != nil {
+		return nil, err
+	}
 	switch {
 	case !d.exists:
 	case o.Format == Site && !info.IsDir():
@@ -53,7 +56,7 @@ func newDestination(a *index.Archive, o *Options) (*destination, error) {
 	case !d.force && (!info.IsDir() || !isEmpty(d.path)):
 		return nil, fmt.Errorf("%s %w", out, ErrExists)
 	}
-	return d, d.checkWritable(d.path)
+	return d, nil
 }
 
 // withoutLinks resolves the symbolic links in as much of a path as exists.

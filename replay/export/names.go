@@ -104,8 +104,8 @@ func (r rules) safe(text string) string {
 	}
 	stem, _, _ := strings.Cut(name, ".")
 	isDevice := !r.anyCharacter && slices.Contains(devices, strings.ToUpper(strings.TrimRight(stem, " ")))
-	// Hosts hide names that start with a dot, or obey them: .htaccess, .git.
-	if isDevice || name == "" || !r.keep && name[0] == '.' {
+	// Hosts hide names that start with a dot, or obey them. Git would run commands from a .git.
+	if isDevice || name == "" || !r.keep && name[0] == '.' || strings.EqualFold(name, ".git") {
 		name = "_" + name
 	}
 	if limit, _ := r.limits(); len(name) > limit {

@@ -22,6 +22,8 @@ type scope struct {
 	url   string
 	spans []urlkey.Span
 	root  address // that a site's folder stands for; its path ends in a slash
+	// mirror is that of the hosts whose files lie at the top of the folder.
+	mirror string
 }
 
 func newScope(ctx context.Context, a *index.Archive, typed string) (scope, error) {
@@ -32,6 +34,9 @@ func newScope(ctx context.Context, a *index.Archive, typed string) (scope, error
 	}
 	s := scope{url: url, spans: urlkey.Beneath(url), root: parseAddress(url)}
 	s.root.query = ""
+	if err := s.findMirror(ctx, a); err != nil {
+		return scope{}, err
+	}
 	if strings.HasSuffix(s.root.path, "/") {
 		return s, nil
 	}
@@ -48,6 +53,16 @@ func newScope(ctx context.Context, a *index.Archive, typed string) (scope, error
 		}
 	}
 	return s, nil
+}
+
+// findMirror takes the mirror that was named, or another if nothing was captured of that.
+func (s *scope) findMirror(ctx context.Context, a *index.Archive) error {
+	for c, err := range a.Lookup(ctx, index.Query{Spans: s.spans}) {
+		if s.mirror = parseAddress(c.URL).mirror(); err != nil || s.mirror == s.root.mirror() {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *scope) contains(key string) bool {
@@ -72,6 +87,15 @@ func (a address) port() string {
 	return port
 }
 
+// mirror returns the number of a host such as www2, which has the keys of www but its own pages.
+func (a address) mirror() string {
+	label, _, _ := strings.Cut(a.host, ".")
+	if number, found := strings.CutPrefix(label, "www"); found && strings.Trim(number, "0123456789") == "" {
+		return number
+	}
+	return ""
+}
+
 // steps returns the folders of the path, and its last name, which is empty for a folder.
 func (a address) steps() (folders []string, leaf string) {
 	end := strings.LastIndexByte(a.path, '/')
@@ -82,6 +106,7 @@ func (a address) steps() (folders []string, leaf string) {
 type place struct {
 	folders     []string
 	leaf, query string
+	external    bool // it differs from the site's own URL with the same folders
 }
 
 // placeOf gives one place to a URL under either scheme and under every alias of the site's host.
@@ -89,22 +114,26 @@ func (s *scope) placeOf(url string) place {
 	a := parseAddress(url)
 	folders, leaf := a.steps()
 	top, _ := s.root.steps()
-	if s.contains(urlkey.Key(url)) && a.port() == s.root.port() {
+	if s.contains(urlkey.Key(url)) && a.port() == s.root.port() && a.mirror() == s.mirror {
 		inside, name := folders, leaf
 		if len(folders) == len(top)-1 { // the site's own address, without its slash
 			inside, name = append(slices.Clone(folders), leaf), ""
 		}
 		same := func(x, y string) bool { return strings.EqualFold(readable(x), readable(y)) }
 		if len(inside) >= len(top) && slices.EqualFunc(inside[:len(top)], top, same) {
-			return place{inside[len(top):], name, a.query}
+			return place{folders: inside[len(top):], leaf: name, query: a.query}
 		}
 	}
-	return place{append([]string{elsewhere, a.host}, folders...), leaf, a.query}
+	return place{folders: append([]string{elsewhere, a.host}, folders...), leaf: leaf, query: a.query, external: true}
 }
 
 // key is the same for all the ways to escape a place.
 func (p place) key() string {
-	return urlkey.Unescape(strings.Join(p.folders, "\x00") + "\x01" + p.leaf + "\x01" + p.query)
+	key := urlkey.Unescape(strings.Join(p.folders, "\x00") + "\x01" + p.leaf + "\x01" + p.query)
+	if p.external {
+		return "\x02" + key
+	}
+	return key
 }
 
 // readable returns part of a URL as text.

@@ -15,6 +15,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"revenant/index"
+	"revenant/index/urlkey"
 )
 
 // listName is the file that gives each file's URL, date and type. Adding the folder reads it.
@@ -86,17 +87,17 @@ func (w *siteWriter) plan() error {
 	if err := w.eachURL(w.propose, func() { seen++; w.progress(seen, 0) }); err != nil {
 		return err
 	}
-	// A file that needs no new name has the first right to its own.
-	for round := range 3 {
+	for round := range claims {
 		for row, err := range w.tables.Under(planTable) {
 			var f siteFile
 			if err := cmp.Or(err, w.ctx.Err(), json.Unmarshal(row.Value, &f)); err != nil {
 				return err
 			}
-			if w.round(&f) != round {
-				continue
+			claim, err := w.claimOf(&f)
+			if err == nil && claim == round {
+				_, err = w.enqueue(&f)
 			}
-			if _, err := w.enqueue(&f); err != nil {
+			if err != nil {
 				return err
 			}
 		}
@@ -106,14 +107,31 @@ func (w *siteWriter) plan() error {
 	return err
 }
 
-func (w *siteWriter) round(f *siteFile) int {
-	switch p := w.scope.placeOf(string(f.URL)); {
+// A claim is a file's right to the name that it wants, the strongest first. When the folder is
+// added again, a link to a name must not read as the URL of another file.
+type claim int
+
+const (
+	verbatim  claim = iota // the name is its URL's path
+	respelled              // but for its charset, or the case of a folder
+	derived
+	signpost
+	claims
+)
+
+func (w *siteWriter) claimOf(f *siteFile) (claim, error) {
+	p := w.scope.placeOf(string(f.URL))
+	switch {
 	case f.Redirects:
-		return 2
-	case p.query != "" || p.leaf != "" && w.names.wanted(p, f.MIME) != readable(p.leaf):
-		return 1
+		return signpost, nil
+	case p.external || p.query != "" || p.leaf != "" && w.names.wanted(p, f.MIME) != readable(p.leaf):
+		return derived, nil
 	}
-	return 0
+	folder, err := w.names.folder(p)
+	if folder+readable(p.leaf) != urlkey.Unescape(strings.Join(append(p.folders, p.leaf), "/")) {
+		return respelled, err
+	}
+	return verbatim, err
 }
 
 func (w *siteWriter) newFile(c *answer) *siteFile {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,8 +15,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"revenant/index"
+	"revenant/index/urlkey"
 	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
+	"revenant/replay"
 )
 
 func TestASiteIsClickedThroughFromDisk(t *testing.T) {
@@ -57,6 +60,40 @@ func TestASiteAddedAgainIsTheSame(t *testing.T) {
 		"foo-name=bob.html", "index.html", "old.html", (rules{}).marked("page.html", place{leaf: "page.html"}.key()), "style.php-v=1.css", "日記.html",
 	}
 	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(filesIn(t, first)))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALinkLeadsToItsOwnPage(t *testing.T) {
+	t.Parallel()
+	urls := []string{
+		kim + "Dir/a.html", kim + "dir/a.html", kim + "%93%FA%8BL.html", kim + "%E6%97%A5%E8%A8%98.html",
+		kim + "b.html", "http://www2.example.org/~kim/b.html", kim + "_external/far.example/c.html", "http://far.example/c.html",
+	}
+	records := []testkit.Record{{URL: kim}}
+	for _, url := range urls {
+		records[0].Body += `<iframe src="` + url + `"></iframe>`
+		records = append(records, testkit.Record{URL: url, Body: url})
+	}
+	folder := exported(t, served.Archive(t, records...), Options{URL: kim, Format: Site})
+	files, again := filesIn(t, folder), added(t, folder)
+	links := regexp.MustCompile(`src="(.*?)"`).FindAllStringSubmatch(files["index.html"], -1)
+	for i, url := range urls {
+		if got := files[urlkey.Unescape(links[i][1])]; got != url {
+			t.Errorf("on disk, the link to %s leads to %q", url, got)
+		}
+		found := check(replay.NewResolver(again).Resolve(t.Context(), replay.Request{URL: kim + links[i][1]}))(t)
+		if got := payloadOf(t, again, found.Capture); got != url {
+			t.Errorf("added again, the link to %s leads to %q", url, got)
+		}
+	}
+}
+
+func TestASiteThatWasCapturedOnlyOnAMirror(t *testing.T) {
+	t.Parallel()
+	a := served.Archive(t, testkit.Record{URL: "http://www2.example.org/~kim/", Body: "home"}, testkit.Record{URL: "http://www2.example.org/~kim/.Git/config", Body: "x"})
+	files := filesIn(t, exported(t, a, Options{URL: kim, Format: Site, KeepNames: true}))
+	if diff := cmp.Diff(map[string]string{"index.html": "home", "_.Git/config": "x"}, files); diff != "" {
 		t.Error(diff)
 	}
 }
