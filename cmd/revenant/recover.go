@@ -82,6 +82,8 @@ Warrick's -nc, -ic, -wr and -dr stand for --no-clobber, --ignore-case, --repo an
 
 func (f *recoverFlags) apply(o *recovery.Options) (err error) {
 	o.Repositories, o.PreferNewest = strings.Join(f.repositories, ","), f.prefer == "newest"
+	url, starred := strings.CutSuffix(pastedURL(o.URL), "*") // as the Wayback Machine lists a site
+	o.URL, o.Recursive = url, o.Recursive || starred
 	if f.missing && o.Complete {
 		return errors.New("--missing takes only what is linked: for all that is listed, use -c alone")
 	}
@@ -113,13 +115,17 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	if err != nil {
 		return err
 	}
+	if err := app.checkOutsideArchive(o.Out); err != nil {
+		return err
+	}
 	out, err := newRecoverOutput(app.console, f.log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = out.close(err) }()
 	identify(&o, config)
-	o.Note, o.Listed, o.Progress, o.Missing = out.Note, out.years, out.progress, out.missing
+	o.Note, o.Progress, o.Missing = out.Note, out.progress, out.missing
+	o.Listed = func(years []recovery.Year) { out.years(years, !o.Dates.IsZero()) }
 	if f.debug {
 		o.Debug = out.Note
 	}
@@ -140,6 +146,9 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	if err == nil || result.Recovered > 0 {
 		fmt.Fprintln(out, describeRecovery(&result))
 	}
+	if result.Unlinked > 0 {
+		out.Note("Note: -c would take " + describeUnlinked(&result))
+	}
 	switch {
 	case err != nil:
 		return err
@@ -148,6 +157,21 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	case result.Faults:
 		out.Note("Warning: a repository failed, so more may survive. Try again later with --no-clobber.")
 		return errIncomplete
+	}
+	return nil
+}
+
+// checkOutsideArchive keeps the only copy of a site out of a folder that people delete to start afresh.
+func (app *application) checkOutsideArchive(out string) error {
+	dir, err := app.archiveDir()
+	if err != nil {
+		return err
+	}
+	if out, err = filepath.Abs(out); err != nil {
+		return err
+	}
+	if within, err := filepath.Rel(dir, out); err == nil && filepath.IsLocal(within) {
+		return usageError("%s is in the archive's own folder: name another with --out", out)
 	}
 	return nil
 }

@@ -50,9 +50,13 @@ func (o *recoverOutput) close(outcome error) error {
 	return errors.Join(outcome, o.file.Close())
 }
 
-func (o *recoverOutput) years(years []recovery.Year) {
+func (o *recoverOutput) years(years []recovery.Year, dated bool) {
 	const widest = 30
-	if len(years) == 0 {
+	switch {
+	case len(years) == 0 && dated:
+		fmt.Fprintln(o, "No captures are listed from those dates.")
+		return
+	case len(years) == 0:
 		fmt.Fprintln(o, "No captures are listed.")
 		return
 	}
@@ -87,9 +91,16 @@ func describeRecovery(r *recovery.Result) string {
 	if r.Trapped > 0 {
 		text += "; " + humanize.Comma(int64(r.Trapped)) + " left in crawler traps"
 	}
+	if r.Queued > 0 {
+		text += "; at least " + humanize.Comma(int64(r.Queued)) + " to go"
+	}
 	text += "; " + humanize.Comma(int64(r.Missing)) + " missing."
 	if r.Summary != "" {
 		text += " The summary is " + r.Summary + "."
 	}
 	return text
+}
+
+func describeUnlinked(r *recovery.Result) string {
+	return console.Count(r.Unlinked, "more listed URL") + " that no link leads to."
 }

@@ -46,19 +46,30 @@ func (p *pageRecoverer) Start(request replay.RecoveryRequest) error {
 		return errors.New("a recovery is running already")
 	}
 	ctx, stop := context.WithCancel(p.ctx)
-	p.status, p.stop = replay.RecoveryStatus{Request: request, Running: true}, stop
+	p.status, p.stop = replay.RecoveryStatus{Request: request, URL: o.URL, Running: true}, stop
 	p.running.Go(func() {
 		defer stop()
 		result, err := recovery.Run(ctx, o)
 		p.progress(result.Progress)
-		p.update(func(s *replay.RecoveryStatus) {
-			s.Running, s.Stopped, s.Outcome = false, errors.Is(err, context.Canceled), describeRecovery(&result)
-			if err != nil && !s.Stopped {
-				s.Failure = err.Error()
-			}
-		})
+		p.update(func(s *replay.RecoveryStatus) { conclude(s, &result, err) })
 	})
 	return nil
+}
+
+func conclude(s *replay.RecoveryStatus, result *recovery.Result, err error) {
+	s.Running, s.Stopped, s.Outcome = false, errors.Is(err, context.Canceled), describeRecovery(result)
+	if result.Unlinked > 0 {
+		s.Outcome += " Asking for all that is listed would bring " + describeUnlinked(result)
+	}
+	if result.Faults {
+		s.Outcome += " A repository failed, so more may survive: try again later."
+	}
+	switch {
+	case err != nil && !s.Stopped:
+		s.Failure = err.Error()
+	case err == nil && s.Recovered == 0 && s.Request.Extent != "holes":
+		s.Failure = s.Outcome
+	}
 }
 
 func (p *pageRecoverer) options(request replay.RecoveryRequest) (recovery.Options, error) {
@@ -79,7 +90,7 @@ func (p *pageRecoverer) options(request replay.RecoveryRequest) (recovery.Option
 	}
 	if request.Extent == "holes" {
 		o.Holes = func(ctx context.Context, emit func(recovery.Hole) error) error {
-			return findHoles(ctx, p.archive, request.URL, nil, emit)
+			return findHoles(ctx, p.archive, o.URL, nil, emit)
 		}
 	}
 	f := recoverFlags{repositories: []string{cmp.Or(request.Repositories, defaultRepository)}, dates: request.Dates, delay: defaultDelay.String()}
@@ -103,6 +114,9 @@ func (p *pageRecoverer) listed(years []recovery.Year) {
 func (p *pageRecoverer) progress(now recovery.Progress) {
 	p.update(func(s *replay.RecoveryStatus) {
 		s.Recovered, s.Missing, s.Queued, s.Waiting, s.Until = now.Recovered+now.Kept, now.Missing, now.Queued, now.Waiting, now.Until
+		if s.Request.Dates != "" {
+			s.Captured = now.Home
+		}
 	})
 }
 

@@ -138,7 +138,7 @@ func TestRecoveringFromTheUI(t *testing.T) {
 		_, page, _ = get("", address)
 		return !strings.Contains(page, "<h2>Recovering")
 	})
-	if err != nil || !strings.Contains(page, "Open the site") || !strings.Contains(page, "1.html: no repository has it") {
+	if err != nil || !regexp.MustCompile(`"/web/2005\d{10}/http://lost.example/0.html">Open the site`).MatchString(page) || !strings.Contains(page, "1.html: no repository has it") {
 		t.Fatalf("%v: %s", err, page)
 	}
 	if _, body, _ := get("", "http://"+s.address+"/web/2005id_/http://lost.example/0.html"); !strings.Contains(body, "page 0") {

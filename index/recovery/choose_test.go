@@ -54,7 +54,9 @@ func TestWhatIsTaken(t *testing.T) {
 	tr.Recursive = false
 	tr.expect(want)
 	tr.Recursive, want["a.html"], want["sub/"] = true, "a", "sub"
-	tr.expect(want)
+	if n := tr.expect(want).Unlinked; n != 1 {
+		t.Errorf("%d URLs are said to be unlinked", n)
+	}
 	tr.Complete, want["alone.html"] = true, "alone"
 	if result := tr.expect(want); filepath.Base(result.WARC) != "www.foo.edu.joe-3.warc.gz" {
 		t.Errorf("the third run wrote %s", result.WARC)
@@ -115,11 +117,39 @@ func TestDatesKeepASquatterOut(t *testing.T) {
 	tr.expect(map[string]string{"": "mine"})
 }
 
+func TestASquatterFromAnEarlierRunIsPointedOut(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, newStandIn(t, capture{date: "2003", body: "mine"}, capture{date: "2011", body: "for sale"}).URL)
+	first := tr.expect(map[string]string{"": "for sale"})
+	tr.Dates, _ = ParseDates(":2005")
+	for range 2 { // nothing is kept unasked
+		if home := tr.expect(map[string]string{"": "mine"}).Home; home.Year() != 2003 {
+			t.Errorf("the home page is of %s", home)
+		}
+	}
+	tr.noted(first.WARC + " has copies from after these dates")
+	if len(tr.notes) != 2 {
+		t.Errorf("the notes are %q", tr.notes)
+	}
+}
+
+func TestOnePageIsFoundUnderItsOtherName(t *testing.T) {
+	t.Parallel()
+	for asked, archived := range map[string]string{"index.html": "", "": "index.htm"} {
+		s := newStandIn(t, capture{url: archived, body: "home"})
+		for _, route := range []string{"", "/web/timemap/link/"} {
+			tr := newTrial(t, s.URL+route)
+			tr.URL, tr.Recursive = site+asked, false
+			tr.expect(map[string]string{archived: "home"})
+		}
+	}
+}
+
 func TestParseDates(t *testing.T) {
 	show := func(p period.Period) string { return p.Start.Format(time.DateOnly) + " " + p.End.Format(time.DateOnly) }
 	for text, want := range map[string]string{
 		"2004": "2004-01-01 2005-01-01", "2004-02-29": "2004-02-29 2004-03-01", "2004-02-01:2005-08-31": "2004-02-01 2005-09-01",
-		"2004-02-01:": "2004-02-01 0001-01-01", " : 2005-08-31": "0001-01-01 2005-09-01", "2004-02-01T10:00:00Z:2004": "2004-02-01 2005-01-01",
+		"2004-02-01:": "2004-02-01 0001-01-01", ": 2005-08-31": "0001-01-01 2005-09-01", "2004-02-01T10:00:00Z:2004": "2004-02-01 2005-01-01",
 		":": "", "2005:2004": "", "2005-02-30": "", "2001:2002:2003": "", "then": "",
 	} {
 		if p, err := ParseDates(text); (err != nil) != (want == "") || err == nil && show(p) != want {

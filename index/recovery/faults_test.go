@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -94,6 +95,54 @@ func TestAnOlderCopyStandsInForABadOne(t *testing.T) {
 	}
 	if n := live.requests(""); n > 0 {
 		t.Errorf("%d requests left the archive", n)
+	}
+}
+
+func TestAnErrorPageDressedAsACapture(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ route, mime, date, body string }{
+		{"/web/timemap/link/", "text/html", someDate, "<title>Wayback Machine</title>Hrm."},
+		{"", "text/html", "Sat, 01 Jan 2005 00:00:00 GMT", "The Wayback Machine has not archived that URL."},
+		{"", "image/gif", someDate, "Sorry."},
+	} {
+		s := newStandIn(t, capture{mime: c.mime, body: "real"})
+		s.misbehave = on("id_", always, answering(200, c.body, "Memento-Datetime", c.date, "Content-Type", "text/html"))
+		newTrial(t, s.URL+c.route).expect(map[string]string{}, "")
+	}
+}
+
+func TestAPageMayTalkOfErrors(t *testing.T) {
+	t.Parallel()
+	for route, body := range map[string]string{
+		"/web/timemap/link/": "My applet throws java.security.AccessControlException",
+		"":                   "It says: The Wayback Machine has not archived that URL.", // the digest vouches for it
+	} {
+		newTrial(t, newStandIn(t, capture{body: body}).URL+route).expect(map[string]string{"": body})
+	}
+}
+
+func TestAWithheldFileSaysSo(t *testing.T) {
+	t.Parallel()
+	const page, picture = "<img src=http://pics.example/p.gif>", "http://pics.example/p.gif"
+	s := newStandIn(t, capture{body: page})
+	s.misbehave = on("pics.example", always, answering(403, "AdministrativeAccessControlException: Blocked Site Error"))
+	tr := newTrial(t, s.URL)
+	if tr.expect(map[string]string{"": page}, picture); !strings.Contains(tr.missing[picture], "withholds") {
+		t.Errorf("missing: %q", tr.missing)
+	}
+}
+
+func TestALasting429EndsTheAsking(t *testing.T) {
+	t.Parallel()
+	captures, want := numberedSite(20)
+	throttling := newStandIn(t, captures...)
+	throttling.misbehave = on("id_", always, answering(429, ""))
+	tr := newTrial(t, throttling.URL, newStandIn(t, captures...).URL)
+	tr.Delay = time.Second
+	tr.expect(want)
+	tr.noted("may have better copies of 20 of these URLs")
+	if n := throttling.requests("id_"); n != 6 || len(tr.notes) > 10 {
+		t.Errorf("%d requests, and the notes %q", n, tr.notes)
 	}
 }
 
@@ -215,6 +264,8 @@ func TestTheBudgetCountsEverythingAndSurvives(t *testing.T) {
 		}
 	}
 
+	path, longAgo := filepath.Join(tr.Out, "www.foo.edu.joe.warc.gz"), time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	check(t, os.Chtimes(path, longAgo, longAgo))
 	sleeping := tr.Options
 	sleeping.NoWait = false
 	sleeping.sleep = func(_ context.Context, d time.Duration) error {
@@ -227,6 +278,9 @@ func TestTheBudgetCountsEverythingAndSurvives(t *testing.T) {
 		t.Fatal(err)
 	}
 	tr.noted("raise it with --budget")
+	if info, err := os.Stat(path); err != nil || !info.ModTime().Equal(longAgo) {
+		t.Errorf("a run that fetched nothing touched the WARC: %v", err)
+	}
 
 	tr.Budget = 0
 	if tr.expect(want); s.requests("") != 8 {

@@ -22,6 +22,7 @@ type attempt struct {
 	failures map[string]int // by repository
 	trouble  string         // the last fault that may pass
 	asked    bool           // some fault was more than a pause
+	refusal  string         // why a repository will not list it
 }
 
 // failuresPerRepository is after how many failed copies of a URL a repository's others are let be.
@@ -40,10 +41,12 @@ func (r *run) recover(ctx context.Context, t target) error {
 		return err
 	}
 	if a.best == nil {
-		return r.giveUp(a)
+		return r.giveUp(ctx, a)
 	}
-	if a.trouble != "" {
+	if a.asked {
 		r.Note(fmt.Sprintf("Note: %s is the copy of %s from %s; a better one may exist (%s).", t.URL, a.best.Day(), a.best.Repository, a.trouble))
+	} else if a.trouble != "" {
+		r.unrivalled++
 	}
 	if err := r.shelf.store(a.best, a.others(a.best.Repository)); errors.Is(err, errUnwritable) {
 		r.result.Faults = true
@@ -53,7 +56,7 @@ func (r *run) recover(ctx context.Context, t target) error {
 	}
 	r.result.Recovered++
 	m := a.best
-	return r.follow(t, document{m.URL, m.Status, m.Fields, m.Coding, io.NewSectionReader(m.Body, 0, m.Body.Size())})
+	return r.follow(t, document{m.URL, m.Time, m.Status, m.Fields, m.Coding, io.NewSectionReader(m.Body, 0, m.Body.Size())})
 }
 
 // lookUp finds the copies of a target, asking for the listings that are lacking.
@@ -93,13 +96,15 @@ func (a *attempt) absorb(client *repo.Client, err error) error {
 	if !isFault {
 		return err
 	}
-	if f.Cause != repo.Absent {
-		a.failures[client.Name]++
-		if f.Cause != repo.Paused || a.trouble == "" {
-			a.trouble = client.Name + ": " + f.Detail
-		}
-		a.asked = a.asked || f.Cause != repo.Paused
+	if f.Cause == repo.Absent {
+		a.refusal = client.Name + ": " + f.Detail
+		return nil
 	}
+	a.failures[client.Name]++
+	if f.Cause != repo.Paused || a.trouble == "" {
+		a.trouble = client.Name + ": " + f.Detail
+	}
+	a.asked = a.asked || f.Cause != repo.Paused
 	return nil
 }
 
@@ -158,7 +163,7 @@ func (r *run) inspect(m *repo.Memento, isDocument bool) verdict {
 }
 
 // giveUp deals with a target of which no copy was got.
-func (r *run) giveUp(a *attempt) error {
+func (r *run) giveUp(ctx context.Context, a *attempt) error {
 	t := a.target
 	if a.trouble != "" && t.Lane != retried {
 		if t.Lane++; a.asked {
@@ -170,21 +175,34 @@ func (r *run) giveUp(a *attempt) error {
 		r.result.Faults = true
 		return r.lose(t, a.trouble)
 	}
-	if len(a.candidates) == 0 {
-		// Replay finds /dir/ for /dir/index.html and the like, so that copy fills the hole.
-		for _, variant := range urlkey.Variants(t.URL) {
-			other := t
-			other.URL, other.Lane = variant.URL, fresh
-			s, err := r.shortlist(&other)
-			if err != nil {
-				return err
-			}
-			if len(s.candidates) > 0 && s.candidates[0].grade < redirect {
-				return r.want(other)
-			}
+	if len(a.candidates) > 0 {
+		return r.lose(t, cmp.Or(a.whyNone, onlyErrors))
+	}
+	if found, err := r.wantVariant(ctx, t); found || err != nil {
+		return err
+	}
+	return r.lose(t, cmp.Or(a.refusal, a.whyNone))
+}
+
+// wantVariant queues what replay would show for a target, such as /dir/ for /dir/index.html, and
+// reports whether there is any. Only the user's own URL is worth further listings.
+func (r *run) wantVariant(ctx context.Context, t target) (found bool, err error) {
+	for _, variant := range urlkey.Variants(t.URL) {
+		other := &attempt{target: t, failures: map[string]int{}}
+		other.URL, other.Lane = variant.URL, fresh
+		if t.Start && variant.Reason == "index" {
+			err = r.lookUp(ctx, other)
+		} else {
+			other.shortlist, err = r.shortlist(&other.target)
+		}
+		if err != nil {
+			return false, err
+		}
+		if len(other.candidates) > 0 && other.candidates[0].grade < redirect {
+			return true, r.want(other.target)
 		}
 	}
-	return r.lose(t, cmp.Or(a.whyNone, onlyErrors))
+	return false, nil
 }
 
 func (r *run) lose(t target, why string) error {

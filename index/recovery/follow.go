@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"revenant/index/charset"
 	"revenant/index/links"
@@ -17,6 +18,7 @@ import (
 // A document is a recovered response.
 type document struct {
 	url    string
+	time   time.Time
 	status int
 	fields []warc.Field
 	coding string
@@ -30,6 +32,9 @@ func (r *run) follow(t target, d document) (err error) {
 	}
 	if r.Holes != nil {
 		return nil
+	}
+	if t.Start {
+		r.result.Home = d.time
 	}
 	readErr := r.walker.walk(d, func(l links.Link) {
 		switch {

@@ -103,9 +103,17 @@ func (r *run) want(t target) error {
 	return f.push(t)
 }
 
+// trapOf gives no reason for a URL that may be followed.
+func (r *run) trapOf(url string) (shape trap.Shape) {
+	if !r.FollowTraps {
+		shape = trap.Of(urlkey.Key(url))
+	}
+	return shape
+}
+
 func (r *run) isTrapped(t target) bool {
-	shape := trap.Of(urlkey.Key(t.URL))
-	if shape.Reason == "" || r.FollowTraps || t.Start || t.Embedded && shape.Reason != trap.Nesting {
+	shape := r.trapOf(t.URL)
+	if shape.Reason == "" || t.Start || t.Embedded && shape.Reason != trap.Nesting {
 		return false
 	}
 	allowed := trapSample

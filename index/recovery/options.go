@@ -70,6 +70,8 @@ type Progress struct {
 	Queued    int
 	Trapped   int // left out, as parts of crawler traps
 
+	Home time.Time // when the copy of Options.URL was captured; zero while there is none
+
 	Waiting string // why the recovery sleeps; empty while it works
 	Until   time.Time
 }
@@ -78,7 +80,8 @@ type Progress struct {
 type Result struct {
 	Progress
 	WARC, Summary string // paths; empty if nothing was written there
-	// Faults is set if a repository's failure may have cost something.
+	Unlinked      int    // URLs that are listed, and that only Complete would take
+	// Faults is set if a URL may be missing through a repository's failure.
 	Faults bool
 }
 

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"revenant/index/recovery/internal/notebook"
 	"revenant/index/recovery/internal/repo"
@@ -27,6 +30,8 @@ type run struct {
 	lost     notebook.Table[loss]
 	spools   [2]*os.File // the best copy so far, and the one being fetched
 	walker   linkReader
+
+	unrivalled int // URLs that were taken while a repository was not being asked
 }
 
 // A loss is a URL that could not be recovered.
@@ -135,6 +140,9 @@ func (r *run) work(ctx context.Context) error {
 	if err == nil {
 		err = r.shelf.handOver(ctx)
 	}
+	if r.unrivalled > 0 {
+		r.Note(fmt.Sprintf("Note: a repository was paused or left out, and may have better copies of %s of these URLs.", humanize.Comma(int64(r.unrivalled))))
+	}
 	if err == nil || errors.Is(err, ErrUnfinished) {
 		err = errors.Join(err, r.reportLosses())
 	}
@@ -150,16 +158,47 @@ func (r *run) crawl(ctx context.Context) error {
 		return err
 	}
 	if r.Complete {
-		for c, err := range r.catalog.within(r.scope.spans) {
-			if err == nil && c.Status < 400 && r.client(c.Repository) != nil && r.scope.contains(c.URL) {
-				err = r.want(target{URL: c.URL, Unlinked: true})
-			}
-			if err != nil {
-				return err
-			}
+		if err := r.eachListed(func(c *repo.Copy) error { return r.want(target{URL: c.URL, Unlinked: true}) }); err != nil {
+			return err
 		}
 	}
-	return r.drain(ctx, retried)
+	if err := r.drain(ctx, retried); err != nil || r.Complete || !r.Recursive {
+		return err
+	}
+	return r.countUnlinked()
+}
+
+// eachListed visits the site's copies, except errors, by key.
+func (r *run) eachListed(visit func(*repo.Copy) error) error {
+	for c, err := range r.catalog.within(r.scope.spans) {
+		if err == nil && c.Status < 400 && r.client(c.Repository) != nil && r.scope.contains(c.URL) {
+			err = visit(&c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) countUnlinked() error {
+	last := ""
+	return r.eachListed(func(c *repo.Copy) error {
+		id := r.identity(c.URL)
+		if id == last || c.Status != http.StatusOK || r.trapOf(c.URL).Reason != "" {
+			return nil
+		}
+		last = id
+		_, seen, err := r.frontier.seen.Get(id)
+		if seen || err != nil {
+			return err
+		}
+		_, held, err := r.shelf.held.Get(id)
+		if !held {
+			r.result.Unlinked++
+		}
+		return err
+	})
 }
 
 func (r *run) queueHoles(ctx context.Context) error {
@@ -220,8 +259,8 @@ func (r *run) reportLosses() error {
 
 func (r *run) report() {
 	r.result.Queued = r.frontier.length()
-	if r.Options.Progress != nil {
-		r.Options.Progress(r.result.Progress)
+	if r.Progress != nil {
+		r.Progress(r.result.Progress)
 	}
 }
 

@@ -69,7 +69,7 @@ func (s *shelf) open(ctx context.Context) error {
 			s.options.Note("Note: " + unfinished.File + " was begun with other dates or preferences, and is left as it is.")
 		}
 	}
-	if s.options.NoClobber {
+	if s.options.NoClobber || !s.options.Dates.End.IsZero() {
 		if err := s.readEarlier(ctx); err != nil {
 			return err
 		}
@@ -81,6 +81,7 @@ func (s *shelf) open(ctx context.Context) error {
 	return s.resume(ctx)
 }
 
+// readEarlier notes what the WARCs of other runs hold, and warns of copies that would hide this one's.
 func (s *shelf) readEarlier(ctx context.Context) error {
 	entries, err := os.ReadDir(s.options.Out)
 	if err != nil {
@@ -89,65 +90,86 @@ func (s *shelf) readEarlier(ctx context.Context) error {
 	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return len(a.Name()) - len(b.Name()) }) // oldest first
 	ours := regexp.MustCompile(`^` + regexp.QuoteMeta(s.name) + `(-\d+)?\.warc\.gz$`)
 	for _, entry := range entries {
-		if ours.MatchString(entry.Name()) && entry.Name() != s.current {
-			if _, _, err := s.scan(ctx, entry.Name()); err != nil {
-				return err
-			}
+		if !ours.MatchString(entry.Name()) || entry.Name() == s.current {
+			continue
+		}
+		found, err := s.scan(ctx, entry.Name())
+		if err != nil {
+			return err
+		}
+		if found.later {
+			s.options.Note(fmt.Sprintf(laterCopies, s.path(entry.Name())))
 		}
 	}
 	return nil
 }
 
+const laterCopies = "Warning: %s has copies from after these dates, which replay and export take unless they are given a date. " +
+	`To be rid of them, "revenant remove" that file, delete it, and recover again with --no-clobber.`
+
 // resume cuts off a record that a kill left half written, and completes the summary.
 func (s *shelf) resume(ctx context.Context) error {
-	end, lastRow, err := s.scan(ctx, s.current)
-	if err != nil {
-		return err
+	found, err := s.scan(ctx, s.current)
+	if err == nil && found.end < found.size { // else its time would change, and it be indexed anew
+		err = os.Truncate(s.path(s.current), found.end)
 	}
-	if err := os.Truncate(s.path(s.current), end); err != nil || lastRow == "" {
+	if err != nil || found.lastRow == "" {
 		return err
 	}
 	s.used[s.current], s.changed = true, true
-	return s.summary.complete(lastRow)
+	return s.summary.complete(found.lastRow)
 }
 
-// scan notes what a WARC holds. It returns the end of its last whole record, and that one's row.
-func (s *shelf) scan(ctx context.Context, name string) (end int64, lastRow string, err error) {
+// An inventory is what scanning a WARC found.
+type inventory struct {
+	size, end int64  // of the file, and of its last whole record
+	lastRow   string // of the summary, for its last response
+	later     bool   // it has a copy from after the wanted dates
+}
+
+// scan notes the responses in a WARC that need not be fetched again.
+func (s *shelf) scan(ctx context.Context, name string) (found inventory, err error) {
 	file, err := os.Open(s.path(name))
 	if err != nil {
-		return 0, "", err
+		return found, err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return 0, "", err
+		return found, err
 	}
 	container, err := warc.NewContainer(file, info.Size())
 	if err != nil {
-		return 0, "", err
+		return found, err
 	}
+	found.size = info.Size()
 	var url, row string
 	err = container.Scan(ctx, 0, info.Size(), func(r *warc.Reader) {
-		if url = ""; r.Type != "response" || !s.options.Dates.Contains(r.Time("WARC-Date")) {
+		if url = ""; r.Type != "response" {
+			return
+		}
+		captured, dates := r.Time("WARC-Date"), s.options.Dates
+		found.later = found.later || !dates.End.IsZero() && !captured.Before(dates.End)
+		if !dates.Contains(captured) || name != s.current && !s.options.NoClobber {
 			return
 		}
 		if m, err := r.Message(); err == nil {
-			url, row = r.URL, recoveredRow(r.URL, m.MediaType(), name, r.Time("WARC-Date"), r.Fields)
+			url, row = r.URL, recoveredRow(r.URL, m.MediaType(), name, captured, r.Fields)
 		}
 	}, func(step warc.Step) error {
 		if !step.Whole {
 			return nil
 		}
-		if end = step.Extent.Offset + step.Extent.Length; url == "" {
+		if found.end = step.Extent.Offset + step.Extent.Length; url == "" {
 			return nil
 		}
-		lastRow = row
+		found.lastRow = row
 		return s.held.Put(s.options.identity(url), holding{name, step.Extent, name != s.current})
 	})
 	if err != nil {
 		err = fmt.Errorf("reading %s: %w", file.Name(), err)
 	}
-	return end, lastRow, err
+	return found, err
 }
 
 // read gives use the response that a WARC holds.
@@ -173,7 +195,7 @@ func (s *shelf) read(h holding, use func(document) error) error {
 	if err != nil {
 		return err
 	}
-	return use(document{record.URL, m.Status, m.Fields, coding, m})
+	return use(document{record.URL, record.Time("WARC-Date"), m.Status, m.Fields, coding, m})
 }
 
 // handOver has the WARCs added, if there is anything new in them. A nil shelf has none.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"revenant/index/period"
 	"revenant/index/urlkey"
 	"revenant/replay/internal/address"
 )
@@ -31,7 +32,9 @@ type RecoveryRequest struct {
 // A RecoveryStatus says how far a recovery has come. Its Request is empty before the first.
 type RecoveryStatus struct {
 	Request          RecoveryRequest
-	Folder           string // where WARCs are written
+	URL              string    // that the request names
+	Captured         time.Time // when to open it at, lest a later copy hide it; zero for the latest
+	Folder           string    // where WARCs are written
 	Running, Stopped bool
 
 	Years                      map[int]int64 // the captures that are listed
@@ -46,7 +49,7 @@ type extent struct{ Value, Label string }
 
 var extents = []extent{
 	{"site", "The site: follow links at or beneath the address"},
-	{"all", "The site, and all else that is listed there, linked or not"},
+	{"all", "All that is listed there, linked or not"},
 	{"page", "One page, with its pictures and styles"},
 	{"holes", "Only the holes in a site that is here already"},
 }
@@ -92,8 +95,12 @@ func (u *UI) recoverView() *recoverView {
 	v := &recoverView{
 		frame: frame{Title: "Recover a site"}, RecoveryStatus: s, Form: s.Request, Extents: extents, Token: u.options.Token,
 		Done: s.Recovered + s.Missing, Total: s.Recovered + s.Missing + s.Queued,
-		Open: address.Wayback{URL: urlkey.Normalize(s.Request.URL)}.Path(),
 	}
+	site := address.Wayback{URL: urlkey.Normalize(s.URL)}
+	if !s.Captured.IsZero() {
+		site.Date = period.Timestamp(s.Captured)
+	}
+	v.Open = site.Path()
 	v.Form.Extent = cmp.Or(v.Form.Extent, extents[0].Value)
 	for _, year := range slices.Sorted(maps.Keys(s.Years)) {
 		v.Listed, v.MostCaptures = append(v.Listed, listedYear{year, s.Years[year]}), max(v.MostCaptures, s.Years[year])

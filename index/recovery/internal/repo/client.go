@@ -27,7 +27,7 @@ type Manners struct {
 
 const (
 	attempts          = 4 // at one request
-	throttledAttempts = 8
+	throttledAttempts = 6
 	// A repository is paused when so many URLs in a row were refused, or failed.
 	refusalsInARun = 5
 	failuresInARun = 3
@@ -132,14 +132,17 @@ func (c *Client) backOff(ctx context.Context, f *Fault, attempt int) error {
 }
 
 // count pauses a repository after a run of faults, and drops one that is no better afterwards.
+// A lasting 429 is about us and not the page, so it needs no run.
 func (c *Client) count(f *Fault, subject string) {
 	if subject != c.lastSubject {
 		c.run, c.lastSubject = c.run+1, subject
 	}
-	if c.run < failuresInARun || f.Cause == Refused && c.run < refusalsInARun {
+	why := fmt.Sprintf("%d URLs in a row went wrong (%s)", c.run, f.Detail)
+	if f.throttled {
+		why = f.Detail
+	} else if c.run < failuresInARun || f.Cause == Refused && c.run < refusalsInARun {
 		return
 	}
-	why := fmt.Sprintf("%d URLs in a row went wrong (%s)", c.run, f.Detail)
 	if c.onProbation {
 		c.Drop(why)
 		return

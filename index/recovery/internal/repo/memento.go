@@ -85,10 +85,16 @@ func readMemento(r *http.Response, wanted Copy, spool *os.File) (*Memento, error
 		return nil, err
 	}
 	m.Body = io.NewSectionReader(spool, 0, size)
-	if algorithm, listed := warc.ParseDigest(wanted.Digest); algorithm == "sha1" && m.Time.Equal(wanted.Time) && !bytes.Equal(listed, hash.Sum(nil)) {
-		return m, m.explainDifference(r, spool)
+	algorithm, listed := warc.ParseDigest(wanted.Digest)
+	if bytes.Equal(listed, hash.Sum(nil)) {
+		return m, nil
 	}
-	return m, nil
+	if algorithm == "sha1" && m.Time.Equal(wanted.Time) {
+		if err := m.explainDifference(r, &wanted, spool); err != nil {
+			return nil, err
+		}
+	}
+	return m, m.refuseErrorPage()
 }
 
 // MediaType returns a Content-Type in lower case and without parameters.
@@ -97,24 +103,45 @@ func MediaType(contentType string) string {
 	return strings.ToLower(strings.TrimSpace(kind))
 }
 
-var errorPageWords = []string{"AccessControlException", "Wayback Machine has not archived that URL", "Wayback Machine doesn't have that page archived"}
+var (
+	errorPage = regexp.MustCompile(`<title>\s*(Internet Archive )?Wayback Machine\s*</title>|` +
+		`Wayback Machine (has not archived that URL|doesn.{1,6}t have that page archived)`)
+	errErrorPage = fault(Absent, "it sends its own error page")
+)
+
+// refuseErrorPage looks for the archive's own words in a body that no digest vouches for.
+func (m *Memento) refuseErrorPage() error {
+	if m.MIME != "" && !strings.HasPrefix(m.MIME, "text/") {
+		return nil
+	}
+	body, err := warc.Decode(io.NewSectionReader(m.Body, 0, m.Body.Size()), m.Coding)
+	if err != nil {
+		return nil //nolint:nilerr // What an archive makes itself can be decoded.
+	}
+	defer body.Close()
+	start, _ := io.ReadAll(io.LimitReader(body, 64<<10)) // a capture may be cut short
+	switch {
+	case isWithheld(start):
+		return errWithheld
+	case bytes.Contains(start, []byte("Wayback Machine")) && errorPage.Match(start):
+		return errErrorPage
+	}
+	return nil
+}
 
 // explainDifference deals with a body that does not have the listed digest. That alone is no
 // fault, since crawlers have differed on what a digest covers.
-func (m *Memento) explainDifference(r *http.Response, spool *os.File) error {
+func (m *Memento) explainDifference(r *http.Response, listed *Copy, spool *os.File) error {
 	if r.ContentLength < 0 && r.ProtoMajor == 1 && len(r.TransferEncoding) == 0 && m.Coding == "" {
 		return fault(Failed, "the connection was cut")
 	}
+	if kind, _, _ := strings.Cut(listed.MIME, "/"); m.MIME == "text/html" && slices.Contains([]string{"image", "audio", "video"}, kind) {
+		return errErrorPage
+	}
 	if m.Coding != "" && r.Header.Get(originalPrefix+"Content-Encoding") == "" {
-		if err := m.removeCoding(spool); err != nil {
-			return err
-		}
+		return m.removeCoding(spool)
 	}
-	start, err := io.ReadAll(io.NewSectionReader(m.Body, 0, 64<<10))
-	if slices.ContainsFunc(errorPageWords, func(words string) bool { return bytes.Contains(start, []byte(words)) }) {
-		return fault(Absent, "it sends its own error page")
-	}
-	return err
+	return nil
 }
 
 // removeCoding undoes compression that the archive added on the way.

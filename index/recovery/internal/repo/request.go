@@ -95,7 +95,7 @@ func (c *Client) exchange(ctx context.Context, address string, read reader) erro
 		return fault(Absent, "%v", err)
 	}
 	request.Header.Set("User-Agent", c.manners.UserAgent)
-	if password, _ := c.user.Password(); c.user != nil && request.URL.Host == c.Host {
+	if password, _ := c.user.Password(); c.mayLogIn(request.URL) {
 		request.SetBasicAuth(c.user.Username(), password)
 	}
 	c.transport.sent = false
@@ -108,6 +108,11 @@ func (c *Client) exchange(ctx context.Context, address string, read reader) erro
 	c.manners.Debug("GET " + address + ": " + response.Status)
 	response.Body = watchedBody{response.Body, watchdog}
 	return read(response)
+}
+
+// mayLogIn keeps a password from other servers, and one meant for HTTPS from plain HTTP.
+func (c *Client) mayLogIn(u *url.URL) bool {
+	return c.user != nil && u.Host == c.Host && (u.Scheme == "https" || strings.HasPrefix(c.address, "http:"))
 }
 
 // A watchedBody fails only with a Fault.
@@ -127,7 +132,10 @@ func (b watchedBody) Read(p []byte) (int, error) {
 
 var errWithheld = fault(Absent, "the archive withholds it")
 
-func isWithheld(start []byte) bool { return bytes.Contains(start, []byte("AccessControlException")) }
+// isWithheld goes by the whole names, since pages about Java mention its AccessControlException.
+func isWithheld(start []byte) bool {
+	return bytes.Contains(start, []byte("RobotAccessControlException")) || bytes.Contains(start, []byte("AdministrativeAccessControlException"))
+}
 
 var errNotFound = fault(Absent, "it answers 404 Not Found")
 
