@@ -84,14 +84,14 @@ func (s *Sorter) rows(prefix string, yield func(Row, error) bool) {
 	var it *pebble.Iterator
 	err := s.flush()
 	if err == nil {
-		it, err = s.db.NewIter(nil)
+		it, err = s.db.NewIter(from(prefix))
 	}
 	if err != nil {
 		yield(Row{}, err)
 		return
 	}
 	defer it.Close()
-	for ok := it.SeekGE([]byte(prefix)); ok && bytes.HasPrefix(it.Key(), []byte(prefix)); ok = it.Next() {
+	for ok := it.First(); ok && bytes.HasPrefix(it.Key(), []byte(prefix)); ok = it.Next() {
 		if !yield(Row{string(it.Key()), it.Value()}, nil) {
 			return
 		}
@@ -99,6 +99,14 @@ func (s *Sorter) rows(prefix string, yield func(Row, error) bool) {
 	if err := it.Error(); err != nil {
 		yield(Row{}, err)
 	}
+}
+
+// from bounds an iterator below. Pebble's checks under the race detector fail on an empty key.
+func from(key string) *pebble.IterOptions {
+	if key == "" {
+		return nil
+	}
+	return &pebble.IterOptions{LowerBound: []byte(key)}
 }
 
 // Close removes the sorter's folder.
