@@ -21,13 +21,15 @@ type Response struct {
 	Status int
 	Reason string
 	Fields []warc.Field // the header as archived, in its order
-	Header http.Header  // the same fields, by name
 	// Coding is the content coding that Body really has, whatever the header says.
 	Coding string
 	Size   int64 // of Body
 	// Body is the payload without transfer framing. The caller closes it.
 	Body Body
 }
+
+// Get returns the first field of the header that has a name, in any letter case, or "".
+func (r *Response) Get(name string) string { return warc.Get(r.Fields, name) }
 
 // A Body is a payload. Reading fails with a SourceError if the bytes are not those that were added.
 type Body interface {
@@ -95,35 +97,38 @@ func (a *Archive) read(ctx context.Context, c Capture, blocks *blockList) (*Resp
 	if err != nil {
 		return nil, err
 	}
-	message, holder, err := a.openAnyCopy(ctx, &original.row, blocks)
+	message, borrowed, err := a.openAnyCopy(ctx, &original.row, blocks)
 	if err != nil {
 		return nil, err
 	}
-	r := &Response{Coding: message.Coding, Size: holder.Place.Size, Body: message.Body}
+	r := &Response{Coding: message.Coding, Size: original.row.Place.Size, Body: message.Body}
 	head := message
-	if holder.Place.Spot != original.row.Place.Spot {
+	if borrowed {
 		head = madeUpHeader(&original.row, message)
 	}
 	if c.Revisit && c.Status != 0 && c.Status != http.StatusNotModified {
 		head = a.revisitHeader(ctx, &c.row, head)
 	}
 	r.Proto, r.Status, r.Reason, r.Fields = head.Proto, head.Status, head.Reason, head.Fields
-	r.Header = make(http.Header, len(r.Fields))
-	for _, field := range r.Fields {
-		r.Header.Add(field.Name, field.Value)
-	}
 	return r, nil
 }
 
 // maxCopiesTried bounds the work for a common payload whose disks are all offline.
 const maxCopiesTried = 1000
 
-func (a *Archive) openAnyCopy(ctx context.Context, row *captures.Row, blocks *blockList) (*records.Message, *captures.Row, error) {
-	message, failure := a.openRow(ctx, row)
-	var sourceErr *SourceError
-	if !errors.As(failure, &sourceErr) || row.Digest.Sum == "" {
-		return message, row, failure
+// openAnyCopy opens a row, or if its source fails, borrows another record with the same payload.
+func (a *Archive) openAnyCopy(ctx context.Context, row *captures.Row, blocks *blockList) (message *records.Message, borrowed bool, err error) {
+	message, err = a.openRow(ctx, row)
+	if _, failed := errors.AsType[*SourceError](err); !failed || row.Digest.Sum == "" {
+		return message, false, err
 	}
+	if twin := a.openTwin(ctx, *row, blocks); twin != nil {
+		return twin, true, nil
+	}
+	return nil, false, err
+}
+
+func (a *Archive) openTwin(ctx context.Context, row captures.Row, blocks *blockList) *records.Message {
 	tried := 0
 	for other, err := range a.store.WithDigest(row.Digest) {
 		if tried++; err != nil || tried > maxCopiesTried {
@@ -135,10 +140,10 @@ func (a *Archive) openAnyCopy(ctx context.Context, row *captures.Row, blocks *bl
 			continue
 		}
 		if message, err := a.openRow(ctx, &other); err == nil {
-			return message, &other, nil
+			return message
 		}
 	}
-	return nil, nil, failure
+	return nil
 }
 
 // revisitHeader returns a revisit's own header, or what the index knows of it if its source is away.

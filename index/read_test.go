@@ -61,8 +61,8 @@ func TestAnOfflineSourceGivesAnotherCopy(t *testing.T) {
 	away := warcOf(t, "away.warc.gz", pageAt("/a", "same"))
 	addCaptures(t, a, away, warcOf(t, "here.warc.gz", testkit.Record{URL: example + "/b", Status: 404, Header: []string{"Set-Cookie: of=b"}, Body: "same"}))
 	check(t, os.Remove(away))
-	if r := expectPayload(t, a, example+"/a", "same"); r.Status != 200 || r.Header.Get("Content-Type") != "text/html" || r.Header.Get("Set-Cookie") != "" {
-		t.Errorf("got %d %v", r.Status, r.Header)
+	if r := expectPayload(t, a, example+"/a", "same"); r.Status != 200 || r.Get("Content-Type") != "text/html" || r.Get("Set-Cookie") != "" {
+		t.Errorf("got %d %v", r.Status, r.Fields)
 	}
 	_, err := a.Block(t.Context(), index.Block{URL: example + "/b"})
 	check(t, err)

@@ -28,6 +28,11 @@ func (a *Archive) original(ctx context.Context, c Capture, blocks *blockList) (C
 	if !c.Revisit {
 		return c, nil
 	}
+	return a.findOriginal(ctx, c, blocks)
+}
+
+// findOriginal is apart because its argument goes on the heap, which other captures are spared.
+func (a *Archive) findOriginal(ctx context.Context, c Capture, blocks *blockList) (Capture, error) {
 	for _, candidates := range a.originalCandidates(&c.row) {
 		for row, err := range candidates {
 			if err := errors.Join(err, ctx.Err()); err != nil {

@@ -42,8 +42,8 @@ func TestARevisitKeepsItsOwnHeader(t *testing.T) {
 	revisit := revisitAt("/old2", "2005-06-01", "moved", "WARC-Refers-To-Target-URI: "+example+"/old1")
 	revisit.Status, revisit.Header = 302, []string{"Location: " + example + "/y"}
 	addCaptures(t, a, warcOf(t, "a.warc", testkit.Record{URL: example + "/old1", Status: 302, Header: []string{"Location: " + example + "/x"}, Body: "moved"}, revisit))
-	if r := expectPayload(t, a, example+"/old2", "moved"); r.Status != 302 || r.Header.Get("Location") != example+"/y" {
-		t.Errorf("got %d %v", r.Status, r.Header)
+	if r := expectPayload(t, a, example+"/old2", "moved"); r.Status != 302 || r.Get("Location") != example+"/y" {
+		t.Errorf("got %d %v", r.Status, r.Fields)
 	}
 }
 

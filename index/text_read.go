@@ -64,7 +64,7 @@ func (a *Archive) readContent(ctx context.Context, c, original *Capture, withLin
 	}
 	found.fault = err
 
-	contentType := response.Header.Get("Content-Type")
+	contentType := response.Get("Content-Type")
 	if found.kind.HasText() {
 		found.Document, err = extract.Text(ctx, found.kind, payload, contentType)
 		if ctx.Err() != nil || errors.Is(err, extract.ErrUnavailable) {
@@ -75,7 +75,7 @@ func (a *Archive) readContent(ctx context.Context, c, original *Capture, withLin
 		}
 	}
 	if withLinks && (found.kind == extract.HTML || found.kind == extract.Style) {
-		found.links = extract.Links(found.kind, payload, contentType, c.URL, response.Header.Get("Refresh"))
+		found.links = extract.Links(found.kind, payload, contentType, c.URL, response.Get("Refresh"))
 	}
 	return found, nil
 }

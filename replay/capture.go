@@ -33,7 +33,7 @@ func (x *exchange) serveCapture(result *Result) error {
 		out.header.Set("Revenant-Fragment", "only part of this file was captured")
 	}
 	if response.Status == http.StatusPartialContent {
-		if err := x.assemble(c, response.Header, body, out); err != nil {
+		if err := x.assemble(c, response, body, out); err != nil {
 			return err
 		}
 	}
@@ -41,7 +41,7 @@ func (x *exchange) serveCapture(result *Result) error {
 		return x.sendStored(c, body, out)
 	}
 
-	plan, err := x.planContent(c, response.Header.Get("Content-Type"), body, &page)
+	plan, err := x.planContent(c, response.Get("Content-Type"), body, &page)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (x *exchange) replyHeader(c *index.Capture, response *index.Response, page 
 }
 
 // assemble replaces the payload of an archived 206 with all the pieces of its file.
-func (x *exchange) assemble(c *index.Capture, archived http.Header, body *payload, out *reply) error {
+func (x *exchange) assemble(c *index.Capture, archived *index.Response, body *payload, out *reply) error {
 	file, err := x.gatherPieces(c, archived)
 	if err != nil {
 		return err

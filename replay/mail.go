@@ -116,7 +116,7 @@ func (x *exchange) sendAttachment(a *index.Attachment) error {
 	body := &payload{body: response.Body, size: response.Size, coding: response.Coding}
 	defer body.close()
 	out := x.mailReply(a.Capture.MIME)
-	out.header.Set("Content-Type", cmp.Or(response.Header.Get("Content-Type"), "application/octet-stream"))
+	out.header.Set("Content-Type", cmp.Or(response.Get("Content-Type"), "application/octet-stream"))
 	out.header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": a.Name}))
 	return x.sendStored(&a.Capture, body, out)
 }
@@ -160,7 +160,7 @@ func (x *exchange) sendEnclosedCapture(m *index.Message, c *index.Capture) error
 	if err != nil {
 		return err
 	}
-	p := plan{contentType: response.Header.Get("Content-Type"), mime: c.MIME}
+	p := plan{contentType: response.Get("Content-Type"), mime: c.MIME}
 	if isVague(p.mime) && x.expectedType() == "text/css" {
 		p.mime = "text/css"
 	} else if p.mime == "" {

@@ -34,7 +34,7 @@ type piece struct {
 
 // gatherPieces finds the other parts of the file that an archived 206 is a part of. It returns nil
 // if that response does not say which part it is.
-func (x *exchange) gatherPieces(chosen *index.Capture, header http.Header) (*pieces, error) {
+func (x *exchange) gatherPieces(chosen *index.Capture, header *index.Response) (*pieces, error) {
 	_, size, ok := parseContentRange(header.Get("Content-Range"))
 	if !ok {
 		return nil, nil
@@ -56,14 +56,14 @@ func (x *exchange) gatherPieces(chosen *index.Capture, header http.Header) (*pie
 }
 
 // add takes a capture if its header shows it to be of the same version of the file.
-func (p *pieces) add(c *index.Capture, version http.Header) error {
+func (p *pieces) add(c *index.Capture, version *index.Response) error {
 	response, err := p.archive.Read(p.ctx, *c)
 	if err != nil {
 		return err
 	}
-	start, size, ok := parseContentRange(response.Header.Get("Content-Range"))
+	start, size, ok := parseContentRange(response.Get("Content-Range"))
 	for _, name := range []string{"Etag", "Last-Modified", "Content-Encoding"} {
-		ok = ok && response.Header.Get(name) == version.Get(name)
+		ok = ok && response.Get(name) == version.Get(name)
 	}
 	if ok && size == p.size {
 		at, _ := slices.BinarySearchFunc(p.all, start, func(other piece, start int64) int { return cmp.Compare(other.start, start) })

@@ -86,7 +86,7 @@ func (j *getJob) noteSurprises(out control.Output, result *replay.Result, respon
 		out.Note("Warning: only part of this file was captured.")
 	}
 	if !j.Headers && response.Status/100 != 2 {
-		out.Note(strings.TrimSpace(fmt.Sprintf("Note: the capture has status %d %s", response.Status, response.Header.Get("Location"))))
+		out.Note(strings.TrimSpace(fmt.Sprintf("Note: the capture has status %d %s", response.Status, response.Get("Location"))))
 	}
 }
 

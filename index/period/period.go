@@ -17,19 +17,22 @@ type Period struct {
 	End   time.Time // the first instant after it; zero leaves the span open
 }
 
-var (
-	digitsForm = regexp.MustCompile(`^\d{4,14}$`)
-	dashedForm = regexp.MustCompile(`^(\d{4})-(\d\d?)(?:-(\d\d?))?$`)
-)
+var dashedForm = regexp.MustCompile(`^(\d{4})-(\d\d?)(?:-(\d\d?))?$`)
+
+func isDigitsForm(text string) bool {
+	return len(text) >= 4 && len(text) <= 14 && strings.Trim(text, "0123456789") == ""
+}
 
 // Parse reads 2009, 2009-10, 2009-10-27, RFC 3339, or 4 to 14 digits. An odd number of digits
 // covers every date that starts with them: 20091 is October to December.
 func Parse(date string) (Period, error) {
 	text := strings.TrimSpace(date)
-	if parts := dashedForm.FindStringSubmatch(text); parts != nil {
-		text = parts[1] + twoDigits(parts[2]) + twoDigits(parts[3])
+	if strings.Contains(text, "-") {
+		if parts := dashedForm.FindStringSubmatch(text); parts != nil {
+			text = parts[1] + twoDigits(parts[2]) + twoDigits(parts[3])
+		}
 	}
-	if digitsForm.MatchString(text) {
+	if isDigitsForm(text) {
 		if p, ok := fromDigits(text); ok {
 			return p, nil
 		}

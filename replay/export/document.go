@@ -82,7 +82,7 @@ func (d *document) Close() error {
 }
 
 func (d *document) charset() charset.Charset {
-	return charset.Detect(d.head, d.response.Header.Get("Content-Type"))
+	return charset.Detect(d.head, d.response.Get("Content-Type"))
 }
 
 // An interruptible reader fails once its context has ended.

@@ -75,7 +75,7 @@ func (r *rewriter) copy(out io.Writer, d *document) error {
 	case isPage(r.mime) && unlabelled:
 		r.preamble = `<meta charset="` + walker.Charset.Label + `"/>`
 	}
-	if refresh := d.response.Header.Get("Refresh"); refresh != "" && isPage(r.mime) {
+	if refresh := d.response.Get("Refresh"); refresh != "" && isPage(r.mime) {
 		r.preamble += `<meta http-equiv="refresh" content="` + html.EscapeString(walker.Refresh(refresh)) + `"/>`
 	}
 	err := walk(walker, out, d)

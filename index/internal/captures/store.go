@@ -50,6 +50,7 @@ func Open(dir string) (*Store, error) {
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(8)
 	options.Levels[0].BlockSize = 8 << 10
+	options.Levels[0].IndexBlockSize = 256 << 10 // one level of index for most files, and so one seek less
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, err
