@@ -2,9 +2,7 @@ package dedup_test
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -134,26 +132,16 @@ func sizeOfWARCs(t *testing.T, dir string, limit int64) (total int64) {
 // validate has gowarc read a release strictly, checks that no revisit names another, and counts the records.
 func validate(t *testing.T, dir string) (count int64) {
 	t.Helper()
-	types, referred := map[string]gowarc.RecordType{}, []string{}
+	types, referred := map[string]string{}, []string{}
 	for _, path := range warcsIn(dir) {
-		reader := must(gowarc.NewWarcFileReader(path, 0, gowarc.WithStrictValidation()))
-		for ; ; count++ {
-			next, err := reader.Next()
-			if errors.Is(err, io.EOF) {
-				break
-			} else if err != nil || len(next.Validation) > 0 {
-				t.Fatalf("%s, record %d: %v %v", path, count, err, next.Validation)
-			}
-			record := next.WarcRecord
-			must(record.ValidateDigest())
-			types[record.RecordId()] = record.Type()
-			referred = append(referred, record.WarcHeader().GetId(gowarc.WarcRefersTo))
-			check(record.Close())
+		for _, header := range testkit.StrictHeaders(t, must(os.ReadFile(path))) {
+			types[header.GetId(gowarc.WarcRecordID)] = header.Get(gowarc.WarcType)
+			referred = append(referred, header.GetId(gowarc.WarcRefersTo))
+			count++
 		}
-		check(reader.Close())
 	}
 	for _, id := range referred {
-		if id != "" && types[id] != gowarc.Response {
+		if id != "" && types[id] != "response" {
 			t.Errorf("a revisit refers to %s, which is a %v", id, types[id])
 		}
 	}

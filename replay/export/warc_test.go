@@ -2,13 +2,10 @@ package export
 
 import (
 	"archive/zip"
-	"bufio"
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,24 +23,16 @@ import (
 )
 
 // validate reads a WARC strictly, and checks that each revisit follows its original.
-func validate(t *testing.T, content []byte) (headers []*gowarc.WarcFields) {
+func validate(t *testing.T, content []byte) []*gowarc.WarcFields {
 	t.Helper()
-	in, ids := bufio.NewReader(bytes.NewReader(content)), map[string]bool{"": true}
-	for {
-		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
-			return headers
-		}
-		record, _, faults, err := gowarc.NewUnmarshaler(gowarc.WithStrictValidation()).Unmarshal(in)
-		if err != nil || len(faults) > 0 {
-			t.Fatalf("record %d: %v %v", len(headers), err, faults)
-		}
-		header := record.WarcHeader()
+	headers, ids := testkit.StrictHeaders(t, content), map[string]bool{"": true}
+	for _, header := range headers {
 		if !ids[header.Get(gowarc.WarcRefersTo)] {
 			t.Errorf("the original of %s is absent", header.Get(gowarc.WarcTargetURI))
 		}
-		headers, ids[header.Get(gowarc.WarcRecordID)] = append(headers, header), true
-		record.Close()
+		ids[header.Get(gowarc.WarcRecordID)] = true
 	}
+	return headers
 }
 
 // holdings describes the captures that a query selects.
@@ -137,12 +126,10 @@ func TestWACZFollowsItsSpecification(t *testing.T) {
 			Offset, Length int `json:",string"`
 		}
 		check(0, json.Unmarshal([]byte(strings.SplitN(line, " ", 3)[2]), &entry))(t)
-		in := bufio.NewReader(bytes.NewReader(read("archive/" + entry.Filename)[entry.Offset:][:entry.Length]))
-		record, _, _, err := gowarc.NewUnmarshaler().Unmarshal(in)
-		if got := check(record, err)(t).WarcHeader().Get(gowarc.WarcTargetURI); got != entry.URL {
+		record := read("archive/" + entry.Filename)[entry.Offset:][:entry.Length]
+		if got := testkit.StrictHeaders(t, record)[0].Get(gowarc.WarcTargetURI); got != entry.URL {
 			t.Errorf("%s leads to %s", line, got)
 		}
-		record.Close()
 	}
 	if pages := string(read("pages/pages.jsonl")); strings.Count(pages, "\n") != 7 || !strings.Contains(pages, `"url":"`+kim+`","ts":"2005-06-01T00:00:00Z","title":"Home"`) {
 		t.Errorf("the pages are %s", pages)
