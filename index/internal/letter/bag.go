@@ -82,14 +82,14 @@ func (b *Bag) readList(fsys fs.FS, name string, numbers map[string]bool) error {
 	var columns []string
 	for {
 		record, err := table.Read()
-		if err == io.EOF && columns == nil {
+		switch {
+		case err == io.EOF && columns == nil:
 			return errors.New("its list has no column Mailbag-Message-ID")
-		} else if err == io.EOF {
+		case err == io.EOF:
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
-		}
-		if columns == nil {
+		case columns == nil:
 			if strings.Contains(strings.ToLower(strings.Join(record, "\n"))+"\n", "mailbag-message-id\n") {
 				columns = record
 			}

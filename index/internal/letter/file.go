@@ -149,15 +149,15 @@ func (r crAsLF) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// ErrTooWide is returned for a large file in UTF-16.
-var ErrTooWide = errors.New("it was saved as UTF-16 and is larger than 64 MiB: save it as UTF-8")
+// errTooWide is returned for a large file in UTF-16.
+var errTooWide = errors.New("it was saved as UTF-16 and is larger than 64 MiB: save it as UTF-8")
 
 // plainText undoes what an editor did to a file, and leaves out what precedes the mail.
 func plainText(file *io.SectionReader) (_ *io.SectionReader, titled bool, err error) {
 	head := headOf(file)
 	if isWide(head) {
 		if file.Size() > maxWideFile {
-			return nil, false, ErrTooWide
+			return nil, false, errTooWide
 		}
 		wide, err := io.ReadAll(between(file, 0, file.Size()))
 		if err != nil {

@@ -33,7 +33,7 @@ var folderEndings = strings.NewReplacer(".mbox/", "/", ".MBOX/", "/", ".mbx/", "
 func (h Header) Subfolder() string {
 	const deepest = 8
 	var names []string
-	for name := range strings.FieldsFuncSeq(Decode(h.Get("X-Folder")), func(r rune) bool { return r == '/' || r == '\\' }) {
+	for name := range strings.FieldsFuncSeq(decodeField(h.Get("X-Folder")), func(r rune) bool { return r == '/' || r == '\\' }) {
 		if name = strings.TrimRight(SafeName(unportable.Replace(name)), ". "); name != "" && len(names) < deepest {
 			names = append(names, name)
 		}

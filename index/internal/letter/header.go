@@ -75,8 +75,8 @@ func fieldsFollow(rest *io.SectionReader, within int) bool {
 	return false
 }
 
-// Decode returns a field's value as one line of UTF-8, with its encoded words decoded.
-func Decode(value string) string {
+// decodeField returns a field's value as one line of UTF-8, with its encoded words decoded.
+func decodeField(value string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '

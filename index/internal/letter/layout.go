@@ -92,7 +92,7 @@ func ParseJSON(content []byte) (Header, error) {
 			values = []string{string(object[key])}
 		}
 		for _, value := range values {
-			h = append(h, warc.Field{Name: name, Value: Decode(unfold.Replace(value))})
+			h = append(h, warc.Field{Name: name, Value: decodeField(unfold.Replace(value))})
 		}
 	}
 	return h, nil

@@ -56,6 +56,7 @@ var letters = []struct{ name, file, want string }{
 	{"whole words of ISO-2022-JP", "Subject: =?ISO-2022-JP?B?GyRCRXQbKEI=?=\n =?ISO-2022-JP?B?GyRCQmYbKEI=?=\n\n", "灯台"},
 	{"word without padding", "Subject: a =?utf-8*fr?b?Y2Fmw6k?= b\n\n", "a café b"},
 	{"words in the wrong charset", "Subject: =?iso-8859-1?Q?don=92t_?= =?us-ascii?Q?caf=E9 cr=E8me?=\n\n", "don’t café crème"},
+	{"question mark in a word", "Subject: =?utf-8?Q?=C3=A7a?_oui?=\n\n", "ça? oui"},
 	{"no word", "Subject: 1 =? 2?x?3?=\n\n", "1 =? 2?x?3?="},
 	{"UTF-7", "Content-Type: text/plain; charset=unicode-1-1-utf-7\n\ncaf+AOk-\r\n1 +- 1 +cG9T8A\r\nx", "|café\n1 + 1 灯台\nx"},
 	{"ISO-2022-KR", "Content-Type: text/plain; charset=ISO-2022-KR\n\n\x1b$)Ca \x0e5n4k\x0f b", "|a 등대 b"},

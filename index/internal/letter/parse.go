@@ -58,7 +58,7 @@ func Parse(raw Raw) (*Letter, error) {
 		l.Warn("it has no header")
 	}
 	for _, field := range root.header {
-		if field.Value = Decode(field.Value); !raw.escaped && strings.EqualFold(field.Name, "Content-Type") {
+		if field.Value = decodeField(field.Value); !raw.escaped && strings.EqualFold(field.Name, "Content-Type") {
 			field.Value = quoteParameters(field.Value)
 		}
 		l.Header = append(l.Header, field)

@@ -50,8 +50,8 @@ func (l *Letter) newPart(header Header, body *io.SectionReader, defaultType stri
 	p.delSp = strings.EqualFold(parameters["delsp"], "yes")
 	placement, details := parseMediaType(disposition)
 	p.attached = placement == "attachment"
-	p.Name = Decode(cmp.Or(extendedName(disposition), details["filename"], extendedName(contentType), parameters["name"]))
-	p.ContentID = strings.Trim(Decode(header.Get("Content-ID")), "<> ")
+	p.Name = decodeField(cmp.Or(extendedName(disposition), details["filename"], extendedName(contentType), parameters["name"]))
+	p.ContentID = strings.Trim(decodeField(header.Get("Content-ID")), "<> ")
 	switch p.encoding = strings.ToLower(strings.Trim(header.Get("Content-Transfer-Encoding"), `"; `)); p.encoding {
 	case "", "7bit", "8bit", "binary", "base64", "quoted-printable":
 	default:

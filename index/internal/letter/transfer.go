@@ -102,7 +102,8 @@ func (d *base64Decoder) flush(out []byte, n int) []byte {
 type quotedDecoder struct{ pending []byte }
 
 func (d *quotedDecoder) decode(out, piece []byte) []byte {
-	line := append(d.pending, piece...) //nolint:gocritic // pending is set again below
+	d.pending = append(d.pending, piece...)
+	line := d.pending
 	text, end := line[:int64(len(line))-lineEndLength(line)], line[int64(len(line))-lineEndLength(line):]
 	var held []byte
 	if len(end) > 0 || piece == nil {
@@ -114,7 +115,7 @@ func (d *quotedDecoder) decode(out, piece []byte) []byte {
 		text, held = text[:at], text[at:]
 	}
 	out = append(appendUnquoted(out, text), end...)
-	d.pending = append(line[:0], held...)
+	d.pending = append(d.pending[:0], held...)
 	return out
 }
 

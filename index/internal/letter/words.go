@@ -6,7 +6,7 @@ import (
 )
 
 // encodedWord is that of RFC 2047. A language may follow its charset.
-var encodedWord = regexp.MustCompile(`=\?([\w.:-]+)(?:\*[\w-]*)?\?([bBqQ])\?([^?]*)\?=`)
+var encodedWord = regexp.MustCompile(`=\?([\w.:-]+)(?:\*[\w-]*)?\?([bBqQ])\?(.*?)\?=`)
 
 // decodeWords replaces the encoded words in a value. Unlike the mime package, it joins neighbours
 // before it reads their charset, since senders split a character between two, and it forgives
