@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"bufio"
 	"encoding/json"
 	"fmt"
@@ -38,6 +39,7 @@ func isolated(home string) []string {
 //	exits N ARG...            runs revenant, and expects exit status N
 //	warc FILE [URL DATE BODY]...
 //	sample VARIABLE NAME      sets the variable to the path of a real sample
+//	frozen N                  unpacks the sample archive of format N, and its sources
 //	start VARIABLE ARG...     starts revenant, and sets the variable to the host and port that it prints
 //	interrupt VARIABLE        sends that server Ctrl-C, and expects a clean exit
 //	settle HOST:PORT          waits until the server's /api/status says that indexing is over
@@ -61,7 +63,8 @@ func TestScripts(t *testing.T) {
 					return nil
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exits, "warc": s.warc, "sample": s.sample, "start": s.start, "interrupt": s.interrupt, "settle": settle, "fetch": fetch, "await": await,
+					"exits": exits, "warc": s.warc, "sample": s.sample, "frozen": s.frozen,
+					"start": s.start, "interrupt": s.interrupt, "settle": settle, "fetch": fetch, "await": await,
 				},
 			})
 		})
@@ -109,6 +112,13 @@ func (s *scriptState) warc(ts *testscript.TestScript, _ bool, args []string) {
 
 func (s *scriptState) sample(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], testkit.Sample(s.t, args[1]))
+}
+
+func (s *scriptState) frozen(ts *testscript.TestScript, _ bool, args []string) {
+	sample, err := zip.OpenReader(filepath.Join(testkit.Root(s.t), "testdata", "formats", args[0]+".zip"))
+	ts.Check(err)
+	defer sample.Close()
+	ts.Check(os.CopyFS(ts.MkAbs("."), sample))
 }
 
 func (s *scriptState) start(ts *testscript.TestScript, _ bool, args []string) {
