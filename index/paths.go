@@ -23,6 +23,9 @@ func CheckPath(ctx context.Context, path string) error {
 	if storage.IsRemote(path) {
 		return storage.CheckRemote(path)
 	}
+	if strings.Contains(path, "://") && !exists(path) {
+		return fmt.Errorf("%s is neither a path nor an http://, https:// or s3:// URL", storage.Redact(path))
+	}
 	info, err := statRoot(path)
 	if err != nil {
 		return err

@@ -22,8 +22,9 @@ import (
 var (
 	// ErrChanged says that a remote file became another while it was being read.
 	ErrChanged = errors.New("the server now has another version of the file")
-	// ErrNoRanges says that a server sends only whole files, which cannot be replayed from.
-	ErrNoRanges = errors.New("the server does not answer range requests, which replay needs: download the file and add that")
+
+	errNoRanges = errors.New("the server does not answer range requests, so single records cannot be fetched: download the file, and use that copy")
+	errSilent   = errors.New("the server stopped answering")
 )
 
 const (
@@ -43,9 +44,10 @@ func IsRemote(location string) bool {
 
 // CheckRemote says what is wrong with a URL, without using the network or repeating a password.
 func CheckRemote(location string) error {
-	if authority := serverOf(location); strings.Contains(authority, "@") {
-		return errors.New("a source's URL cannot hold a user name or password, since the archive stores and shows it")
-	} else if authority == "" {
+	if Redact(location) != location {
+		return errors.New("a source's URL cannot hold a user name or password, since it is stored and shown")
+	}
+	if serverOf(location) == "" {
 		return fmt.Errorf("%s names no host or bucket", location)
 	}
 	if _, _, isS3 := splitS3(location); isS3 {
@@ -53,6 +55,20 @@ func CheckRemote(location string) error {
 	}
 	_, err := url.Parse(location)
 	return err
+}
+
+// Redact returns a path or URL fit for a message: without any user name and password.
+func Redact(location string) string {
+	scheme, rest, isURL := strings.Cut(location, "://")
+	at, server := strings.LastIndexByte(rest, '@'), serverOf(location)
+	if !isURL || at < 0 || !strings.ContainsAny(server, "@:") {
+		return location
+	}
+	// The colon may be a port's and the @ in a file's name, or else a password has a slash.
+	if parsed, err := url.Parse(scheme + "://" + server); err == nil && parsed.User == nil && IsRemote(location) && !strings.HasSuffix(server, ":") {
+		return location
+	}
+	return scheme + "://…" + rest[at:]
 }
 
 // A reply is the start of a range of a remote file.
@@ -136,7 +152,7 @@ func readRangeHeader(status int, header http.Header, from int64) (Stamp, error) 
 	}
 	var first, last, size int64
 	if _, err := fmt.Sscanf(header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &size); err != nil || first != from {
-		return Stamp{}, backoff.Permanent(ErrNoRanges)
+		return Stamp{}, backoff.Permanent(errNoRanges)
 	}
 	return remoteStamp(size, header.Get("Etag"), header.Get("Last-Modified")), nil
 }
@@ -145,7 +161,7 @@ func statusError(status int, from int64) error {
 	answer := fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
 	switch {
 	case status == http.StatusOK:
-		return backoff.Permanent(ErrNoRanges)
+		return backoff.Permanent(errNoRanges)
 	case status == http.StatusRequestedRangeNotSatisfiable && from == 0:
 		return backoff.Permanent(errors.New("the file is empty"))
 	case status == http.StatusRequestedRangeNotSatisfiable:

@@ -71,6 +71,7 @@ type remoteFile struct {
 	stamp      Stamp
 	start, end int64
 	keep       int64
+	patience   time.Duration
 
 	lock   sync.Mutex
 	stream *stream
@@ -80,12 +81,13 @@ type remoteFile struct {
 // A stream is an open request.
 type stream struct {
 	reply
-	next   int64 // the offset of its next byte
-	cancel context.CancelFunc
+	next     int64 // the offset of its next byte
+	cancel   context.CancelFunc
+	patience time.Duration
 }
 
 func openRemote(ctx context.Context, location string, start, end, keep int64) (File, Stamp, error) {
-	f := &remoteFile{ctx: ctx, location: location, start: start, end: end, keep: keep, blocks: map[int64][]byte{}}
+	f := &remoteFile{ctx: ctx, location: location, start: start, end: end, keep: keep, patience: stallTimeout, blocks: map[int64][]byte{}}
 	if failure, down := outages.Get(serverOf(location)); down && time.Since(failure.at) < outageMemory {
 		return nil, Stamp{}, &fs.PathError{Op: "fetch", Path: location, Err: failure.cause}
 	}
@@ -164,46 +166,66 @@ func (f *remoteFile) remember(number int64, block []byte) {
 }
 
 // take reads length bytes at from out of *s, which it opens as far as end when it is nil or has
-// broken, and closes there.
+// broken, and closes there. Only attempts that bring nothing count towards giving up.
 func (f *remoteFile) take(s **stream, from, length, end int64) ([]byte, error) {
 	block := make([]byte, length)
-	filled := 0
-	return retried(f.ctx, f.location, func() (_ []byte, err error) {
-		if *s == nil {
-			if *s, err = f.request(from+int64(filled), end); err != nil {
-				return nil, err
+	for filled := 0; filled < len(block); {
+		n, err := retried(f.ctx, f.location, func() (n int, err error) {
+			if *s == nil {
+				if *s, err = f.request(from+int64(filled), end); err != nil {
+					return 0, err
+				}
 			}
+			if n, err = (*s).fill(block[filled:]); err != nil || (*s).next == end {
+				(*s).close()
+				*s = nil
+			}
+			if n > 0 {
+				return n, nil
+			}
+			return 0, err
+		})
+		if err != nil {
+			return nil, err
 		}
-		n, err := (*s).fill(block[filled:])
-		if filled += n; err != nil || (*s).next == end {
-			(*s).close()
-			*s = nil
-		}
-		return block, err
-	})
+		filled += n
+	}
+	return block, nil
 }
 
 func (f *remoteFile) request(from, to int64) (*stream, error) {
 	ctx, cancel := context.WithCancel(f.ctx)
-	stalled := time.AfterFunc(stallTimeout, cancel)
-	defer stalled.Stop()
-	answer, err := fetch(ctx, f.location, from, to)
+	s := &stream{next: from, cancel: cancel, patience: f.patience}
+	err := s.watch(func() (err error) {
+		s.reply, err = fetch(ctx, f.location, from, to)
+		return err
+	})
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	s := &stream{reply: answer, next: from, cancel: cancel}
-	if f.stamp != (Stamp{}) && answer.stamp != f.stamp {
+	if f.stamp != (Stamp{}) && s.stamp != f.stamp {
 		s.close()
 		return nil, backoff.Permanent(ErrChanged)
 	}
 	return s, nil
 }
 
-func (s *stream) fill(p []byte) (int, error) {
-	stalled := time.AfterFunc(stallTimeout, s.cancel)
-	defer stalled.Stop()
-	n, err := io.ReadFull(s.body, p)
+// watch ends the stream if a step takes too long. That must not look like an interruption by the user.
+func (s *stream) watch(step func() error) error {
+	stalled := time.AfterFunc(s.patience, s.cancel)
+	err := step()
+	if !stalled.Stop() && err != nil {
+		return errSilent
+	}
+	return err
+}
+
+func (s *stream) fill(p []byte) (n int, err error) {
+	err = s.watch(func() (err error) {
+		n, err = io.ReadFull(s.body, p)
+		return err
+	})
 	s.next += int64(n)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		// Readers above would take either for the end of the file.

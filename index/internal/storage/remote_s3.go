@@ -1,20 +1,15 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"net/http"
-	"net/url"
-	"os"
 	"strings"
-	"sync"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
 // splitS3 takes a key as it is written, with no escapes, as AWS's own tools do.
@@ -22,40 +17,6 @@ func splitS3(location string) (bucket, key string, ok bool) {
 	scheme, rest, _ := strings.Cut(location, "://")
 	bucket, key, _ = strings.Cut(rest, "/")
 	return bucket, key, strings.EqualFold(scheme, "s3")
-}
-
-type s3Settings struct{ endpoint, region string }
-
-// s3Clients are kept, since each remembers its credentials and the regions of buckets.
-var s3Clients = struct {
-	sync.Mutex
-	bySettings map[s3Settings]*minio.Core
-}{bySettings: map[s3Settings]*minio.Core{}}
-
-// s3Client follows AWS's environment variables and credentials file. With neither it is anonymous.
-func s3Client() (*minio.Core, error) {
-	settings := s3Settings{
-		endpoint: cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"),
-		region:   cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-	}
-	s3Clients.Lock()
-	defer s3Clients.Unlock()
-	if client := s3Clients.bySettings[settings]; client != nil {
-		return client, nil
-	}
-	endpoint, err := url.Parse(settings.endpoint)
-	if err != nil || endpoint.Host == "" {
-		return nil, errors.New("AWS_ENDPOINT_URL must be a URL such as https://s3.example.org")
-	}
-	client, err := minio.NewCore(endpoint.Host, &minio.Options{
-		Creds:  credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}),
-		Secure: endpoint.Scheme == "https", Region: settings.region, Transport: transport, MaxRetries: 1,
-	})
-	if err != nil {
-		return nil, err
-	}
-	s3Clients.bySettings[settings] = client
-	return client, nil
 }
 
 func fetchS3(ctx context.Context, bucket, key string, from, to int64) (reply, error) {
@@ -77,16 +38,21 @@ func fetchS3(ctx context.Context, bucket, key string, from, to int64) (reply, er
 	return reply{body: body, stamp: stamp}, nil
 }
 
+var errDenied = errors.New("check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE")
+
 func s3Error(err error, from int64) error {
-	switch answer := minio.ToErrorResponse(err); answer.StatusCode {
-	case 0:
+	answer := minio.ToErrorResponse(err)
+	switch status := answer.StatusCode; {
+	case status == 0:
 		return err
-	case http.StatusForbidden:
-		return backoff.Permanent(fmt.Errorf("S3 answered %s; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE", answer.Code))
-	case http.StatusNotFound:
+	case status == http.StatusForbidden:
+		return backoff.Permanent(fmt.Errorf("S3 answered %s; %w", answer.Code, errDenied))
+	case status == http.StatusNotFound:
 		return backoff.Permanent(fmt.Errorf("S3 answered %s", answer.Code))
+	case status <= http.StatusBadRequest: // Such as another region, or keys that have expired.
+		return backoff.Permanent(fmt.Errorf("S3 answered %s: %.200s", answer.Code, answer.Message))
 	default:
-		return statusError(answer.StatusCode, from)
+		return statusError(status, from)
 	}
 }
 
@@ -126,6 +92,13 @@ func List(ctx context.Context, location string) iter.Seq2[Object, error] {
 			}
 			return struct{}{}, nil
 		})
+		if errors.Is(err, errDenied) && last == "" && prefix != "" {
+			// Many public buckets let their objects be read, but not listed.
+			if stamp, statErr := Stat(ctx, location); statErr == nil {
+				yield(Object{location, stamp}, nil)
+				return
+			}
+		}
 		if err != nil {
 			yield(Object{Location: location}, err)
 		}

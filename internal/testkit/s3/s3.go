@@ -49,6 +49,8 @@ func Start(t *testing.T) *Server {
 	ports := testkit.FreePorts(t, 8)
 	for i, part := range []string{"s3", "filer", "volume", "master"} {
 		args = append(args, "-"+part+".port="+ports[2*i], "-"+part+".port.grpc="+ports[2*i+1])
+		// No flag moves these sockets, and a kill leaves them behind.
+		t.Cleanup(func() { _ = os.Remove("/tmp/seaweedfs-" + part + "-grpc-" + ports[2*i+1] + ".sock") })
 	}
 	var log strings.Builder
 	command := exec.Command(weed, args...)
@@ -68,6 +70,7 @@ func Start(t *testing.T) *Server {
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL_S3": "http://" + address, "AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey,
 		"AWS_SESSION_TOKEN": "", "AWS_REGION": "us-east-1", "AWS_SHARED_CREDENTIALS_FILE": filepath.Join(dir, "none"),
+		"AWS_PROFILE": "", "AWS_CONFIG_FILE": filepath.Join(dir, "none"),
 	} {
 		t.Setenv(name, value)
 	}
