@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"sync"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 )
 
 const defaultDatabase = "revenant-dedup.sqlite"
+
+// credentials finds those of a URL in a message that quotes a mistyped flag, such as -db=mysql://….
+var credentials = regexp.MustCompile(`://.*@`)
 
 // A dedupRun is one of the dedup commands at work.
 type dedupRun struct {
@@ -51,6 +55,9 @@ then a SQLite file. No input is ever changed.`,
 	}
 	command.PersistentFlags().StringVar(&d.address, "db", "",
 		"the `database`: mysql://user:password@host:port/name, or a SQLite file (default $REVENANT_DB, or ./"+defaultDatabase+")")
+	command.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
+		return command.Root().FlagErrorFunc()(failed, errors.New(credentials.ReplaceAllString(err.Error(), "://…@")))
+	})
 	command.AddCommand(d.scanCommand(), d.resolveCommand(), d.forgetCommand(), d.releaseCommand(), d.runCommand())
 	return command
 }
@@ -105,13 +112,20 @@ func (d *dedupRun) scanCommand() *cobra.Command {
 registered whole or not at all, and only once. Scan it again to give it a new location.`,
 		Example: `  revenant dedup scan ~/crawls --location https://files.example.org/taro/
   revenant dedup scan s3://crawls/geocities/`,
-		Args: expects(1, -1, "at least one WARC, folder, URL or manifest"),
+		Args: d.expectInputs,
 		RunE: func(command *cobra.Command, args []string) error {
 			return d.with(command.Context(), true, d.scan(args))
 		},
 	}
 	d.locationFlag(command)
 	return command
+}
+
+func (d *dedupRun) expectInputs(command *cobra.Command, args []string) error {
+	if err := dedup.CheckInputs(args, d.location); err != nil {
+		return usageError("%v", err)
+	}
+	return expects(1, -1, "at least one WARC, folder, URL or manifest")(command, args)
 }
 
 func (d *dedupRun) locationFlag(command *cobra.Command) {

@@ -43,7 +43,7 @@ func (d *dedupRun) runCommand() *cobra.Command {
 		Short:   "Scan, resolve and release",
 		Long:    "Scan, resolve and release. The release holds every file in the database, also those of earlier scans.",
 		Example: "  revenant dedup run ~/crawls --out release",
-		Args:    expects(1, -1, "at least one WARC, folder, URL or manifest"),
+		Args:    d.expectInputs,
 		RunE: func(command *cobra.Command, args []string) error {
 			return d.with(command.Context(), true, d.readBlocks, d.scan(args), d.resolve, d.writeRelease)
 		},
@@ -57,7 +57,7 @@ func (d *dedupRun) releaseFlags(command *cobra.Command) {
 	d.release.MaxSize = dedup.DefaultMaxSize
 	command.Flags().StringVar(&d.release.Out, "out", "", "the `folder` for the release, new or empty")
 	command.Flags().Var((*sizeFlag)(&d.release.MaxSize), "max-size", "the most that one WARC holds, such as 500MB or 2GiB")
-	command.Flags().StringArrayVar(&d.release.From, "from", nil, "a `folder` with copies of registered files; may be repeated")
+	command.Flags().StringArrayVar(&d.release.From, "from", nil, "a `folder` with copies of registered files, at any depth; may be repeated")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"revenant/index"
 	"revenant/index/dedup/internal/catalog"
-	"revenant/index/dedup/internal/input"
+	"revenant/index/internal/storage"
 )
 
 // ErrAddress is returned by Open for an address that cannot be understood.
@@ -64,15 +64,15 @@ func (db *DB) Forget(ctx context.Context, warc string) (records int64, err error
 	}
 	switch len(matches) {
 	case 0:
-		return 0, fmt.Errorf("%s is not registered in %s", input.Show(warc), db)
+		return 0, fmt.Errorf("%s is not registered in %s", storage.Redact(warc), db)
 	case 1:
 		return db.catalog.Forget(ctx, matches[0].ID)
 	}
 	choices := make([]string, len(matches))
 	for i, f := range matches {
-		choices[i] = strings.TrimSpace(fmt.Sprintf("id:%d of %d bytes %s", f.ID, f.Size, input.Show(f.Location)))
+		choices[i] = strings.TrimSpace(fmt.Sprintf("id:%d of %d bytes %s", f.ID, f.Size, storage.Redact(f.Location)))
 	}
-	return 0, fmt.Errorf("%d files are registered as %s; give the id of one: %s", len(matches), input.Show(warc), strings.Join(choices, ", "))
+	return 0, fmt.Errorf("%d files are registered as %s; give the id of one: %s", len(matches), storage.Redact(warc), strings.Join(choices, ", "))
 }
 
 func (db *DB) named(ctx context.Context, warc string) (matches []catalog.File, err error) {

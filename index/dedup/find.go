@@ -11,7 +11,6 @@ import (
 
 	"revenant/index"
 	"revenant/index/dedup/internal/catalog"
-	"revenant/index/dedup/internal/input"
 	"revenant/index/dedup/internal/release"
 	"revenant/index/internal/folder"
 	"revenant/index/internal/storage"
@@ -80,19 +79,19 @@ func (s *scan) find(ctx context.Context, root string) (files []found) {
 
 var errBundle = errors.New("is a WACZ, zip or tar: unpack it, and scan the WARCs in it")
 
-// checkInputs refuses URLs with passwords before anything could print them.
-func checkInputs(inputs []string, location string) error {
+// CheckInputs says what is wrong with the arguments of a Scan, without reading anything or
+// repeating a password.
+func CheckInputs(inputs []string, location string) error {
 	if location != "" && !storage.IsRemote(location) {
 		return errors.New("a location is an http://, https:// or s3:// URL")
 	}
 	for _, given := range append([]string{location}, inputs...) {
-		if input.Show(given) != given {
-			return errors.New("a file's URL cannot hold a user name or password, since the database shares it")
-		}
 		if storage.IsRemote(given) {
 			if err := storage.CheckRemote(given); err != nil {
 				return err
 			}
+		} else if strings.Contains(given, "://") {
+			return fmt.Errorf("%s is neither a path nor an http://, https:// or s3:// URL", storage.Redact(given))
 		}
 	}
 	return nil

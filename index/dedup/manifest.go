@@ -9,8 +9,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -69,46 +67,61 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-// unwrap restores an offset that warcsum printed as 32 bits, given the one before it.
-func unwrap(offset, previous int64) int64 {
+// A listing follows the offsets of one file through a manifest. warcsum prints them as 32 bits, and
+// only the order of the lines tells how often they have wrapped.
+type listing struct {
+	last     int64
+	wrapped  bool
+	shuffled bool // the lines are not in the file's order, as after sorting by digest
+}
+
+func (l *listing) restore(offset int64) int64 {
 	if offset < 0 {
 		offset += 1 << 32
 	}
-	for offset < previous-1<<31 {
-		offset += 1 << 32
+	for !l.shuffled && offset < l.last-1<<31 {
+		offset, l.wrapped = offset+1<<32, true
 	}
+	l.last, l.shuffled = offset, l.shuffled || offset < l.last
 	return offset
 }
 
-// takeManifest reads all of a manifest before it registers any of its files.
-func (s *scan) takeManifest(ctx context.Context, manifest found, content io.Reader) error {
-	sorter, err := scratch.New(os.TempDir())
-	if err != nil {
-		return fatal{err}
-	}
-	defer sorter.Close()
-	names, err := s.readManifest(ctx, manifest.path, content, sorter)
-	if err != nil {
-		return err
-	}
-	if len(names) > 1 && namesFile(s.location) {
-		return errOneLocation
-	}
-	for _, name := range names {
-		if err := s.takeListed(ctx, manifest, name, sorter); err != nil {
-			return err
-		}
-	}
-	return nil
+// A manifest is the rows of the files that it lists.
+type manifest struct {
+	rows     *scratch.Sorter // by file and offset
+	names    []string
+	titles   []string // notes of the lines that were skipped
+	listings map[string]*listing
 }
 
-// readManifest sorts the rows by file and offset, and returns the files' names.
-func (s *scan) readManifest(ctx context.Context, manifest string, content io.Reader, sorter *scratch.Sorter) (names []string, err error) {
+// sortManifest reads a manifest, and reads it again if it took the lines' disorder for wrapping.
+// The caller closes the rows.
+func sortManifest(ctx context.Context, file storage.File) (*manifest, error) {
+	shuffled := map[string]bool{}
+	for {
+		rows, err := scratch.New(os.TempDir())
+		if err != nil {
+			return nil, fatal{err}
+		}
+		m := &manifest{rows: rows, listings: map[string]*listing{}}
+		err = m.read(ctx, io.NewSectionReader(file, 0, file.Size()), shuffled)
+		misread := false
+		for name, l := range m.listings {
+			shuffled[name], misread = l.shuffled, misread || l.shuffled && l.wrapped
+		}
+		if err == nil && !misread {
+			return m, nil
+		}
+		if _ = rows.Close(); err != nil { // Nothing in it is needed.
+			return nil, err
+		}
+	}
+}
+
+func (m *manifest) read(ctx context.Context, content io.Reader, shuffled map[string]bool) error {
 	lines := bufio.NewScanner(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxManifestLine)
 	lines.Split(splitLines)
-	lastOffset := map[string]int64{}
-	var titles []string
 	for number := 1; lines.Scan() && ctx.Err() == nil; number++ {
 		line := strings.TrimSpace(lines.Text())
 		if line == "" || line[0] == '#' || line == "\x1a" {
@@ -116,77 +129,26 @@ func (s *scan) readManifest(ctx context.Context, manifest string, content io.Rea
 		}
 		name, r, err := parseManifestLine(line)
 		if err != nil {
-			if len(names) > 0 || name != "" || strings.Contains(line, "sha1:") {
-				return nil, fmt.Errorf("line %d: %w", number, err)
+			if len(m.names) > 0 || name != "" || strings.Contains(line, "sha1:") {
+				return fmt.Errorf("line %d: %w", number, err)
 			}
-			if titles = append(titles, fmt.Sprintf("%s, line %d: %.80q was taken for a title", manifest, number, line)); len(titles) > maxTitleLines {
-				return nil, errNotManifest
+			if m.titles = append(m.titles, fmt.Sprintf("line %d: %.80q was taken for a title", number, line)); len(m.titles) > maxTitleLines {
+				return errNotManifest
 			}
 			continue
 		}
-		previous, seen := lastOffset[name]
-		if !seen {
-			names = append(names, name)
+		if m.listings[name] == nil {
+			m.names, m.listings[name] = append(m.names, name), &listing{shuffled: shuffled[name]}
 		}
-		r.Offset = unwrap(r.Offset, previous)
-		lastOffset[name] = r.Offset
+		r.Offset = m.listings[name].restore(r.Offset)
 		value := captures.Encoder{}.Int(r.Offset).Int(r.Length).Text(r.URI).Text(r.Date).Text(r.Digest)
-		if err := sorter.Put(name+"\n"+scratch.Ordered(r.Offset)+r.URI, value); err != nil {
-			return nil, fatal{err}
-		}
-	}
-	err = errors.Join(lines.Err(), ctx.Err())
-	if len(names) == 0 && (err == nil || errors.Is(err, bufio.ErrTooLong)) {
-		return nil, errNotManifest
-	}
-	for _, title := range titles {
-		s.note(title)
-	}
-	return names, err
-}
-
-func (s *scan) takeListed(ctx context.Context, manifest found, name string, sorter *scratch.Sorter) error {
-	rows, err := newSpool(name, s.note)
-	if err != nil {
-		return fatal{err}
-	}
-	defer rows.close()
-	for row, err := range sorter.Under(name + "\n") {
-		if err == nil {
-			v := captures.Decode(row.Value)
-			err = rows.add(catalog.Record{Offset: v.Int(), Length: v.Int(), URI: v.Text(), Date: v.Text(), Digest: v.Text()})
-		}
-		if err != nil {
+		if err := m.rows.Put(name+"\n"+scratch.Ordered(r.Offset)+r.URI, value); err != nil {
 			return fatal{err}
 		}
 	}
-	return s.register(ctx, s.lookFor(ctx, manifest, name), "", rows)
-}
-
-// lookFor finds the size of a listed file, which a manifest lacks. One that is nowhere yet is
-// expected beside the manifest.
-func (s *scan) lookFor(ctx context.Context, manifest found, name string) found {
-	base := path.Base(strings.ReplaceAll(name, `\`, "/"))
-	file := found{under: base}
-	var places []string
-	if storage.IsRemote(manifest.path) {
-		file.path = beneath(manifest.path[:strings.LastIndexByte(manifest.path, '/')], base)
-	} else {
-		file.path = filepath.Join(filepath.Dir(manifest.path), base)
-		asGiven, _ := filepath.Abs(name) // An empty path is not found.
-		places = []string{filepath.Join(filepath.Dir(manifest.path), name), asGiven, file.path}
+	err := errors.Join(lines.Err(), ctx.Err())
+	if len(m.names) == 0 && (err == nil || errors.Is(err, bufio.ErrTooLong)) {
+		return errNotManifest
 	}
-	for _, place := range places {
-		if stamp, err := storage.Stat(ctx, place); err == nil && nameOf(place) == base {
-			return found{path: place, under: base, stamp: stamp}
-		}
-	}
-	if location, _ := s.locationOf(file); location != "" {
-		if stamp, err := storage.Stat(ctx, location); err == nil {
-			file.stamp.Size = stamp.Size
-			return file
-		}
-	}
-	s.note(fmt.Sprintf("%s, which %s lists, was not found, so its size is unknown; a release will need the file", name, manifest.path))
-	return file
+	return err
 }

@@ -15,7 +15,7 @@ const DefaultMaxSize = 1_000_000_000
 type ReleaseOptions struct {
 	Out     string        // a new or empty folder, or one with an unfinished release
 	MaxSize int64         // of a WARC; DefaultMaxSize if 0
-	From    []string      // further folders in which to look for the files, by name
+	From    []string      // further folders beneath which to look for the files, by name
 	Blocks  []index.Block // URLs to leave out
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"revenant/index"
@@ -94,21 +95,21 @@ func TestABlockedOriginalGivesWay(t *testing.T) {
 func TestFilesElsewhere(t *testing.T) {
 	t.Parallel()
 	f, here, there, out := onSQLite(t), t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "release")
-	for i, name := range []string{"a 1.warc.gz", "b.warc", "c.warc.gz"} {
+	for i, name := range []string{"a 1.warc.gz", "b.warc", "c@2.warc.gz"} {
 		for _, dir := range []string{here, there} {
 			testkit.WriteWARC(t, filepath.Join(dir, name), page(name[:1], fmt.Sprint(2001+i), noise(1, 2000)))
 		}
 	}
 	web := httptest.NewServer(http.FileServer(http.Dir(there)))
 	defer web.Close()
-	equal(t, f.scan(web.URL+"/c.warc.gz").Files, 1)
+	equal(t, f.scan(web.URL+"/c@2.warc.gz").Files, 1)
 	equal(t, must(f.Scan(t.Context(), []string{here}, web.URL)), dedup.Scanned{Files: 2, Known: 1, Records: 2})
 	spoil := func(path string) {
 		check(os.WriteFile(path, bytes.Replace(must(os.ReadFile(path)), []byte("2002"), []byte("1999"), 1), 0o644))
 	}
 	spoil(filepath.Join(here, "b.warc"))
 	check(os.Remove(filepath.Join(here, "a 1.warc.gz")))
-	check(os.Remove(filepath.Join(here, "c.warc.gz")))
+	check(os.Remove(filepath.Join(here, "c@2.warc.gz")))
 	released, summary := f.release(dedup.ReleaseOptions{})
 	equal(t, summary.Revisits, 2)
 	wantSameReplay(t, released, there)
@@ -127,13 +128,62 @@ func TestFilesElsewhere(t *testing.T) {
 	spoil(filepath.Join(there, "b.warc"))
 	refused("1 of the registered files cannot be read", web.URL+"/b.warc: it has changed: its digest")
 	check(os.Remove(filepath.Join(there, "a 1.warc.gz")))
-	check(os.Truncate(filepath.Join(there, "c.warc.gz"), 100))
+	check(os.Truncate(filepath.Join(there, "c@2.warc.gz"), 100))
 	refused("2 of the registered files cannot be read", "a%201.warc.gz: the server answered 404", "its size is 100 bytes")
 
 	rangeless := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "all") }))
 	defer rangeless.Close()
 	equal(t, f.scan(rangeless.URL+"/a.warc.gz").Failed, 1)
 	f.wantNote("does not answer range requests")
+}
+
+func TestARemoteOriginalIsNotFetchedForEachDuplicate(t *testing.T) {
+	t.Parallel()
+	records := []testkit.Record{page("other", "2001", "before the original")}
+	for i := range 100 {
+		records = append(records, page(fmt.Sprint(i), "2001", noise(1, 2000)))
+	}
+	f, path := onSQLite(t), write(t, "a.warc.gz", records...)
+	var requests atomic.Int64
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		http.ServeFile(w, r, path)
+	}))
+	defer web.Close()
+	f.scan(web.URL + "/a.warc.gz")
+	out, summary := f.release(dedup.ReleaseOptions{})
+	if equal(t, summary.Revisits, 99); requests.Load() > 25 {
+		t.Errorf("it took %d requests", requests.Load())
+	}
+	wantSameReplay(t, out, path)
+}
+
+func TestCopiesAreFoundAtAnyDepth(t *testing.T) {
+	t.Parallel()
+	f, dir := onSQLite(t), filepath.Join(t.TempDir(), "crawls")
+	for _, crawler := range []string{"hana", "taro"} {
+		testkit.WriteWARC(t, filepath.Join(dir, crawler, "00001.warc"), page(crawler, "2001", noise(1, 2000)))
+	}
+	f.scan(dir)
+	check(os.Rename(dir, dir+"2"))
+	_, err := f.Release(t.Context(), dedup.ReleaseOptions{Out: t.TempDir(), From: []string{dir}})
+	wantError(t, err, "is not a folder")
+	out, _ := f.release(dedup.ReleaseOptions{From: []string{dir + "2"}})
+	wantSameReplay(t, out, dir+"2")
+}
+
+func TestUselessValuesOfOtherToolsAreReported(t *testing.T) {
+	t.Parallel()
+	f, body := onSQLite(t), noise(1, 2000)
+	path := write(t, "a.warc.gz", page("a", "2001", body), page("b", "2002", body), page("c", "2003", body), page("d", "2004", body))
+	f.scan(path)
+	f.exec("UPDATE uri_records SET warc_offset = warc_offset + 1 WHERE id > 2")
+	f.exec("UPDATE warc_records SET digest = 'crc:12'")
+	out, summary := f.release(dedup.ReleaseOptions{})
+	equal(t, summary.Revisits, 1)
+	f.wantNote("no capture at the offset of 2 of its 4 rows")
+	f.wantNote(`its digest "crc:12" cannot be read`)
+	wantSameReplay(t, out, path)
 }
 
 func filesInS3(t *testing.T) {

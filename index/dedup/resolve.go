@@ -183,13 +183,12 @@ func (p *pass) compare(ctx context.Context, sorter *scratch.Sorter) error {
 		}
 		v := captures.Decode(row.Value)
 		id, has := v.Int(), v.Uint()
-		change, stage := captures.Encoder{}.Int(id), ""
+		change, stage := captures.Encoder{}.Int(id), stageClear
 		if group := row.Key[:len(row.Key)-dateAndID]; group != digest {
 			digest, original = group, catalog.Record{ID: id, URI: v.Text(), Date: v.Text()}
 			if has == 0 {
 				continue
 			}
-			stage = stageClear
 		} else {
 			p.census.Duplicates, p.census.RefSum = p.census.Duplicates+1, p.census.RefSum+original.ID
 			if has == p.fingerprint(catalog.RefTo(&original)) {

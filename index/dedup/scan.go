@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"runtime"
 	"sync"
@@ -49,7 +48,7 @@ const maxReaders = 4
 // list. Each is registered whole or not at all, and only once. A location, if given, is the URL of
 // the folder from which they can be downloaded, or that of the only file.
 func (db *DB) Scan(ctx context.Context, inputs []string, location string) (Scanned, error) {
-	if err := checkInputs(inputs, location); err != nil {
+	if err := CheckInputs(inputs, location); err != nil {
 		return Scanned{}, err
 	}
 	s := &scan{DB: db, location: location}
@@ -137,7 +136,7 @@ func (s *scan) take(ctx context.Context, f found) error {
 		return fmt.Errorf("it %w", errBundle)
 	case f.named:
 		defer s.advance(file.Size())
-		return s.takeManifest(ctx, f, io.NewSectionReader(file, 0, file.Size()))
+		return s.takeManifest(ctx, f, file)
 	}
 	// A failure to read also leaves a file unrecognised.
 	if _, err := file.ReadAt(make([]byte, 1), 0); err != nil {

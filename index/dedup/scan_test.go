@@ -112,13 +112,39 @@ func TestManifests(t *testing.T) {
 
 	equal(t, f.scan(path), dedup.Scanned{Known: 1})
 	f.wantRows("SELECT COUNT(*), COUNT(DISTINCT w.digest) FROM uri_records u JOIN warc_records w ON w.id = u.warc_id", "2 1")
+}
 
-	var wrapped string
-	for _, offset := range []int{2_000_000_000, -2_000_000_000, 5} {
-		wrapped += fmt.Sprintf("big.warc.gz %d 9 http://example.org/big 2001-01-01T00:00:00Z %s\n", offset, testkit.Digest(""))
+func TestManifestOffsets(t *testing.T) {
+	t.Parallel()
+	for printed, want := range map[string]string{
+		"2000000000 -2000000000 5":     "2000000000 2294967296 4294967301",
+		"-1000000000 5 2000000000 700": "5 700 2000000000 3294967296",
+		"9000000000 5 7000000000 700":  "5 700 7000000000 9000000000",
+	} {
+		f, manifest := onSQLite(t), filepath.Join(t.TempDir(), "sums")
+		var lines []byte
+		for offset := range strings.FieldsSeq(printed) {
+			lines = fmt.Appendf(lines, "big.warc.gz %s 9 http://example.org/big 2001-01-01T00:00:00Z %s\n", offset, testkit.Digest(""))
+		}
+		check(os.WriteFile(manifest, lines, 0o644))
+		f.scan(manifest)
+		f.wantRows("SELECT warc_offset FROM uri_records ORDER BY id", strings.Fields(want)...)
 	}
-	scan(wrapped)
-	f.wantRows("SELECT warc_offset FROM uri_records WHERE warc_len = 9 ORDER BY id", "2000000000", "2294967296", "4294967301")
+}
+
+func TestDatabaseMistakesNameTheirCure(t *testing.T) {
+	t.Parallel()
+	f := onMariaDB(t)
+	_, err := dedup.Open(t.Context(), f.address+"typo", dedup.Options{})
+	wantError(t, err, "scan some WARCs first")
+
+	path := write(t, "a.warc.gz", page("灯台", "2001", "light"))
+	f.exec("ALTER TABLE uri_records CONVERT TO CHARACTER SET latin1")
+	_, err = f.Scan(t.Context(), []string{path}, "")
+	const cure = "CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
+	wantError(t, err, cure)
+	f.exec("ALTER TABLE uri_records " + cure)
+	equal(t, f.scan(path), dedup.Scanned{Files: 1, Records: 1})
 }
 
 func TestPasswordsStayOut(t *testing.T) {

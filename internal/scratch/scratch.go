@@ -26,7 +26,7 @@ func New(parent string) (*Sorter, error) {
 	if err := os.MkdirAll(parent, 0o755); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(parent, "")
+	dir, err := os.MkdirTemp(parent, "revenant-sort-")
 	if err != nil {
 		return nil, err
 	}

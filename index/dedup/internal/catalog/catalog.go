@@ -12,6 +12,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -76,13 +77,21 @@ func (c *Catalog) openMySQL(ctx context.Context, address string, create bool) er
 	c.db, c.isMySQL = sql.OpenDB(connector), true
 	c.name = "mysql://" + config.User + "@" + config.Addr + "/" + config.DBName
 	c.db.SetConnMaxIdleTime(time.Minute)
-	return c.retry(ctx, func() error {
+	err = c.retry(ctx, func() error {
 		err := c.db.PingContext(ctx)
 		if create && isMySQLError(err, unknownDatabase) {
 			return createDatabase(ctx, config)
 		}
 		return err
 	})
+	if isMySQLError(err, unknownDatabase) {
+		return c.absent()
+	}
+	return err
+}
+
+func (c *Catalog) absent() error {
+	return fmt.Errorf("there is no database at %s: scan some WARCs first, or name yours", c.name)
 }
 
 func createDatabase(ctx context.Context, config *mysql.Config) error {
@@ -103,7 +112,10 @@ func (c *Catalog) openSQLite(address string, create bool) (err error) {
 		return err
 	}
 	if _, err := os.Stat(c.name); err != nil && !create {
-		return fmt.Errorf("there is no database at %s: scan some WARCs first, or name yours", c.name)
+		return c.absent()
+	}
+	if _, err := os.Stat(filepath.Dir(c.name)); err != nil {
+		return fmt.Errorf("there is no folder for the SQLite file %s; a server's address starts with mysql://", c.name)
 	}
 	c.db, err = sql.Open("sqlite", sqliteDSN(c.name))
 	return err
@@ -130,6 +142,9 @@ func (c *Catalog) retry(ctx context.Context, work func() error) error {
 			return ctx.Err()
 		case isBusy(err):
 			lostAt = time.Time{}
+		case isMySQLError(err, unstorableText):
+			return fmt.Errorf("database %s: %w: its tables were made with too small a character set, so run %q for warc_records and uri_records",
+				c.name, err, "ALTER TABLE … CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_bin")
 		case !isLost(err):
 			return fmt.Errorf("database %s: %w", c.name, err)
 		case lostAt.IsZero():
@@ -152,6 +167,7 @@ const (
 	unknownDatabase = 1049
 	duplicateIndex  = 1061
 	duplicateKey    = 1062
+	unstorableText  = 1366
 )
 
 var (

@@ -7,7 +7,6 @@ import (
 	"hash"
 	"io"
 	"os"
-	"strings"
 	"sync"
 
 	"revenant/index/internal/records"
@@ -113,15 +112,4 @@ func Inflate(ctx context.Context, to io.Writer, file storage.File, damaged func(
 		}
 	}
 	return size, ctx.Err()
-}
-
-// Show returns a path or URL fit for a message: without any user name and password.
-func Show(location string) string {
-	scheme, rest, isURL := strings.Cut(location, "://")
-	if at := strings.LastIndexByte(rest, '@'); isURL && at >= 0 {
-		if server, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(server, "@:") {
-			return scheme + "://…" + rest[at:]
-		}
-	}
-	return location
 }

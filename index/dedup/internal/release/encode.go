@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"sync"
 
@@ -53,9 +54,18 @@ func (r *run) encode(ctx context.Context, file io.ReaderAt, it *item) error {
 	if err := e.whole(file, it, r.folder.scratch); err != nil || it.fate != duplicate {
 		return err
 	}
-	revisit, digest, outcome, err := e.revisit(ctx, file, it.capture, r.sources[it.original.source])
-	if it.fate = outcome; err != nil || outcome != revisited {
+	from := r.sources[it.original.source]
+	lending, err := r.originals.open(ctx, from, it.original)
+	if err != nil {
 		return err
+	}
+	defer lending.Close()
+	revisit, digest, outcome, err := e.revisit(ctx, file, lending, it.capture)
+	if err != nil {
+		return fmt.Errorf("comparing it with its original in %s: %w", from.Name, err)
+	}
+	if it.fate = outcome; outcome != revisited {
+		return nil
 	}
 	if int64(len(revisit)) >= it.size {
 		it.fate = tooSmall

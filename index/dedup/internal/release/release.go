@@ -54,11 +54,12 @@ type Summary struct {
 // A run is one attempt at a job.
 type run struct {
 	Job
-	blocked func(url string) bool
-	folder  *folder
-	sources []*source
-	places  *scratch.Sorter // what lies where in the sources; see capture.go
-	facts   *scratch.Sorter // what the plan is made from
+	blocked   func(url string) bool
+	folder    *folder
+	sources   []*source
+	places    *scratch.Sorter // what lies where in the sources; see capture.go
+	facts     *scratch.Sorter // what the plan is made from
+	originals *originals
 
 	hasRevisits bool
 	summary     Summary
@@ -69,7 +70,7 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 	if job.Out, err = filepath.Abs(job.Out); err != nil {
 		return Summary{}, err
 	}
-	r := &run{Job: job, blocked: index.BlockedBy(job.Blocks)}
+	r := &run{Job: job, blocked: index.BlockedBy(job.Blocks), originals: newOriginals()}
 	if err := checkFolder(job.Out); err != nil {
 		return Summary{}, err
 	}

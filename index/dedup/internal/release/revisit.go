@@ -16,7 +16,6 @@ import (
 
 	"revenant/index/dedup/internal/catalog"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/storage"
 	"revenant/index/warc"
 )
 
@@ -56,16 +55,11 @@ func hasType(m *warc.Message) bool {
 
 // revisit compares a duplicate with its original, and returns the revisit record that can stand
 // for it and the digest in that. Without one, the fate says why.
-func (e *encoder) revisit(ctx context.Context, file io.ReaderAt, c *capture, from *source) ([]byte, captures.Digest, fate, error) {
+func (e *encoder) revisit(ctx context.Context, file, lending io.ReaderAt, c *capture) ([]byte, captures.Digest, fate, error) {
 	var none captures.Digest
-	lending, err := from.checked(storage.OpenRange(ctx, from.path, c.original.Offset, c.original.Length))
-	if err != nil {
-		return nil, none, 0, err
-	}
-	defer lending.Close()
 	original, err := openResponse(lending, c.original.Extent)
 	if err != nil {
-		return nil, none, 0, fmt.Errorf("its original in %s: %w", from.Name, err)
+		return nil, none, 0, err
 	}
 	defer original.Close()
 	own, err := openResponse(file, c.Extent)

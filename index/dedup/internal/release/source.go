@@ -43,13 +43,20 @@ func (r *run) locate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	copies, err := filesByName(r.From, r.Out)
+	if err != nil {
+		return err
+	}
 	var lookers errgroup.Group
 	lookers.SetLimit(16)
 	for _, file := range files {
 		s := &source{File: file}
 		r.sources = append(r.sources, s)
+		if strings.TrimSpace(file.Digest) != "" && file.Hash().Sum == "" {
+			r.Note(fmt.Sprintf("%s (id:%d): its digest %.100q cannot be read, and is not checked.", storage.Redact(file.Name), file.ID, file.Digest))
+		}
 		lookers.Go(func() error {
-			s.fault = s.choose(ctx, r.placesOf(file, paths[file.ID]))
+			s.fault = s.choose(ctx, r.placesOf(file, paths[file.ID], copies[path.Base(file.Name)]))
 			return ctx.Err()
 		})
 	}
@@ -63,7 +70,7 @@ func (r *run) listFaults() error {
 	faults := 0
 	for _, s := range r.sources {
 		if s.fault != nil {
-			r.Note(fmt.Sprintf("%s (id:%d): %v", input.Show(s.Name), s.ID, s.fault))
+			r.Note(fmt.Sprintf("%s (id:%d): %v", storage.Redact(s.Name), s.ID, s.fault))
 			faults++
 		}
 	}
@@ -73,18 +80,48 @@ func (r *run) listFaults() error {
 	return nil
 }
 
+// filesByName lists the files beneath some folders, except those of the release.
+func filesByName(dirs []string, out string) (map[string][]string, error) {
+	files := map[string][]string{}
+	for _, dir := range dirs {
+		dir, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		// The final separator makes the walk follow a link that is the folder itself.
+		err = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case entry == nil:
+				return fmt.Errorf("%s is not a folder in which to look for files", dir)
+			case err != nil, path == out:
+				return fs.SkipDir // A file that is needed from there is listed as absent.
+			case !entry.IsDir():
+				files[entry.Name()] = append(files[entry.Name()], path)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
 // placesOf lists where a file may be: first on this machine, then on others.
-func (r *run) placesOf(file catalog.File, scanned []string) []string {
+func (r *run) placesOf(file catalog.File, scanned, namesakes []string) []string {
 	candidates := slices.Clone(scanned)
-	base := path.Base(file.Name)
 	for _, dir := range append(slices.Clone(r.From), ".") {
 		if filepath.IsLocal(file.Name) {
 			candidates = append(candidates, filepath.Join(dir, file.Name))
 		}
-		candidates = append(candidates, filepath.Join(dir, base))
+		candidates = append(candidates, filepath.Join(dir, path.Base(file.Name)))
 	}
 	if filepath.IsAbs(file.Name) {
 		candidates = append(candidates, file.Name)
+	}
+	// Crawlers name their files alike, so choosing among them takes a digest or a size.
+	if len(namesakes) == 1 || file.Hash().Sum != "" || file.Size > 0 {
+		candidates = append(candidates, namesakes...)
 	}
 	var local, remote []string
 	for _, place := range append(candidates, file.Location) {
@@ -130,11 +167,11 @@ func describe(place string, err error) string {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == place {
 		err = failure.Err
 	}
-	return input.Show(place) + ": " + err.Error()
+	return storage.Redact(place) + ": " + err.Error()
 }
 
 func (s *source) try(ctx context.Context, place string, hash bool) (err error) {
-	if input.Show(place) != place {
+	if storage.Redact(place) != place {
 		return errors.New("a location cannot hold a user name or password")
 	}
 	if strings.Contains(place, "://") && !storage.IsRemote(place) {

@@ -107,8 +107,13 @@ func (r *run) surveyRecords(ctx context.Context, number int, file io.ReaderAt, s
 	if err := records.Scan(ctx, file, size, 0, v); err != nil {
 		return err
 	}
+	if _, err := v.seekRow(math.MaxInt64); err != nil {
+		return own(err)
+	}
 	if v.rows > 0 && v.matched == 0 && s.Hash().Sum == "" {
 		r.Note(fmt.Sprintf("%s has no capture where its rows say, so it is released whole. Is %s the file that was meant?", s.Name, s.path))
+	} else if v.matched < v.rows {
+		r.Note(fmt.Sprintf("%s has no capture at the offset of %d of its %d rows, so those are not deduplicated.", s.Name, v.rows-v.matched, v.rows))
 	}
 	if v.orphans > 0 {
 		r.Note(fmt.Sprintf("%s: the originals of %d revisits are blocked, so those will not replay.", s.Name, v.orphans))
