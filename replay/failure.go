@@ -44,15 +44,20 @@ func (x *exchange) showsPaths() bool {
 }
 
 func (x *exchange) describe(source index.SourceError) string {
+	path, cure := source.Path, "connect its disk"
+	if index.IsURL(path) {
+		path, _, _ = strings.Cut(path, "?") // A query may hold a token.
+		cure = "check its server and try again"
+	}
 	switch {
 	case x.showsPaths():
 		return source.Error() + "."
 	case x.options.Public:
 		return "The file that holds this capture is offline or has changed."
 	case source.Changed:
-		return filepath.Base(source.Path) + " has changed since it was added: restore it, or add it again."
+		return filepath.Base(path) + " has changed since it was added: restore it, or add it again."
 	}
-	return filepath.Base(source.Path) + " is offline: connect its disk, or relocate it if it has moved."
+	return filepath.Base(path) + " is offline: " + cure + ", or relocate it if it has moved."
 }
 
 func (x *exchange) problem(status int, title, detail string) {
