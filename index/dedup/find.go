@@ -22,6 +22,10 @@ type found struct {
 	under string // its path beneath the folder that was named, with slashes; or its name
 	stamp storage.Stamp
 	named bool // by the user, rather than met in a folder or bucket
+
+	// turn is closed when the files before this one are done with. Files are read side by side but
+	// registered in order, since ids break ties and order the release.
+	turn <-chan struct{}
 }
 
 func absolute(location string) (string, error) {

@@ -67,8 +67,16 @@ func (db *DB) Scan(ctx context.Context, inputs []string, location string) (Scann
 
 	readers, ctx := errgroup.WithContext(ctx)
 	readers.SetLimit(min(runtime.GOMAXPROCS(0)+1, maxReaders))
+	turn := make(chan struct{})
+	close(turn)
 	for _, file := range files {
+		next := make(chan struct{})
+		file.turn, turn = turn, next
 		readers.Go(func() error {
+			defer func() {
+				<-file.turn
+				close(next)
+			}()
 			err := s.take(ctx, file)
 			if stop, isFatal := errors.AsType[fatal](err); isFatal {
 				return stop.error

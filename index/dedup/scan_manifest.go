@@ -26,6 +26,7 @@ func (s *scan) takeManifest(ctx context.Context, f found, file storage.File) err
 	if len(m.names) > 1 && namesFile(s.location) {
 		return errOneLocation
 	}
+	<-f.turn
 	for _, name := range m.names {
 		if err := s.takeListed(ctx, f, name, m.rows); err != nil {
 			return err

@@ -55,6 +55,13 @@ func TestScanComputesDigestsAndRegistersOnce(t *testing.T) {
 	})
 }
 
+func TestFilesAreRegisteredInOrder(t *testing.T) {
+	t.Parallel()
+	f, slow := onSQLite(t), write(t, "a.warc.gz", page("a", "2001", noise(1, 3_000_000)))
+	f.scan(slow, write(t, "b.warc", page("b", "2001", "b")), slow+".absent", write(t, "c.warc", page("c", "2001", "c")))
+	f.wantRows("SELECT name FROM warc_records ORDER BY id", "a.warc.gz", "b.warc", "c.warc")
+}
+
 func TestOddURIsSurvive(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		longest := strings.Repeat("あ", 2083-len("http://example.org/"))

@@ -57,6 +57,7 @@ func (s *scan) takeWARC(ctx context.Context, f found, file storage.File) error {
 		}
 	}
 	s.count(func(n *Scanned) { n.Damage += damage })
+	<-f.turn
 	return s.register(ctx, f, captures.Digest{Algorithm: "sha256", Sum: string(sum)}.String(), rows)
 }
 
