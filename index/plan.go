@@ -57,10 +57,10 @@ func (a *Archive) plan(ctx context.Context, paths []string, o AddOptions, work *
 		}
 	}
 	if o.Resume {
-		for _, source := range a.store.Sources() {
-			if source.State == captures.Unfinished || source.State == captures.Whole && source.Generation < generation {
-				p.add(ctx, &job{path: source.Path, kind: source.Kind, incidental: true})
-			}
+		for _, source := range a.store.SourcesWhere(func(s *captures.Source, _ *captures.Tally) bool {
+			return s.State == captures.Unfinished || s.State == captures.Whole && s.Generation < generation
+		}) {
+			p.add(ctx, &job{path: source.Path, kind: source.Kind, incidental: true})
 		}
 	}
 	if p.report.Blocks = len(p.blocks); len(p.blocks) > 0 {

@@ -98,7 +98,7 @@ func (a *Archive) purgeRetired(ctx context.Context, work *activity) error {
 		return err
 	}
 	defer release()
-	retired := slices.DeleteFunc(a.store.Sources(), func(s captures.Source) bool { return s.State != captures.Retired })
+	retired := a.store.SourcesWhere(func(s *captures.Source, _ *captures.Tally) bool { return s.State == captures.Retired })
 	if len(retired) == 0 {
 		return nil
 	}

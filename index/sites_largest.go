@@ -15,7 +15,7 @@ import (
 const maxRankedSites = 200
 
 // LargestSites returns up to 200 sites, those with the most pages first, and how many sites there
-// are. With tens of thousands of sites, the choice and the total may lag by some seconds of adding,
+// are. With tens of thousands of sites or sources, the choice and the total may lag by some seconds of adding,
 // or by a change of 1% in the number of captures.
 func (a *Archive) LargestSites(ctx context.Context, collection string) (largest []Site, total int, err error) {
 	if stored, fresh, err := a.storedRanking(); err != nil {
@@ -30,11 +30,12 @@ func (a *Archive) LargestSites(ctx context.Context, collection string) (largest 
 	version, blocks := a.store.Version(), a.blocked.Load()
 	if r.blocks != blocks || r.collection != collection || r.version != version && time.Now().After(r.goodUntil) {
 		start := time.Now()
-		if largest, total, err = rankSites(a.Sites(ctx, collection, "")); err != nil {
+		var slow bool
+		if largest, total, slow, err = a.rankAllSites(ctx, collection); err != nil {
 			return nil, 0, err
 		}
 		r.largest, r.total, r.version, r.blocks, r.collection, r.goodUntil = largest, total, version, blocks, collection, start
-		if took := time.Since(start); took > 50*time.Millisecond && total > manySites {
+		if took := time.Since(start); took > 50*time.Millisecond && slow {
 			r.goodUntil = time.Now().Add(30 * took)
 		}
 	}
@@ -68,8 +69,21 @@ func rankSites(sites iter.Seq2[Site, error]) (largest []Site, total int, err err
 	return largest, total, nil
 }
 
-// manySites is how many can be ranked while a visitor waits.
-const manySites = 10_000
+// manyTallies is how many can be ranked while a visitor waits. A site has one for each of its sources.
+const manyTallies = 10_000
+
+// rankAllSites also reports whether that took many tallies.
+func (a *Archive) rankAllSites(ctx context.Context, collection string) (largest []Site, total int, slow bool, err error) {
+	tallies := 0
+	largest, total, err = rankSites(a.sumSites(ctx, collection, func(yield func(captures.SiteTally, error) bool) {
+		for tally, err := range a.store.Sites("") {
+			if tallies++; !yield(tally, err) {
+				return
+			}
+		}
+	}))
+	return largest, total, tallies > manyTallies, err
+}
 
 const rankingKey = "largest-sites"
 
@@ -93,14 +107,14 @@ func (a *Archive) storedRanking() (r keptRanking, fresh bool, err error) {
 	return r, 100*max(change, -change) <= r.captures, d.Err()
 }
 
-// keepRanking stores the ranking if there are many sites and the stored one is out of date.
+// keepRanking stores the ranking if it is slow to make and the stored one is out of date.
 func (a *Archive) keepRanking(ctx context.Context) error {
 	count := a.Status().Captures
-	if _, fresh, err := a.storedRanking(); fresh || err != nil || count <= manySites {
+	if _, fresh, err := a.storedRanking(); fresh || err != nil || count <= manyTallies {
 		return err
 	}
-	largest, total, err := rankSites(a.Sites(ctx, "", ""))
-	if err != nil || total <= manySites {
+	largest, total, slow, err := a.rankAllSites(ctx, "")
+	if err != nil || !slow {
 		return err
 	}
 	value := captures.Encoder{}.Int(count).Int(int64(total))

@@ -48,25 +48,15 @@ type Collection struct {
 func (a *Archive) Status() Status {
 	s := Status{Work: a.activities.snapshot()}
 	s.Indexing = slices.ContainsFunc(s.Work, func(p Progress) bool { return p.Phase != Verifying })
-	var sum captures.Tally
+	sum := a.store.Totals()
 	sum.Add(a.store.Tally(captures.NoSource))
-	collections := map[string]int64{}
-	a.store.EachVisible(func(source *captures.Source, tally captures.Tally) {
-		s.Sources++
-		if source.State == captures.Unfinished {
-			s.Unfinished++
-		}
-		if source.Collection != "" {
-			collections[source.Collection] += tally.Captures - tally.Private
-		}
-		sum.Add(tally)
-	})
+	s.Sources, s.Unfinished = sum.Sources, sum.Unfinished
 	s.Captures, s.Private, s.TextPending, s.Damage, s.Notes = sum.Captures, sum.Private, sum.Pending, sum.Lost, sum.Noted
 	for _, y := range sum.Years {
 		s.Years = append(s.Years, YearCount{Year: y.Year, Captures: y.Count})
 	}
-	for _, name := range slices.Sorted(maps.Keys(collections)) {
-		s.Collections = append(s.Collections, Collection{Name: name, Captures: collections[name]})
+	for _, name := range slices.Sorted(maps.Keys(sum.Collections)) {
+		s.Collections = append(s.Collections, Collection{Name: name, Captures: sum.Collections[name].Captures})
 	}
 	s.TextUnreadable, s.TextCut = a.text.faults()
 	return s
@@ -147,10 +137,10 @@ func describeProblem(source *captures.Source, p captures.Problem) Problem {
 // Problems yields, source by source, the recorded problems that cost something or those that did not.
 func (a *Archive) Problems(ctx context.Context, lost bool) iter.Seq2[Problem, error] {
 	return func(yield func(Problem, error) bool) {
-		for _, source := range append(a.store.Sources(), captures.Source{ID: captures.NoSource}) {
-			if tally := a.store.Tally(source.ID); !source.Visible() || lost && tally.Lost == 0 || !lost && tally.Noted == 0 {
-				continue
-			}
+		troubled := a.store.SourcesWhere(func(s *captures.Source, tally *captures.Tally) bool {
+			return s.Visible() && (lost && tally.Lost > 0 || !lost && tally.Noted > 0)
+		})
+		for _, source := range append(troubled, captures.Source{ID: captures.NoSource}) {
 			for p, err := range a.store.Problems(source.ID, "") {
 				if err := errors.Join(err, ctx.Err()); err != nil {
 					yield(Problem{}, err)

@@ -153,8 +153,8 @@ func (r *textRun) feed(ctx context.Context, rows iter.Seq2[captures.Row, error],
 // queued yields the pending rows of those of the run's sources that can be read now.
 func (r *textRun) queued(yield func(captures.Row, error) bool) {
 	store := r.archive.store
-	for _, source := range store.Sources() {
-		if !r.covers(source.ID) || !source.Visible() || store.Tally(source.ID).Pending == 0 || !isOnline(&source) {
+	for _, source := range store.SourcesWhere(func(s *captures.Source, _ *captures.Tally) bool { return r.covers(s.ID) && s.Visible() }) {
+		if store.Tally(source.ID).Pending == 0 || !isOnline(&source) {
 			continue
 		}
 		for row, err := range store.Pending(source.ID) {

@@ -108,7 +108,7 @@ func (b *Batch) Commit() error {
 	if err := b.batch.Commit(pebble.NoSync); err != nil {
 		return err
 	}
-	s.updateCatalog(b.sources, tallies, b.dropped)
+	s.update(b.sources, tallies, b.dropped)
 	if changesCaptures {
 		s.version.Add(1)
 	}

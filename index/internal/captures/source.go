@@ -1,11 +1,6 @@
 package captures
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-	"time"
-)
+import "time"
 
 // A Source is a file or a site's folder that captures come from.
 type Source struct {
@@ -85,44 +80,6 @@ func decodeSource(e Entry) (Source, bool, error) {
 	return s, true, d.Err()
 }
 
-// Source returns the source with an id, in any state.
-func (s *Store) Source(id uint32) (Source, bool) {
-	s.catalogLock.RLock()
-	defer s.catalogLock.RUnlock()
-	source, found := s.sources[id]
-	return source, found
-}
-
-// Sources returns every source, in any state, oldest first.
-func (s *Store) Sources() []Source {
-	s.catalogLock.RLock()
-	sources := slices.AppendSeq(make([]Source, 0, len(s.sources)), maps.Values(s.sources))
-	s.catalogLock.RUnlock()
-	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.ID, b.ID) })
-	return sources
-}
-
-// SourcesAt returns the sources with a path that are not retired, oldest first: one, or one and
-// the source that is to replace it.
-func (s *Store) SourcesAt(path string) []Source {
-	s.catalogLock.RLock()
-	defer s.catalogLock.RUnlock()
-	var sources []Source
-	for _, id := range s.byPath[path] {
-		if s.sources[id].State != Retired {
-			sources = append(sources, s.sources[id])
-		}
-	}
-	return sources
-}
-
-// HasCollection reports whether a visible source is in the named collection.
-func (s *Store) HasCollection(name string) bool {
-	s.catalogLock.RLock()
-	defer s.catalogLock.RUnlock()
-	return name != "" && s.collections[name] > 0
-}
-
 // NewSourceID returns an id that no source has ever had.
 func (s *Store) NewSourceID() uint32 {
 	return s.lastID.Add(1)
@@ -139,67 +96,4 @@ func (b *Batch) DropSource(id uint32) {
 	b.delete(sourceTable.sourceKey(id))
 	b.delete(tallyTable.sourceKey(id))
 	b.dropped = append(b.dropped, id)
-}
-
-func (s *Store) loadCatalog() error {
-	for source, err := range decoded(s.Entries(sourceTable, ""), decodeSource) {
-		if err != nil {
-			return err
-		}
-		s.list(source)
-	}
-	lastID, _, err := s.get(lastIDTable.key())
-	if err != nil {
-		return err
-	}
-	d := Decode(lastID)
-	s.lastID.Store(uint32(d.Uint()))
-	for entry, err := range s.Entries(tallyTable, "") {
-		if err != nil {
-			return err
-		}
-		key := Decode(entry.Key)
-		if s.tallies[uint32(key.ordered())], err = decodeTally(entry.Value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Store) updateCatalog(sources []Source, tallies map[uint32]Tally, dropped []uint32) {
-	s.catalogLock.Lock()
-	defer s.catalogLock.Unlock()
-	for _, source := range sources {
-		s.unlist(source.ID)
-		s.list(source)
-	}
-	maps.Copy(s.tallies, tallies)
-	for _, id := range dropped {
-		s.unlist(id)
-		delete(s.tallies, id)
-	}
-}
-
-func (s *Store) list(source Source) {
-	s.sources[source.ID] = source
-	s.byPath[source.Path] = append(s.byPath[source.Path], source.ID)
-	slices.Sort(s.byPath[source.Path])
-	if source.Visible() {
-		s.collections[source.Collection]++
-	}
-}
-
-func (s *Store) unlist(id uint32) {
-	source, found := s.sources[id]
-	if !found {
-		return
-	}
-	delete(s.sources, id)
-	s.byPath[source.Path] = slices.DeleteFunc(s.byPath[source.Path], func(other uint32) bool { return other == id })
-	if len(s.byPath[source.Path]) == 0 {
-		delete(s.byPath, source.Path)
-	}
-	if source.Visible() {
-		s.collections[source.Collection]--
-	}
 }

@@ -24,11 +24,7 @@ type Store struct {
 
 	commitLock sync.Mutex // held from reading a tally to storing its new value
 
-	catalogLock sync.RWMutex
-	sources     map[uint32]Source
-	tallies     map[uint32]Tally
-	byPath      map[string][]uint32 // the ids at each path, oldest first
-	collections map[string]int      // how many visible sources each has
+	catalog
 }
 
 // Open opens the index in dir, and creates it if need be.
@@ -56,8 +52,7 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	guard.opened.Store(true)
-	s := &Store{db: db, guard: guard, sources: map[uint32]Source{}, tallies: map[uint32]Tally{},
-		byPath: map[string][]uint32{}, collections: map[string]int{}}
+	s := &Store{db: db, guard: guard}
 	if err := s.loadCatalog(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

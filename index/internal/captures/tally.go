@@ -21,14 +21,16 @@ type YearCount struct {
 }
 
 // Add adds another tally to t, which must not share its Years with a stored one.
-func (t *Tally) Add(other Tally) {
-	t.Captures += other.Captures
-	t.Private += other.Private
-	t.Pending += other.Pending
-	t.Lost += other.Lost
-	t.Noted += other.Noted
+func (t *Tally) Add(other Tally) { t.addTimes(other, 1) }
+
+func (t *Tally) addTimes(other Tally, n int64) {
+	t.Captures += n * other.Captures
+	t.Private += n * other.Private
+	t.Pending += n * other.Pending
+	t.Lost += n * other.Lost
+	t.Noted += n * other.Noted
 	for _, y := range other.Years {
-		t.addYear(y.Year, y.Count)
+		t.addYear(y.Year, n*y.Count)
 	}
 }
 
@@ -57,25 +59,6 @@ func decodeTally(value []byte) (Tally, error) {
 		t.Years = append(t.Years, YearCount{Year: int(d.Int()), Count: d.Int()})
 	}
 	return t, d.Err()
-}
-
-// Tally returns the counts of one source. The caller must not change its Years.
-func (s *Store) Tally(source uint32) Tally {
-	s.catalogLock.RLock()
-	defer s.catalogLock.RUnlock()
-	return s.tallies[source]
-}
-
-// EachVisible calls visit, in no order, for every visible source. It must not use the store.
-func (s *Store) EachVisible(visit func(*Source, Tally)) {
-	s.catalogLock.RLock()
-	defer s.catalogLock.RUnlock()
-	var source Source
-	for _, source = range s.sources {
-		if source.Visible() {
-			visit(&source, s.tallies[source.ID])
-		}
-	}
 }
 
 func (b *Batch) tally(source uint32) *Tally {
