@@ -174,8 +174,12 @@ func (p *parser) takeSite(spans []urlkey.Span) {
 func (p *parser) takeDate(operator, value string) {
 	date, err := period.Parse(strings.ReplaceAll(value, "/", "-"))
 	switch {
-	case err != nil && !startsWithDigit(value) && strings.Contains(value, "@"):
-		p.hint(fmt.Sprintf("%s:%s was ignored: it takes a date. For mail, use sender: or recipient:.", operator, value))
+	case err != nil && (!startsWithDigit(value) || strings.Contains(value, "@")):
+		person := Sender
+		if operator == "to" {
+			person = Recipient
+		}
+		p.hint(fmt.Sprintf("%s:%s was ignored: it takes a date like 2009-10. For mail, use %s: in its place.", operator, value, person))
 	case err != nil:
 		p.hint(fmt.Sprintf("%s:%s was ignored: write a date like 2009, 2009-10 or 2009-10-27.", operator, value))
 	case operator == "from":
