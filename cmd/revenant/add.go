@@ -84,8 +84,9 @@ func (app *application) addCommand() *cobra.Command {
 
 Revenant works out what is there: WARC, ARC and WACZ files, sites saved by wget,
 HTTrack, Warrick and others, plain folders, mail (mailbags, EML, mbox, Maildir),
-and any of these in a zip or tar.
-A file may also lie at an http://, https:// or s3:// address.
+and any of these in a zip or tar. A file may also lie at an http://, https:// or
+s3:// address.
+
 Sources are only read, and must stay where they are. Adding one again costs little
 unless it has changed. Another --base-url, --captured or --collection replaces its
 captures.`,

@@ -29,7 +29,7 @@ type blockJob struct {
 func (app *application) blockCommand() *cobra.Command {
 	job := &blockJob{}
 	command := &cobra.Command{
-		Use:     "block URL",
+		Use:     "block URL|MESSAGE",
 		GroupID: groupUpkeep,
 		Short:   "Withhold a URL and everything beneath it",
 		Long: `Withhold a URL and everything beneath it from replay, search, listings and reports,
@@ -128,10 +128,10 @@ type unblockJob struct {
 
 func (app *application) unblockCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "unblock URL",
+		Use:     "unblock URL|MESSAGE",
 		GroupID: groupUpkeep,
 		Short:   "Lift a block",
-		Long:    "Lift the block on a URL, so that what it covered is served and found again.",
+		Long:    "Lift the block on a URL or a message, so that what it covered is served and found again.",
 		Example: "  revenant unblock www.geocities.jp/taro",
 		Args:    expects(1, 1, "one URL"),
 		RunE: func(command *cobra.Command, args []string) error {

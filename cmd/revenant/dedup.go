@@ -209,7 +209,7 @@ func (d *dedupRun) forget(ctx context.Context, files []string) error {
 	for i, file := range files {
 		records, err := d.db.Forget(ctx, file)
 		if err == nil {
-			err = d.say("Forgot a file with %s.", console.Count(records, "response"))
+			err = d.say("Forgot %s, with %s.", file, console.Count(records, "response"))
 		}
 		if err != nil && i > 0 {
 			return errors.Join(err, d.resolve(ctx))

@@ -58,7 +58,7 @@ An --out that ends in .warc.gz or .wacz chooses that format.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&o.Out, "out", "o", "", "the folder or file to write, as a `path`")
+	flags.StringVarP(&o.Out, "out", "o", "", "the `path` of the folder or file to write")
 	choiceVar(command, &format, "format", "what to write", string(export.Site), string(export.WARC), string(export.WACZ))
 	dateVar(command, &o.Date, "date", "the date to export it as of, such as 2001 or 2001-05-30")
 	flags.StringVar(&o.Query, "query", "", "write what this `search` matches, mail included, in place of a URL")

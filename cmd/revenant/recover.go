@@ -70,7 +70,7 @@ Warrick's -nc, -ic, -wr and -dr stand for --no-clobber, --ignore-case, --repo an
 	flags.BoolVar(&o.FollowTraps, "follow-traps", false, "follow what looks like a crawler trap")
 	flags.BoolVar(&o.ListOnly, "dry-run", false, "print the captures by year, and fetch nothing")
 	flags.StringVar(&f.delay, "delay", defaultDelay.String(), "the `time` between requests to a repository")
-	flags.IntVar(&o.Budget, "budget", defaultBudget, "the most `requests` to a repository in 24 hours; 0 for no limit")
+	flags.IntVar(&o.Budget, "budget", defaultBudget, "the most `requests` to one host in 24 hours; 0 for no limit")
 	flags.BoolVar(&o.NoWait, "no-wait", false, "exit when the budget is spent, in place of sleeping")
 	flags.StringVar(&o.Out, "out", ".", "the `folder` for the WARC and the summary")
 	flags.StringVar(&f.sources.Collection, "collection", "", "put the WARC in the collection with this `name`")
