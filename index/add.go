@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"revenant/index/urlkey"
+	"revenant/internal/interrupt"
 )
 
 // AddOptions say how sources are added. A source that was added before keeps whichever of
@@ -135,7 +136,7 @@ func (a *Archive) Watch(ctx context.Context, paths []string, o AddOptions) error
 		}
 	}
 	for pause := time.Second; ; {
-		if err := sleep(ctx, pause); err != nil {
+		if err := interrupt.Sleep(ctx, pause); err != nil {
 			return err
 		}
 		start := time.Now()

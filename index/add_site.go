@@ -222,8 +222,7 @@ func (h *folderHolder) unreadable(name string, err error) error {
 	if _, err := os.Stat(h.source.Path); err != nil {
 		return sourceError(h.source.Path, err)
 	}
-	var pathErr *fs.PathError
-	if name != "." && errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && name != "." {
 		err = pathErr.Err
 	}
 	h.incomplete = true

@@ -156,8 +156,7 @@ func (a *Archive) copyPath(source, number uint32) string {
 
 // sourceError takes whatever the system refuses for an absent disk, and all else for a change.
 func sourceError(path string, err error) *SourceError {
-	var systemErr *fs.PathError
-	if errors.As(err, &systemErr) {
+	if systemErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return &SourceError{Path: path, Err: systemErr.Err}
 	}
 	return &SourceError{Path: path, Changed: true, Err: err}

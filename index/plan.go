@@ -130,8 +130,7 @@ func (p *planner) surveyDisk(ctx context.Context, root string) (found bool, err 
 // unreadable describes a survey's error as a place that was skipped at a loss.
 func unreadable(root string, err error) folder.Find {
 	find := folder.Find{Kind: folder.Skipped, Path: root, Message: err.Error(), Lost: true}
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) && (filepath.IsAbs(pathErr.Path) || storage.IsRemote(pathErr.Path)) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && (filepath.IsAbs(pathErr.Path) || storage.IsRemote(pathErr.Path)) {
 		find.Path, find.Message = pathErr.Path, "cannot be read: "+pathErr.Err.Error()
 	}
 	return find
@@ -140,13 +139,15 @@ func unreadable(root string, err error) folder.Find {
 // known spares the survey from opening a file that was read before and has not changed.
 func (p *planner) known(path string, stamp storage.Stamp) (folder.Kind, bool) {
 	for _, source := range p.archive.store.SourcesAt(path) {
-		if source.Kind == captures.Bundle && stampOf(&source) == stamp {
+		if stampOf(&source) != stamp {
+			continue
+		}
+		switch source.Kind {
+		case captures.Bundle:
 			return folder.Bundle, true
-		}
-		if source.Kind == captures.Container && stampOf(&source) == stamp {
+		case captures.Container:
 			return folder.Container, true
-		}
-		if source.Kind == captures.Mailbox && stampOf(&source) == stamp {
+		case captures.Mailbox:
 			return folder.Mail, true
 		}
 	}

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"time"
@@ -99,14 +98,4 @@ func (w *activity) end() {
 	w.all.lock.Lock()
 	defer w.all.lock.Unlock()
 	w.all.running = slices.DeleteFunc(w.all.running, func(other *activity) bool { return other == w })
-}
-
-// sleep waits for a while, and returns the context's error if it ends first.
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

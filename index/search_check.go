@@ -99,7 +99,7 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 	hit, verdict := Hit{Capture: *c, Type: string(candidate.Kind()), Sender: s.message.From}, ranking.Confirmed
 	var body *words.Text
 	hit.Title, body, err = s.textOf(candidate, c, original)
-	if sourceErr := new(SourceError); errors.As(err, &sourceErr) {
+	if _, offline := errors.AsType[*SourceError](err); offline {
 		document, _, readErr := s.archive.text.ledger.Document(candidate.ID)
 		hit.Title, hit.Offline, err = document.Title, true, readErr
 	}

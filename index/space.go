@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"revenant/internal/interrupt"
 )
 
 // Indexing leaves this much of the archive's disk free, or a quarter of a very small disk. The
@@ -33,7 +35,7 @@ func (a *Archive) waitForSpace(ctx context.Context, work *activity) error {
 	work.update(true, func(p *Progress) { p.Paused = reason })
 	defer work.update(true, func(p *Progress) { p.Paused = "" })
 	for free < reserve {
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := interrupt.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 		free, reserve = a.diskSpace()

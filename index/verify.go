@@ -114,8 +114,7 @@ func (a *Archive) verifyRow(ctx context.Context, source *captures.Source, row *c
 		return Problem{}, false
 	}
 	p = Problem{Message: err.Error(), Lost: !errors.Is(err, warc.ErrNonconforming)}
-	var sourceErr *SourceError
-	if errors.As(err, &sourceErr) {
+	if sourceErr, ok := errors.AsType[*SourceError](err); ok {
 		p = sourceProblem(sourceErr)
 	}
 	p.Path, p.Offset = joinPath(source.Path, row.Place.Name), -1

@@ -10,6 +10,7 @@ import (
 	"revenant/index/charset"
 	"revenant/index/clean"
 	"revenant/index/warc"
+	"revenant/internal/mediatype"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite"
 )
@@ -29,7 +30,7 @@ func (p *plan) changesBytes() bool { return p.decodes || p.cleans || p.rewrites 
 
 // planContent decides a payload's type and charset, and whether it must be changed.
 func (x *exchange) planContent(c *index.Capture, contentType string, body *payload, page *rewrite.Page) (plan, error) {
-	p := plan{contentType: contentType, mime: mediaType(contentType), decodes: !x.acceptsCoding(body.coding)}
+	p := plan{contentType: contentType, mime: mediatype.Of(contentType), decodes: !x.acceptsCoding(body.coding)}
 	if x.modifier == address.Identity || body.size == 0 {
 		return p, nil
 	}
@@ -48,7 +49,7 @@ func (x *exchange) planContent(c *index.Capture, contentType string, body *paylo
 		return p, err
 	}
 	if p.mime == "" {
-		p.mime = mediaType(http.DetectContentType(head))
+		p.mime = mediatype.Of(http.DetectContentType(head))
 		p.contentType = p.mime
 	}
 	p.cleaning = clean.Options{Wayback: c.Recovered, Ads: x.options.Clean}
@@ -60,7 +61,7 @@ func (x *exchange) planContent(c *index.Capture, contentType string, body *paylo
 		p.charset = charset.Detect(head, p.contentType)
 		x.label(&p)
 	}
-	if p.rewrites && page.Banner && isPage(p.mime) {
+	if p.rewrites && page.Banner && mediatype.IsPage(p.mime) {
 		p.version, err = x.addNeighbours(page, c)
 	}
 	p.version += page.Destination
@@ -87,16 +88,9 @@ func (p *plan) write(w io.Writer, body *payload, page rewrite.Page) error {
 	return err
 }
 
-func mediaType(contentType string) string {
-	mime, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(mime))
-}
-
-func isPage(mime string) bool { return mime == "text/html" || mime == "application/xhtml+xml" }
-
 // isLabelled reports whether a type is sent with its detected charset. Style sheets and scripts
 // are not: without a label they take their page's, which is a better guess.
-func isLabelled(mime string) bool { return isPage(mime) || mime == "text/plain" }
+func isLabelled(mime string) bool { return mediatype.IsPage(mime) || mime == "text/plain" }
 
 // isVague reports whether a type is one that servers gave to any file they did not know.
 func isVague(mime string) bool {
@@ -128,7 +122,7 @@ func (x *exchange) label(p *plan) {
 	case !hadLabel && p.charset.Declared && !x.r.ProtoAtLeast(1, 1):
 		return // the oldest browsers take a type with a parameter for one they do not know
 	}
-	p.contentType = mediaType(p.contentType) + "; charset=" + label
+	p.contentType = mediatype.Of(p.contentType) + "; charset=" + label
 }
 
 // acceptsCoding reports whether the client can be sent a content coding. One that names none is

@@ -17,6 +17,7 @@ import (
 	"revenant/index/period"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/mediatype"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite"
 )
@@ -101,7 +102,7 @@ func (x *exchange) sendMailBody(m *index.Message, out *reply) error {
 
 // messageOfBody returns the message whose body a wayback path asks for, which needs its images.
 func (x *exchange) messageOfBody(c *index.Capture) (*index.Message, bool) {
-	if c.Message == "" || x.visit.Way != address.Path || x.modifier == address.Identity || !isPage(c.MIME) {
+	if c.Message == "" || x.visit.Way != address.Path || x.modifier == address.Identity || !mediatype.IsPage(c.MIME) {
 		return nil, false
 	}
 	m, err := x.archive.Message(c.Message) // without it, the body is served as any page is
@@ -164,13 +165,13 @@ func (x *exchange) sendEnclosedCapture(m *index.Message, c *index.Capture) error
 	if isVague(p.mime) && x.expectedType() == "text/css" {
 		p.mime = "text/css"
 	} else if p.mime == "" {
-		p.mime = mediaType(http.DetectContentType(head))
+		p.mime = mediatype.Of(http.DetectContentType(head))
 	}
 	out := x.mailReply(p.mime)
 	out.header.Set("Content-Type", p.mime)
 	// The page that frames this one is sandboxed, and so matches no frame-ancestors.
 	out.header.Set("Content-Security-Policy", mailPolicy)
-	if !isPage(p.mime) && !isEmbeddable(p.mime) && p.mime != "text/plain" { // no viewer of documents works in a sandbox
+	if !mediatype.IsPage(p.mime) && !isEmbeddable(p.mime) && p.mime != "text/plain" { // no viewer of documents works in a sandbox
 		out.header.Set("Content-Disposition", "attachment")
 	}
 	cs := charset.Detect(head, p.contentType)

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	htmlcharset "golang.org/x/net/html/charset"
+
+	"revenant/internal/ascii"
+	"revenant/internal/mediatype"
 )
 
 // declarationWindow is how far into a page a meta tag is looked for. The standard says 1,024
@@ -48,8 +51,7 @@ func documentLabel(head []byte, contentType string) string {
 }
 
 func mayBeMarkup(contentType string) bool {
-	mediaType, _, _ := strings.Cut(contentType, ";")
-	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
+	mediaType := mediatype.Of(contentType)
 	return mediaType == "" || strings.HasSuffix(mediaType, "html") || strings.HasSuffix(mediaType, "xml")
 }
 
@@ -64,7 +66,7 @@ func metaLabel(page []byte) string {
 		page = rest
 		if bytes.HasPrefix(page, []byte("!--")) {
 			_, page, _ = bytes.Cut(page[1:], []byte("-->"))
-		} else if hasPrefixFold(page, "meta") {
+		} else if ascii.HasPrefixFold(page, "meta") {
 			var tag []byte
 			tag, page, _ = bytes.Cut(page, []byte(">"))
 			if label := labelAfter(tag, "charset"); label != "" {
@@ -77,7 +79,7 @@ func metaLabel(page []byte) string {
 // labelAfter returns the canonical form of the label in `name = label`.
 func labelAfter(text []byte, name string) string {
 	for i := range text {
-		if text[i]|0x20 != name[0] || !hasPrefixFold(text[i:], name) {
+		if text[i]|0x20 != name[0] || !ascii.HasPrefixFold(text[i:], name) {
 			continue
 		}
 		if value, ok := bytes.CutPrefix(bytes.TrimLeft(text[i+len(name):], " \t\r\n"), []byte("=")); ok {
@@ -101,8 +103,4 @@ func leadingLabel(text []byte) string {
 		return ""
 	}
 	return label
-}
-
-func hasPrefixFold(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
 }

@@ -1,5 +1,7 @@
 package charset
 
+import "revenant/internal/ascii"
+
 // The detector cannot tell ten characters or fewer, and is too slow to check a label on every
 // page served. So the two Japanese encodings are weighed here, by the rows of JIS X 0208 that
 // their characters fall in.
@@ -59,7 +61,7 @@ func weigh(text []byte, label string) weight {
 		}
 		c, size := next(text[i], byteAt(text, i+1))
 		before, after := byteAt(text, i-1), byteAt(text, i+size)
-		if c == common && before < 0x80 && after < 0x80 && (isLetter(before) || isLetter(after)) && !followsWide(text, i) {
+		if c == common && before < 0x80 && after < 0x80 && (ascii.IsLetter(before) || ascii.IsLetter(after)) && !followsWide(text, i) {
 			c = neutral // a lone kanji inside a Latin word
 		}
 		count[c]++
@@ -121,5 +123,3 @@ func byteAt(text []byte, i int) byte {
 	}
 	return text[i]
 }
-
-func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }

@@ -7,6 +7,8 @@ package clean
 import (
 	"io"
 	"strings"
+
+	"revenant/internal/mediatype"
 )
 
 // Options choose what is removed.
@@ -49,9 +51,8 @@ const (
 )
 
 func syntaxOf(mime string) syntax {
-	mime, _, _ = strings.Cut(strings.ToLower(mime), ";")
-	switch mime = strings.TrimSpace(mime); {
-	case mime == "text/html", mime == "application/xhtml+xml":
+	switch mime = mediatype.Of(mime); {
+	case mediatype.IsPage(mime):
 		return markup
 	case mime == "text/css", strings.HasSuffix(mime, "javascript"), strings.HasSuffix(mime, "ecmascript"):
 		return code

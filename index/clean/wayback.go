@@ -1,6 +1,10 @@
 package clean
 
-import "strings"
+import (
+	"strings"
+
+	"revenant/internal/ascii"
+)
 
 // Each rule here returns the length of the addition at the start of the window, or 0.
 
@@ -62,7 +66,7 @@ func waybackComment(in *window) int {
 // archive's timings.
 func footer(in *window, offset int, opening, closing string) int {
 	words := in.pastSpace(offset + len(opening))
-	dated := in.has(words, "file archived on ") && isDigit(in.at(words+len("file archived on ")))
+	dated := in.has(words, "file archived on ") && ascii.IsDigit(in.at(words+len("file archived on ")))
 	if !dated && !in.has(words, "playback timings (ms)") {
 		return 0
 	}
@@ -92,7 +96,7 @@ func waybackPrefix(in *window) int {
 		return 0
 	}
 	for at = date; at < date+14; at++ {
-		if !isDigit(in.at(at)) {
+		if !ascii.IsDigit(in.at(at)) {
 			return 0
 		}
 	}

@@ -150,4 +150,3 @@ func (w *window) element(offset int, name string) int {
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }

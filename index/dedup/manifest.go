@@ -2,7 +2,6 @@ package dedup
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +19,7 @@ import (
 	"revenant/index/internal/captures"
 	"revenant/index/internal/storage"
 	"revenant/index/warc"
+	"revenant/internal/ascii"
 	"revenant/internal/scratch"
 )
 
@@ -57,14 +57,6 @@ func parseManifestLine(line string) (name string, r catalog.Record, err error) {
 		err = fmt.Errorf("%.100q is not a date such as 2009-10-27T08:00:00Z", r.Date)
 	}
 	return name, r, err
-}
-
-// splitLines is bufio.ScanLines, except that a lone CR also ends a line.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
-		return end + 1, data[:end], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 // A listing follows the offsets of one file through a manifest. warcsum prints them as 32 bits, and
@@ -121,7 +113,7 @@ func sortManifest(ctx context.Context, file storage.File) (*manifest, error) {
 func (m *manifest) read(ctx context.Context, content io.Reader, shuffled map[string]bool) error {
 	lines := bufio.NewScanner(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxManifestLine)
-	lines.Split(splitLines)
+	lines.Split(ascii.ScanLines)
 	for number := 1; lines.Scan() && ctx.Err() == nil; number++ {
 		line := strings.TrimSpace(lines.Text())
 		if line == "" || line[0] == '#' || line == "\x1a" {

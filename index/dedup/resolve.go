@@ -14,6 +14,7 @@ import (
 	"revenant/index/dedup/internal/input"
 	"revenant/index/internal/captures"
 	"revenant/index/warc"
+	"revenant/internal/interrupt"
 	"revenant/internal/scratch"
 )
 
@@ -54,18 +55,9 @@ func (db *DB) Follow(ctx context.Context, resolved func(Resolved)) error {
 		if err != nil && ctx.Err() == nil && !errors.Is(err, catalog.ErrUnreachable) {
 			return err
 		}
-		if !sleep(ctx, pause) {
+		if interrupt.Sleep(ctx, pause) != nil {
 			return nil
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 
@@ -96,7 +88,7 @@ func (db *DB) resolve(ctx context.Context) (*pass, error) {
 
 // awaitQuiet lets the worker that is writing finish.
 func (db *DB) awaitQuiet(ctx context.Context) error {
-	for last := int64(-1); sleep(ctx, 250*time.Millisecond); {
+	for last := int64(-1); interrupt.Sleep(ctx, 250*time.Millisecond) == nil; {
 		revision, err := db.catalog.Revision(ctx)
 		if err != nil || revision == last {
 			return err

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"revenant/index/urlkey"
+	"revenant/internal/ascii"
 )
 
 // A syntax visits the links in an attribute's value, and returns what the value becomes.
@@ -16,7 +17,7 @@ func (m *markup) meaning(written []byte) (syntax, Kind) {
 	}
 	name := make([]byte, 0, longestName)
 	for _, c := range written {
-		name = append(name, lower(c))
+		name = append(name, ascii.Lower(c))
 	}
 	element := m.tag.Name
 	switch string(name) {
@@ -53,7 +54,7 @@ func (m *markup) meaning(written []byte) (syntax, Kind) {
 	case "style", "fill", "stroke", "filter", "mask", "clip-path", "cursor", "marker-start", "marker-mid", "marker-end":
 		return (*markup).style, Image
 	}
-	return when(m.Code != nil && hasPrefixFold(name, "on"), (*markup).handler), Script
+	return when(m.Code != nil && ascii.HasPrefixFold(name, "on"), (*markup).handler), Script
 }
 
 func when(condition bool, s syntax) syntax {
@@ -113,7 +114,7 @@ func relationKind(rel, as string) Kind {
 
 func (m *markup) url(value string, kind Kind) string {
 	const scheme = "javascript:"
-	if start := span(value, 0, isSpace); hasPrefixFold(value[start:], scheme) {
+	if start := span(value, 0, isSpace); ascii.HasPrefixFold(value[start:], scheme) {
 		start += len(scheme)
 		return value[:start] + m.handler(value[start:], kind)
 	}
@@ -179,9 +180,9 @@ func (m *markup) metaRefresh(value string, _ Kind) string { return m.refresh(val
 // refresh visits the URL in a value such as "3; URL='next.html'".
 func (w *walk) refresh(value string) string {
 	start := span(value, 0, isSpace)
-	start = span(value, start, func(c byte) bool { return isDigit(c) || c == '.' })
+	start = span(value, start, func(c byte) bool { return ascii.IsDigit(c) || c == '.' })
 	start = span(value, start, func(c byte) bool { return c == ';' || c == ',' || isSpace(c) })
-	if hasPrefixFold(value[start:], "url") {
+	if ascii.HasPrefixFold(value[start:], "url") {
 		if i := span(value, start+len("url"), isSpace); strings.HasPrefix(value[i:], "=") {
 			start = span(value, i+1, isSpace)
 		}

@@ -1,6 +1,10 @@
 package links
 
-import "bytes"
+import (
+	"bytes"
+
+	"revenant/internal/ascii"
+)
 
 // Code is a place where a script may leave the page or load more code, and which no other script
 // can intercept. Its replacement stands for Object, the dot and Name together.
@@ -25,7 +29,7 @@ const longestCode = 160
 func (l *lexer) code(text []byte, token string) bool {
 	dot, end := -1, span(text, 0, inWord)
 	switch {
-	case l.last == "new" || isDigit(text[0]) || text[0] == '#':
+	case l.last == "new" || ascii.IsDigit(text[0]) || text[0] == '#':
 		return false
 	case token == "import":
 		if !isImportCall(text[end:]) {
@@ -38,7 +42,7 @@ func (l *lexer) code(text []byte, token string) bool {
 			return false
 		}
 	}
-	if !isASCII(text[:end]) {
+	if !ascii.Valid(text[:end]) {
 		return false
 	}
 	after := text[span(text, end, isSpace):]
@@ -46,7 +50,7 @@ func (l *lexer) code(text []byte, token string) bool {
 		Object:   string(text[:max(dot, 0)]),
 		Name:     string(text[dot+1 : end]),
 		Assigned: len(after) > 1 && after[0] == '=' && after[1] != '=' && after[1] != '>',
-		Called:   hasPrefixFold(after, "("),
+		Called:   ascii.HasPrefixFold(after, "("),
 	}
 	if c.Name == "location" && (!c.Assigned || c.Object == "" && !l.startsStatement()) {
 		return false
@@ -107,7 +111,7 @@ func skipBrackets(text []byte, i int) int {
 
 // isImportCall tells import(x) from a declaration, and from a method that is named import.
 func isImportCall(after []byte) bool {
-	if !hasPrefixFold(after, "(") {
+	if !ascii.HasPrefixFold(after, "(") {
 		return false
 	}
 	depth := 0

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"revenant/internal/ascii"
 )
 
 var (
@@ -31,17 +33,17 @@ func (w *walk) css() {
 	s, in := sheet{walk: w}, w.in
 	for in.skipWhile(func(c byte) bool { return !cssSyntax[c] }) {
 		switch rest := in.need(len("@font-face ")); {
-		case hasPrefixFold(rest, "/*"):
+		case ascii.HasPrefixFold(rest, "/*"):
 			in.skip(2)
 			in.skipPast("*/")
 		case rest[0] == '"' || rest[0] == '\'':
 			s.quoted(s.rule == "@import" || s.imageSet == 1)
 		case rest[0] == '\\':
 			in.skip(min(2, len(rest)))
-		case hasPrefixFold(rest, "url("):
+		case ascii.HasPrefixFold(rest, "url("):
 			in.skip(len("url("))
 			s.url()
-		case hasPrefixFold(rest, "image-set("):
+		case ascii.HasPrefixFold(rest, "image-set("):
 			in.skip(len("image-set("))
 			s.imageSet = 1
 		default:
@@ -55,7 +57,7 @@ func (s *sheet) punctuation(rest []byte) {
 	switch c := rest[0]; {
 	case c == '@':
 		for _, rule := range [...]string{"@import", "@namespace", "@font-face"} {
-			if hasPrefixFold(rest, rule) {
+			if ascii.HasPrefixFold(rest, rule) {
 				s.rule = rule
 			}
 		}
@@ -102,7 +104,7 @@ func (s *sheet) visit(stops *class, special string) {
 	case "@font-face":
 		kind = Font
 	}
-	if hasPrefixFold(s.in.need(len("data:")), "data:") {
+	if ascii.HasPrefixFold(s.in.need(len("data:")), "data:") {
 		return
 	}
 	n, found := s.in.measure(stops)
@@ -120,8 +122,6 @@ func (s *sheet) visit(stops *class, special string) {
 	}
 }
 
-func isHex(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
-
 func unescapeCSS(s string) string {
 	if !strings.Contains(s, `\`) {
 		return s
@@ -132,7 +132,7 @@ func unescapeCSS(s string) string {
 		if b.WriteString(before); after == "" {
 			return b.String()
 		}
-		n := min(span(after, 0, isHex), 6)
+		n := min(span(after, 0, ascii.IsHex), 6)
 		if n == 0 {
 			if n = 1; after[0] != '\n' {
 				b.WriteByte(after[0])

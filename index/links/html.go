@@ -3,6 +3,8 @@ package links
 import (
 	"bytes"
 	"strings"
+
+	"revenant/internal/ascii"
 )
 
 // markup is the state of a walk over HTML or XML. It follows the tokenizer of the HTML standard,
@@ -27,13 +29,13 @@ func (m *markup) scan() {
 		switch rest := in.need(len("<![CDATA[")); {
 		case len(rest) < 3:
 			in.skip(1)
-		case isLetter(rest[1]), m.isXML && hasPrefixFold(rest, "<?xml-sty"):
+		case ascii.IsLetter(rest[1]), m.isXML && ascii.HasPrefixFold(rest, "<?xml-sty"):
 			m.startTag()
-		case rest[1] == '/' && isLetter(rest[2]):
+		case rest[1] == '/' && ascii.IsLetter(rest[2]):
 			m.endTag()
-		case hasPrefixFold(rest, "<!--"):
+		case ascii.HasPrefixFold(rest, "<!--"):
 			m.comment()
-		case (m.isXML || m.sawSVG) && hasPrefixFold(rest, "<![cdata["):
+		case (m.isXML || m.sawSVG) && ascii.HasPrefixFold(rest, "<![cdata["):
 			in.skipPast("]]>")
 		case rest[1] == '!' || rest[1] == '?' || rest[1] == '/':
 			in.skipPast(">")
@@ -46,11 +48,11 @@ func (m *markup) scan() {
 func (m *markup) comment() {
 	in := m.in
 	in.skip(len("<!--"))
-	if rest := in.need(2); hasPrefixFold(rest, ">") || hasPrefixFold(rest, "->") {
+	if rest := in.need(2); ascii.HasPrefixFold(rest, ">") || ascii.HasPrefixFold(rest, "->") {
 		return
 	}
 	for in.skipPast("--") && in.skipWhile(func(c byte) bool { return c == '-' }) {
-		if rest := in.need(2); rest[0] == '>' || hasPrefixFold(rest, "!>") {
+		if rest := in.need(2); rest[0] == '>' || ascii.HasPrefixFold(rest, "!>") {
 			return
 		}
 	}
@@ -189,7 +191,7 @@ var commonNames = func() map[string]string {
 func tagName(written []byte) string {
 	name := make([]byte, 0, longestName)
 	for _, c := range written {
-		name = append(name, lower(c))
+		name = append(name, ascii.Lower(c))
 	}
 	if common, ok := commonNames[string(name)]; ok {
 		return common

@@ -11,6 +11,7 @@ import (
 
 	"revenant/index/charset"
 	"revenant/index/urlkey"
+	"revenant/internal/ascii"
 )
 
 // A Kind is what a document does with a URL.
@@ -108,7 +109,7 @@ func (w *walk) inner(text string, scan func(*walk)) string {
 // link visits a reference and returns what it becomes, keeping the space around it.
 func (w *walk) link(text string, kind Kind) string {
 	ref := strings.Trim(text, spaces)
-	if w.Visit == nil || ref == "" || ref[0] == '#' || hasPrefixFold(ref, "data:") {
+	if w.Visit == nil || ref == "" || ref[0] == '#' || ascii.HasPrefixFold(ref, "data:") {
 		return text
 	}
 	url := urlkey.Resolve(w.Base, ref)

@@ -1,6 +1,10 @@
 package links
 
-import "bytes"
+import (
+	"bytes"
+
+	"revenant/internal/ascii"
+)
 
 // rawText finds the end of an element whose content is not markup. Within a script, an end tag
 // does not count after "<!--" and "<script", which is how old pages write one script from another.
@@ -27,16 +31,16 @@ func (r *rawText) scan(text []byte, final bool) int {
 		switch {
 		case len(rest) < lookahead && !final:
 			return i
-		case hasPrefixFold(rest, "</") && r.isName(rest[2:]):
+		case ascii.HasPrefixFold(rest, "</") && r.isName(rest[2:]):
 			if !r.nested {
 				r.closed = true
 				return i
 			}
 			r.nested = false
 		case r.element != "script":
-		case hasPrefixFold(rest, "<!--"):
+		case ascii.HasPrefixFold(rest, "<!--"):
 			r.commented = true
-		case hasPrefixFold(rest, "-->"):
+		case ascii.HasPrefixFold(rest, "-->"):
 			r.commented, r.nested = false, false
 		case r.commented && rest[0] == '<' && r.isName(rest[1:]):
 			r.nested = true
@@ -46,5 +50,5 @@ func (r *rawText) scan(text []byte, final bool) int {
 
 func (r *rawText) isName(text []byte) bool {
 	n := len(r.element)
-	return len(text) > n && hasPrefixFold(text, r.element) && !inTagName(text[n])
+	return len(text) > n && ascii.HasPrefixFold(text, r.element) && !inTagName(text[n])
 }

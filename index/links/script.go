@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"revenant/internal/ascii"
 )
 
 var (
@@ -14,7 +16,7 @@ var (
 )
 
 func inWord(c byte) bool {
-	return isLetter(c) || isDigit(c) || c == '_' || c == '$' || c == '#' || c >= utf8.RuneSelf
+	return ascii.IsLetter(c) || ascii.IsDigit(c) || c == '_' || c == '$' || c == '#' || c >= utf8.RuneSelf
 }
 
 // keywords are the words that are not values, so that a slash after one starts a regular expression.
@@ -48,9 +50,9 @@ func (w *walk) script() {
 			l.word()
 		case rest[0] == '"' || rest[0] == '\'':
 			l.quoted()
-		case hasPrefixFold(rest, "//"), hasPrefixFold(rest, "<!--"):
+		case ascii.HasPrefixFold(rest, "//"), ascii.HasPrefixFold(rest, "<!--"):
 			in.skipWhile(func(c byte) bool { return c != '\n' && c != '\r' })
-		case hasPrefixFold(rest, "/*"):
+		case ascii.HasPrefixFold(rest, "/*"):
 			in.skip(2)
 			in.skipPast("*/")
 		default:
@@ -116,7 +118,7 @@ func (l *lexer) regexp() {
 // template moves to the end of a template literal or into its next substitution.
 func (l *lexer) template() (token string) {
 	for l.in.skipThrough(templateStops) == '$' {
-		if hasPrefixFold(l.in.need(1), "{") {
+		if ascii.HasPrefixFold(l.in.need(1), "{") {
 			l.in.skip(1)
 			l.templates = push(l.templates, true)
 			return "("
@@ -146,7 +148,7 @@ func (l *lexer) quoted() {
 	quote := l.in.rest()[0]
 	l.in.skip(1)
 	if dynamic := l.last == "(" && l.beforeLast == "import"; dynamic || l.last == "from" || l.last == "import" {
-		if n, found := l.in.measure(stringStops(quote)); found && (!dynamic || hasPrefixFold(l.in.need(n + 2)[n+1:], ")")) {
+		if n, found := l.in.measure(stringStops(quote)); found && (!dynamic || ascii.HasPrefixFold(l.in.need(n + 2)[n+1:], ")")) {
 			l.specifier(n, quote)
 		}
 	}

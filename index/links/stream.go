@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"revenant/index/charset"
+	"revenant/internal/ascii"
 )
 
 const (
@@ -240,7 +241,7 @@ func (s *stream) skipThrough(stops *class) byte {
 // text returns rest[from:to] in UTF-8.
 func (s *stream) text(from, to int) string {
 	raw := s.raw[(s.pos+from)*s.width : (s.pos+to)*s.width]
-	if view := s.view[s.pos+from : s.pos+to]; isASCII(view) {
+	if view := s.view[s.pos+from : s.pos+to]; ascii.Valid(view) {
 		return string(view)
 	}
 	if s.charset.Encoding == nil || s.charset.Label == "utf-8" {
@@ -253,7 +254,7 @@ func (s *stream) text(from, to int) string {
 // replace writes text in place of the next n units.
 func (s *stream) replace(n int, text string) {
 	s.send()
-	if s.charset.Encoding != nil && s.charset.Label != "utf-8" && (s.width > 1 || !isASCII(text)) {
+	if s.charset.Encoding != nil && s.charset.Label != "utf-8" && (s.width > 1 || !ascii.Valid(text)) {
 		text, _ = s.charset.Encoding.NewEncoder().String(text) // writes references, never fails
 	}
 	_, _ = s.out.WriteString(text) // Flush returns the error

@@ -9,35 +9,16 @@ import (
 	"golang.org/x/net/idna"
 
 	"revenant/index/charset"
+	"revenant/internal/ascii"
 )
 
 const spaces = " \t\n\r\f"
 
-func isSpace(c byte) bool  { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
 
-func lower(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c | 0x20
-	}
-	return c
+func equalFold(s []byte, word string) bool {
+	return len(s) == len(word) && ascii.HasPrefixFold(s, word)
 }
-
-// hasPrefixFold reports whether s starts with a lower-case ASCII prefix, in either case.
-func hasPrefixFold[T string | []byte](s T, prefix string) bool {
-	if len(s) < len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		if lower(s[i]) != prefix[i] {
-			return false
-		}
-	}
-	return true
-}
-
-func equalFold(s []byte, word string) bool { return len(s) == len(word) && hasPrefixFold(s, word) }
 
 // span returns the index of the first byte at or after i that is not in the class.
 func span[T string | []byte](s T, i int, class func(byte) bool) int {
@@ -45,10 +26,6 @@ func span[T string | []byte](s T, i int, class func(byte) bool) int {
 		i++
 	}
 	return i
-}
-
-func isASCII[T string | []byte](s T) bool {
-	return span(s, 0, func(c byte) bool { return c < utf8.RuneSelf }) == len(s)
 }
 
 func staysInURL(c byte) bool { return ' ' < c && c < 0x7f && c != '"' && c != '<' && c != '>' }
@@ -63,9 +40,9 @@ func asRequested(url string, cs charset.Charset) string {
 	url, query, hasQuery := strings.Cut(url, "?")
 	scheme, rest, _ := strings.Cut(url, "://")
 	host, path, _ := strings.Cut(rest, "/")
-	if name, port, hasPort := strings.Cut(host, ":"); !isASCII(name) {
-		if ascii, err := idna.Lookup.ToASCII(name); err == nil {
-			if host = ascii; hasPort {
+	if name, port, hasPort := strings.Cut(host, ":"); !ascii.Valid(name) {
+		if punycode, err := idna.Lookup.ToASCII(name); err == nil {
+			if host = punycode; hasPort {
 				host += ":" + port
 			}
 		}
@@ -84,7 +61,7 @@ func asRequested(url string, cs charset.Charset) string {
 var queryReferences = strings.NewReplacer("&#", "%26%23", ";", "%3B")
 
 func encodeQuery(query string, cs charset.Charset) string {
-	if cs.Encoding == nil || strings.HasPrefix(cs.Label, "utf-") || isASCII(query) {
+	if cs.Encoding == nil || strings.HasPrefix(cs.Label, "utf-") || ascii.Valid(query) {
 		return query
 	}
 	parts := strings.Split(query, ";")
@@ -123,7 +100,7 @@ func unescapeAttribute(s string) string {
 			return b.String() + s
 		}
 		b.WriteString(s[:at])
-		end := span(s, at+1, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '#' })
+		end := span(s, at+1, func(c byte) bool { return ascii.IsLetter(c) || ascii.IsDigit(c) || c == '#' })
 		longest := 1
 		if strings.HasPrefix(s[end:], ";") {
 			end, longest = end+1, 2

@@ -8,6 +8,7 @@ import (
 
 	"revenant/index/recovery/internal/repo"
 	"revenant/index/urlkey"
+	"revenant/internal/mediatype"
 )
 
 // A grade says how good a copy is. The date decides only between copies of one grade.
@@ -54,7 +55,7 @@ func (r *run) gradeOf(c *repo.Copy, isDocument bool) grade {
 		return redirect
 	case c.Status == http.StatusPartialContent:
 		return fragment
-	case !isHTML(c.MIME):
+	case !mediatype.IsPage(c.MIME):
 		return genuine
 	case slices.Contains(assetExtensions, extension(c.URL)):
 		return impostor
@@ -63,8 +64,6 @@ func (r *run) gradeOf(c *repo.Copy, isDocument bool) grade {
 	}
 	return genuine
 }
-
-func isHTML(mime string) bool { return mime == "text/html" || mime == "application/xhtml+xml" }
 
 // compare orders two copies of a target, the better first.
 func (t *target) compare(a, b candidate) int {

@@ -10,9 +10,9 @@ import (
 
 	"revenant/index/charset"
 	"revenant/index/links"
-	"revenant/index/recovery/internal/repo"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/mediatype"
 )
 
 // A document is a recovered response.
@@ -99,7 +99,7 @@ func (l *linkReader) walk(d document, visit func(links.Link)) error {
 
 // walkFor returns nil for a type that has no links.
 func walkFor(contentType, url string) func(links.Walker, io.Writer, io.Reader) error {
-	switch mime := repo.MediaType(contentType); {
+	switch mime := mediatype.Of(contentType); {
 	case mime == "text/html":
 		return links.Walker.HTML
 	case mime == "application/xhtml+xml", mime == "image/svg+xml":

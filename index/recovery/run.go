@@ -13,6 +13,7 @@ import (
 
 	"revenant/index/recovery/internal/notebook"
 	"revenant/index/recovery/internal/repo"
+	"revenant/internal/interrupt"
 )
 
 // A run is one attempt at a recovery. One that resumes goes the same way from the start, but finds
@@ -294,10 +295,8 @@ func (r *run) wait(ctx context.Context, until time.Time, why string) error {
 // sleep goes by the wall clock, which unlike a timer runs on while a laptop's lid is shut.
 func sleep(ctx context.Context, d time.Duration) error {
 	for until := time.Now().Add(d).Round(0); d > 0; d = time.Until(until) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(d, time.Minute)):
+		if err := interrupt.Sleep(ctx, min(d, time.Minute)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -3,6 +3,8 @@ package urlkey
 import (
 	"fmt"
 	"strings"
+
+	"revenant/internal/ascii"
 )
 
 const hexDigits = "0123456789abcdef"
@@ -29,7 +31,7 @@ func Unescape(s string) string {
 }
 
 func hexValue(c byte) int {
-	return strings.IndexByte(hexDigits, lowerByte(c))
+	return strings.IndexByte(hexDigits, ascii.Lower(c))
 }
 
 func mustEscape(c byte) bool { return c <= ' ' || c >= 0x7f || c == '#' || c == '%' }
@@ -52,30 +54,19 @@ func escape(s string) string {
 	return string(out)
 }
 
-func lowerByte(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c | 0x20
-	}
-	return c
-}
-
 // lowerASCII leaves alone the bytes that strings.ToLower would take for broken UTF-8.
 func lowerASCII(s string) string {
 	for i := range len(s) {
-		if lowerByte(s[i]) == s[i] {
+		if ascii.Lower(s[i]) == s[i] {
 			continue
 		}
 		out := []byte(s)
 		for ; i < len(out); i++ {
-			out[i] = lowerByte(out[i])
+			out[i] = ascii.Lower(out[i])
 		}
 		return string(out)
 	}
 	return s
-}
-
-func isASCII(s string) bool {
-	return s == "" || allOf(s, func(c byte) bool { return c < 0x80 })
 }
 
 // Escape returns an address fit for a header, between angle brackets or not: controls, spaces,

@@ -16,6 +16,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"revenant/internal/ascii"
 )
 
 // Key returns the sort key of a URL. Any text has one.
@@ -79,13 +81,13 @@ func defaultPort(scheme string) string {
 // canonicalHost returns a host in ASCII and lower case, without a leading www or www2.
 func canonicalHost(host string) string {
 	host = Unescape(host)
-	if !isASCII(host) && utf8.ValidString(host) {
-		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-			host = ascii
+	if !ascii.Valid(host) && utf8.ValidString(host) {
+		if punycode, err := idna.Lookup.ToASCII(host); err == nil {
+			host = punycode
 		}
 	}
 	host = fold(strings.Trim(strings.ReplaceAll(host, "..", "."), "."))
-	if allOf(host, isDigit) {
+	if allOf(host, ascii.IsDigit) {
 		if number, err := strconv.ParseUint(host, 10, 32); err == nil {
 			return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, uint32(number)))).String()
 		}

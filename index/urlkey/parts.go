@@ -1,6 +1,10 @@
 package urlkey
 
-import "strings"
+import (
+	"strings"
+
+	"revenant/internal/ascii"
+)
 
 // parts is a URL cut at its delimiters. Nothing in it is decoded or checked: net/url refuses too
 // many of the addresses that old sites really had.
@@ -61,8 +65,8 @@ func (p parts) hostPort() (host, port string) {
 func schemeLength(url string) int {
 	for i := range len(url) {
 		switch c := url[i]; {
-		case isLetter(c):
-		case i > 0 && (isDigit(c) || c == '+' || c == '-' || c == '.'):
+		case ascii.IsLetter(c):
+		case i > 0 && (ascii.IsDigit(c) || c == '+' || c == '-' || c == '.'):
 		case c == ':':
 			return i
 		default:
@@ -71,9 +75,6 @@ func schemeLength(url string) int {
 	}
 	return 0
 }
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 
 func allOf(s string, class func(byte) bool) bool {
 	for i := range len(s) {
@@ -136,5 +137,5 @@ func startsWithPort(scheme, rest string) bool {
 	if i := strings.IndexAny(rest, "/?#"); i >= 0 {
 		rest = rest[:i]
 	}
-	return len(rest) <= 5 && allOf(rest, isDigit) && scheme != "tel" && scheme != "javascript"
+	return len(rest) <= 5 && allOf(rest, ascii.IsDigit) && scheme != "tel" && scheme != "javascript"
 }

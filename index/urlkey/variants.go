@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
+
+	"revenant/internal/ascii"
 )
 
 // A Variant is another address that may hold a page.
@@ -64,7 +66,7 @@ var legacyCharsets = []encoding.Encoding{
 // need the change without the other.
 func inOtherCharsets(p parts) []parts {
 	rawPath, rawQuery := Unescape(p.path), Unescape(p.query)
-	if isASCII(rawPath) && isASCII(rawQuery) {
+	if ascii.Valid(rawPath) && ascii.Valid(rawQuery) {
 		return nil
 	}
 	var others []parts
@@ -146,5 +148,5 @@ func withoutCacheBuster(p parts) []parts {
 
 // isClockOrRandom tells what scripts append from Date.now or Math.random.
 func isClockOrRandom(argument string) bool {
-	return len(argument) >= 10 && allOf(strings.TrimPrefix(argument, "0."), isDigit)
+	return len(argument) >= 10 && allOf(strings.TrimPrefix(argument, "0."), ascii.IsDigit)
 }

@@ -2,7 +2,6 @@ package export
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -13,6 +12,8 @@ import (
 	"revenant/index"
 	"revenant/index/charset"
 	"revenant/index/links"
+	"revenant/internal/interrupt"
+	"revenant/internal/mediatype"
 )
 
 const (
@@ -22,8 +23,6 @@ const (
 	cssType    = "text/css"
 	scriptType = "text/javascript"
 )
-
-func isPage(mime string) bool { return mime == htmlType || mime == xhtmlType }
 
 // walks has a method for each type that can hold links.
 var walks = map[string]func(links.Walker, io.Writer, io.Reader) error{
@@ -47,8 +46,7 @@ func (e *exporter) typeOf(c *answer) string {
 		return "" // Writing it gives the cause.
 	}
 	defer d.Close()
-	mime, _, _ := strings.Cut(http.DetectContentType(d.head), ";")
-	return mime
+	return mediatype.Of(http.DetectContentType(d.head))
 }
 
 // A document is a payload as its author wrote it.
@@ -66,7 +64,7 @@ func (e *exporter) open(c *answer) (*document, error) {
 	}
 	window := windows.Get().(*bufio.Reader)
 	d := &document{Reader: window, payload: payload, response: response}
-	window.Reset(interruptible{e.ctx, payload})
+	window.Reset(interrupt.Reader(e.ctx, payload))
 	if d.head, err = window.Peek(charset.Window); err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.Join(err, d.Close())
 	}
@@ -83,17 +81,4 @@ func (d *document) Close() error {
 
 func (d *document) charset() charset.Charset {
 	return charset.Detect(d.head, d.response.Get("Content-Type"))
-}
-
-// An interruptible reader fails once its context has ended.
-type interruptible struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
 }

@@ -16,6 +16,7 @@ import (
 
 	"revenant/index"
 	"revenant/index/urlkey"
+	"revenant/internal/mediatype"
 )
 
 // listName is the file that gives each file's URL, date and type. Adding the folder reads it.
@@ -244,7 +245,7 @@ func (w *siteWriter) writeFile(f *siteFile, c *answer) error {
 	if c.Fragment {
 		w.problem(c.URL, false, "only part of this file was captured")
 	}
-	if w.report.Start == "" && isPage(f.MIME) {
+	if w.report.Start == "" && mediatype.IsPage(f.MIME) {
 		w.report.Start = f.Name
 	}
 	date := c.Time.UTC().Format(time.RFC3339)

@@ -13,6 +13,7 @@ import (
 	"revenant/index/charset"
 	"revenant/index/links"
 	"revenant/index/urlkey"
+	"revenant/internal/mediatype"
 )
 
 // A target is a URL that a document names.
@@ -72,10 +73,10 @@ func (r *rewriter) copy(out io.Writer, d *document) error {
 		if _, err := fmt.Fprintf(out, "@charset %q;\n", walker.Charset.Label); err != nil {
 			return err
 		}
-	case isPage(r.mime) && unlabelled:
+	case mediatype.IsPage(r.mime) && unlabelled:
 		r.preamble = `<meta charset="` + walker.Charset.Label + `"/>`
 	}
-	if refresh := d.response.Get("Refresh"); refresh != "" && isPage(r.mime) {
+	if refresh := d.response.Get("Refresh"); refresh != "" && mediatype.IsPage(r.mime) {
 		r.preamble += `<meta http-equiv="refresh" content="` + html.EscapeString(walker.Refresh(refresh)) + `"/>`
 	}
 	err := walk(walker, out, d)

@@ -13,6 +13,7 @@ import (
 	"revenant/index"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/mediatype"
 )
 
 // The members of a WACZ.
@@ -135,7 +136,7 @@ func (w *waczWriter) list(c index.Capture, record warc.Written) error {
 		return err
 	}
 	found, err := w.describe(c)
-	if err != nil || !found.hasContent() || !isPage(found.MIME) || c.NotGET {
+	if err != nil || !found.hasContent() || !mediatype.IsPage(found.MIME) || c.NotGET {
 		return err
 	}
 	listed := page{ID: record.ID, URL: entry.URL, Time: c.Time.UTC().Format(time.RFC3339)}

@@ -15,6 +15,7 @@ import (
 	"revenant/index"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/interrupt"
 )
 
 // The fields that an export adds to a record.
@@ -76,7 +77,7 @@ func (w *warcWriter) writeResponse(c index.Capture) (warc.Written, error) {
 	if c.Fragment {
 		fields = append(fields, warc.Field{Name: "WARC-Truncated", Value: "unspecified"})
 	}
-	block := io.MultiReader(httpHead(response), interruptible{w.ctx, payload})
+	block := io.MultiReader(httpHead(response), interrupt.Reader(w.ctx, payload))
 	c.Revisit, c.Status = false, response.Status
 	return w.put(&c, warc.Record{Type: "response", Fields: fields, Block: block})
 }

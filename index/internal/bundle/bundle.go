@@ -17,17 +17,17 @@ import (
 
 // Limits on a bundle. Its table of members is held in memory; their content never is.
 const (
-	MaxMembers = 5_000_000 // files and folders
+	maxMembers = 5_000_000 // files and folders
 	MaxDepth   = 128       // folders in one name
-	MaxName    = 4096      // bytes in one name
-	// MaxExpansion bounds the size of all of a zip's members as a multiple of the zip's own.
+	maxName    = 4096      // bytes in one name
+	// maxExpansion bounds the size of all of a zip's members as a multiple of the zip's own.
 	// Deflate cannot do better than 1,032 to 1, so only members that overlap or lie pass it.
-	MaxExpansion = 1100
+	maxExpansion = 1100
 
 	maxProblems = 100
 )
 
-var errTooManyMembers = fmt.Errorf("it holds more than %d files: unpack it and add the folder", MaxMembers)
+var errTooManyMembers = fmt.Errorf("it holds more than %d files: unpack it and add the folder", maxMembers)
 
 // An Extent says where a member's bytes lie in the bundle.
 type Extent struct {
@@ -114,7 +114,7 @@ func (b *Bundle) add(stored string, m *member) error {
 		}
 		return nil
 	}
-	if len(b.members) > MaxMembers {
+	if len(b.members) > maxMembers {
 		return errTooManyMembers
 	}
 	if !b.insert(name, m) {
@@ -142,8 +142,8 @@ func (b *Bundle) insert(name string, m *member) bool {
 }
 
 func cleanName(stored string) (string, error) {
-	if len(stored) > MaxName {
-		return "", fmt.Errorf("its name is longer than %d bytes", MaxName)
+	if len(stored) > maxName {
+		return "", fmt.Errorf("its name is longer than %d bytes", maxName)
 	}
 	name := path.Clean(strings.TrimLeft(stored, "/"))
 	switch {

@@ -34,7 +34,7 @@ func (b *Bundle) salvageZip(medium *faultReader) error {
 			b.problem("the zip is cut short or damaged inside %q, at offset %d", header.Name, offset)
 			return medium.fault
 		}
-		if header.UncompressedSize64/MaxExpansion > header.CompressedSize64 && header.Method == zip.Deflate {
+		if header.UncompressedSize64/maxExpansion > header.CompressedSize64 && header.Method == zip.Deflate {
 			return errBomb
 		}
 		if err := b.addZipMember(header, offset); err != nil {

@@ -17,7 +17,7 @@ const (
 	madeByUnix      = 3
 )
 
-var errBomb = fmt.Errorf("its members would unpack to more than %d times its size, which no real zip does", MaxExpansion)
+var errBomb = fmt.Errorf("its members would unpack to more than %d times its size, which no real zip does", maxExpansion)
 
 func (b *Bundle) readZip() error {
 	medium := &faultReader{ReaderAt: b.r}
@@ -28,7 +28,7 @@ func (b *Bundle) readZip() error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return b.salvageZip(medium)
 	}
-	room := uint64(min(b.size, math.MaxInt64/MaxExpansion)) * MaxExpansion
+	room := uint64(min(b.size, math.MaxInt64/maxExpansion)) * maxExpansion
 	for _, f := range table.File {
 		offset, err := f.DataOffset()
 		switch {
@@ -90,7 +90,7 @@ func (b *Bundle) makeLink(stored string) {
 	}
 	var target []byte
 	if content, err := b.Open(name); err == nil {
-		target, _ = io.ReadAll(io.LimitReader(content, MaxName))
+		target, _ = io.ReadAll(io.LimitReader(content, maxName))
 	}
 	m.mode, m.target, m.extent = fs.ModeSymlink, string(target), Extent{}
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"revenant/internal/ascii"
 )
 
 const (
@@ -23,8 +25,8 @@ const (
 	maxLeadingJunk = 100
 )
 
-// ErrNotIndex is returned for a file in which no line can be read.
-var ErrNotIndex = errors.New("it is not a CDX or CDXJ file: no line has a date and a URL")
+// errNotIndex is returned for a file in which no line can be read.
+var errNotIndex = errors.New("it is not a CDX or CDXJ file: no line has a date and a URL")
 
 var errEmpty = errors.New("it is empty, so there is nothing to compare with")
 
@@ -45,7 +47,7 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	}
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
-	lines.Split(scanLines)
+	lines.Split(ascii.ScanLines)
 	columns, good := []string{"N", "b", "a"}, 0
 	for number := 1; lines.Scan() && (good > 0 || skipped.Lines < maxLeadingJunk); number++ {
 		line := strings.TrimSpace(lines.Text())
@@ -79,17 +81,9 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	case good > 0:
 		return skipped, nil
 	case skipped.Lines > 0:
-		return skipped, ErrNotIndex
+		return skipped, errNotIndex
 	}
 	return skipped, errEmpty
-}
-
-// scanLines is bufio.ScanLines for lines that may also end in a lone CR.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
-		return end + 1, data[:end], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 func urlOf(line string, columns []string) string {

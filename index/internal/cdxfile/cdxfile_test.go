@@ -39,7 +39,7 @@ func TestDialects(t *testing.T) {
 	if _, _, err := read("\r\n"); !errors.Is(err, errEmpty) {
 		t.Errorf("an empty file: got %v", err)
 	}
-	if _, _, err := read("<html>\nsome words in a page.\nsee 2 pages.\n"); !errors.Is(err, ErrNotIndex) {
+	if _, _, err := read("<html>\nsome words in a page.\nsee 2 pages.\n"); !errors.Is(err, errNotIndex) {
 		t.Errorf("a page: got %v", err)
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"revenant/index/internal/records"
 )
 
-// ErrMismatch is the cause of a failed check.
-var ErrMismatch = errors.New("a payload differs from its checksum")
+// errMismatch is the cause of a failed check.
+var errMismatch = errors.New("a payload differs from its checksum")
 
 // Table is that of the checksum, CRC-32C.
 var Table = crc32.MakeTable(crc32.Castagnoli)
@@ -57,7 +57,7 @@ func (s *stream) Read(p []byte) (int, error) {
 	case s.left == 0 && (s.skipped || s.crc == s.want.CRC):
 		return n, nil
 	case s.left == 0:
-		err = ErrMismatch
+		err = errMismatch
 	case err == nil:
 		return n, nil
 	case errors.Is(err, io.EOF):

@@ -41,8 +41,8 @@ func (s *surveyor) hostOf(dir string) (string, bool) {
 		return "", false
 	}
 	host, port := parts[1], parts[2]
-	if ascii, err := idna.Punycode.ToASCII(host); err == nil {
-		host = ascii
+	if punycode, err := idna.Punycode.ToASCII(host); err == nil {
+		host = punycode
 	}
 	if !s.isHost(dir, host, port != "") {
 		return "", false
@@ -79,13 +79,13 @@ func testHost(name string) string {
 	var labels []string
 	for label := range strings.SplitSeq(strings.ToLower(charset.Name(name)), ".") {
 		label = strings.Trim(notInHost.ReplaceAllString(label, "-"), "-")
-		ascii, err := idna.Lookup.ToASCII(label)
+		punycode, err := idna.Lookup.ToASCII(label)
 		switch {
 		case label == "":
-		case err != nil || len(ascii) > 63:
+		case err != nil || len(punycode) > 63:
 			labels = append(labels, fmt.Sprintf("site-%08x", crc32.ChecksumIEEE([]byte(label))))
 		default:
-			labels = append(labels, ascii)
+			labels = append(labels, punycode)
 		}
 	}
 	if len(labels) == 0 {

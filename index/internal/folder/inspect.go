@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"revenant/internal/mediatype"
 )
 
 // window is how much of a file's start, and of its end, can say what it is.
@@ -58,7 +60,7 @@ func endsShort(err error, read, size int64) bool {
 // settleType weighs the type that a name or a log gave against the file's first bytes.
 func settleType(named, name string, head []byte) string {
 	head, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), head)
-	seen, _, _ := strings.Cut(http.DetectContentType(head), ";")
+	seen := mediatype.Of(http.DetectContentType(head))
 	isText := strings.HasPrefix(seen, "text/")
 	switch {
 	case len(head) == 0 && named != "":

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"revenant/internal/ascii"
 )
 
 // windowsEscapes undoes what tools do to the characters of a query that Windows forbids in names.
@@ -58,7 +60,7 @@ func escape(text, spare string) string {
 		c := text[i]
 		plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' ||
 			strings.IndexByte("./-_~!$&'()*+,;=:@", c) >= 0 || strings.IndexByte(spare, c) >= 0 ||
-			c == '%' && i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2])
+			c == '%' && i+2 < len(text) && ascii.IsHex(text[i+1]) && ascii.IsHex(text[i+2])
 		switch {
 		case !plain && out == nil:
 			out = append([]byte(text[:i]), '%', hex[c>>4], hex[c&15])
@@ -73,8 +75,6 @@ func escape(text, spare string) string {
 	}
 	return string(out)
 }
-
-func isHex(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f' }
 
 // unescape decodes the escapes in a path, and leaves a stray % as it is.
 func unescape(text string) string {

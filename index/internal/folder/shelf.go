@@ -5,11 +5,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"revenant/index/charset"
+	"revenant/internal/ascii"
 )
 
 const indexName = "index.html"
@@ -159,7 +159,7 @@ func (s *shelf) otherSpellings(name, address string, aliases []string) []string 
 		aliases = append(aliases, strings.ReplaceAll(address, "%20", "+"))
 	}
 	// Links are mostly in UTF-8 and composed, however the disk holds the name.
-	if whole := s.place.rest + name; !isASCII(whole) {
+	if whole := s.place.rest + name; !ascii.Valid(whole) {
 		steps := strings.Split(whole, "/")
 		for i, step := range steps {
 			steps[i] = norm.NFC.String(charset.Name(step))
@@ -172,13 +172,4 @@ func (s *shelf) otherSpellings(name, address string, aliases []string) []string 
 		}
 	}
 	return aliases
-}
-
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"revenant/index/period"
+	"revenant/internal/mediatype"
 )
 
 // firstYear is the earliest in which a page can have been captured.
@@ -49,8 +50,8 @@ func cell(row []string, i int) string {
 
 // mediaType returns a logged type without its parameters, or "" if the cell holds none.
 func mediaType(logged string) string {
-	mime, _, _ := strings.Cut(strings.ToLower(logged), ";")
-	if mime = strings.TrimSpace(mime); strings.Count(mime, "/") != 1 || strings.ContainsAny(mime, " \t:\\") {
+	mime := mediatype.Of(logged)
+	if strings.Count(mime, "/") != 1 || strings.ContainsAny(mime, " \t:\\") {
 		return ""
 	}
 	return mime

@@ -16,6 +16,7 @@ import (
 	"revenant/index/internal/captures"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/ascii"
 )
 
 // bookkeeping lists the URI schemes under which crawlers store their own notes.
@@ -28,11 +29,7 @@ func isPage(url string) bool {
 
 // isMail reports whether a URL is one of those that mailbagit gives to the parts of a mail.
 func isMail(url string) bool {
-	return hasPrefixFold(url, "mailto:") || hasPrefixFold(url, "http://mailbag/")
-}
-
-func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+	return ascii.HasPrefixFold(url, "mailto:") || ascii.HasPrefixFold(url, "http://mailbag/")
 }
 
 func describe(record *warc.Reader, fault string) string {

@@ -11,8 +11,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// ErrDamagedCopy is wrapped by the errors for a copy that is not as WriteCopy left it.
-var ErrDamagedCopy = errors.New("the seekable copy is damaged; add its source again")
+// errDamagedCopy is wrapped by the errors for a copy that is not as WriteCopy left it.
+var errDamagedCopy = errors.New("the seekable copy is damaged; add its source again")
 
 // OpenCopy opens a file that WriteCopy wrote. It gives the original bytes.
 func OpenCopy(path string) (File, error) {
@@ -156,4 +156,4 @@ func (c *copyFile) readStored(p []byte, offset int64) error {
 	return err
 }
 
-func (c *copyFile) damaged() error { return fmt.Errorf("%s: %w", c.path, ErrDamagedCopy) }
+func (c *copyFile) damaged() error { return fmt.Errorf("%s: %w", c.path, errDamagedCopy) }

@@ -102,7 +102,7 @@ func TestADamagedCopyNeverGivesWrongBytes(t *testing.T) {
 		flipped[i] ^= 0x81
 		for _, damaged := range [][]byte{flipped, stored[:i]} {
 			check(t, os.WriteFile(path, damaged, 0o644))
-			if got, err := readCopyAt(path); !errors.Is(err, ErrDamagedCopy) && !bytes.Equal(got, data) {
+			if got, err := readCopyAt(path); !errors.Is(err, errDamagedCopy) && !bytes.Equal(got, data) {
 				t.Fatalf("damage at %d: got %d bytes, %v", i, len(got), err)
 			}
 		}
@@ -122,7 +122,7 @@ func FuzzCopy(f *testing.F) {
 		if err == nil {
 			_, err = io.Copy(io.Discard, io.NewSectionReader(file, 0, file.Size()))
 		}
-		if err != nil && !errors.Is(err, ErrDamagedCopy) {
+		if err != nil && !errors.Is(err, errDamagedCopy) {
 			t.Error(err)
 		}
 	})

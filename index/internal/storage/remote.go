@@ -105,7 +105,7 @@ func retried[T any](ctx context.Context, location string, step func() (T, error)
 	if err == nil || errors.Is(err, ErrChanged) {
 		return result, err
 	}
-	if failure := (*url.Error)(nil); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err // The location need not be said twice.
 	}
 	return result, &fs.PathError{Op: "fetch", Path: location, Err: err}
@@ -190,7 +190,7 @@ func serverOf(location string) string {
 }
 
 func noteOutage(ctx context.Context, location string, err error) {
-	if unreached := (*net.OpError)(nil); ctx.Err() == nil && errors.As(err, &unreached) {
+	if unreached, ok := errors.AsType[*net.OpError](err); ok && ctx.Err() == nil {
 		outages.Add(serverOf(location), outage{at: time.Now(), cause: unreached})
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"revenant/index/urlkey"
 )
 
-// AllCollections is the first segment of a wayback path that names no collection.
-const AllCollections = "web"
+// allCollections is the first segment of a wayback path that names no collection.
+const allCollections = "web"
 
 // Identity is the modifier that asks for a payload unchanged.
 const Identity = "id_"
@@ -56,7 +56,7 @@ func (w Wayback) Path() string {
 // Root returns the path that a collection's wayback paths start with, such as "/web/".
 func Root(collection string) string {
 	if collection == "" {
-		return "/" + AllCollections + "/"
+		return "/" + allCollections + "/"
 	}
 	return "/" + url.PathEscape(collection) + "/"
 }
@@ -84,7 +84,7 @@ func ParseWayback(target string) (Wayback, bool) {
 // all of them.
 func CutCollection(target string) (collection, rest string, ok bool) {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
-	if first == AllCollections {
+	if first == allCollections {
 		return "", rest, true
 	}
 	collection, err := url.PathUnescape(first)

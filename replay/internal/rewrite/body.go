@@ -9,6 +9,7 @@ import (
 
 	"revenant/index/charset"
 	"revenant/index/links"
+	"revenant/internal/mediatype"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite/shim"
 )
@@ -25,8 +26,7 @@ const (
 )
 
 func formatOf(mime string) format {
-	mime, _, _ = strings.Cut(mime, ";")
-	switch strings.ToLower(strings.TrimSpace(mime)) {
+	switch mediatype.Of(mime) {
 	case "text/html":
 		return html
 	case "application/xhtml+xml":

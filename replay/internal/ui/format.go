@@ -14,6 +14,7 @@ import (
 	"revenant/index"
 	"revenant/index/charset"
 	"revenant/index/period"
+	"revenant/internal/mediatype"
 )
 
 const (
@@ -110,7 +111,7 @@ func shorten(text string, limit int) string {
 }
 
 func isHTML(c index.Capture) bool {
-	return c.MIME == "text/html" || c.MIME == "application/xhtml+xml"
+	return mediatype.IsPage(c.MIME)
 }
 
 func isImage(c index.Capture) bool {

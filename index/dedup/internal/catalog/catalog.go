@@ -21,6 +21,8 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-sql-driver/mysql"
 	"modernc.org/sqlite"
+
+	"revenant/internal/interrupt"
 )
 
 // How long a server is waited for: at first, when its address may be wrong, and once it has answered.
@@ -154,10 +156,8 @@ func (c *Catalog) retry(ctx context.Context, work func() error) error {
 		case time.Since(lostAt) > c.patience:
 			return fmt.Errorf("database %s %w: %w", c.name, ErrUnreachable, err)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pauses.NextBackOff()):
+		if err := interrupt.Sleep(ctx, pauses.NextBackOff()); err != nil {
+			return err
 		}
 	}
 }

@@ -29,7 +29,7 @@ func readDOCX(content []byte, title, body *writer) error {
 	if len(named(docxParts[0])) == 0 {
 		return errors.New("it is not a DOCX file: it has no word/document.xml")
 	}
-	budget := &io.LimitedReader{N: MaxDocument}
+	budget := &io.LimitedReader{N: maxDocument}
 	for _, part := range named("docprops/core.xml") {
 		_ = readPart(part, budget, "title", title) // the text is worth having without a title
 	}

@@ -16,7 +16,7 @@ import (
 const (
 	MaxText     = 1 << 20  // bytes of text kept
 	MaxMarkup   = 8 << 20  // bytes read of HTML, XML or plain text
-	MaxDocument = 32 << 20 // bytes of a PDF or DOCX file, and of the XML inside the latter
+	maxDocument = 32 << 20 // bytes of a PDF or DOCX file, and of the XML inside the latter
 
 	maxTitle = 300
 )
@@ -37,7 +37,7 @@ var ErrUnavailable = errors.New("the PDF reader could not be started")
 func Text(ctx context.Context, kind Kind, content []byte, contentType string) (Document, error) {
 	cut := len(content) > kind.Limit()
 	if cut && kind.IsDocument() {
-		return Document{}, fmt.Errorf("it is larger than %d MB", MaxDocument>>20)
+		return Document{}, fmt.Errorf("it is larger than %d MB", maxDocument>>20)
 	}
 	var (
 		title = writer{limit: maxTitle}

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"revenant/internal/mediatype"
 )
 
 // A Kind is a family of media types. Its values are stored, and are what type: takes.
@@ -84,8 +86,7 @@ func Sniff(kind Kind, head []byte, url string) Kind {
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) && (kind == DOCX || Extension(url) == "docx") {
 		return DOCX
 	}
-	mediaType, _, _ := strings.Cut(http.DetectContentType(head), ";")
-	seen := Classify(mediaType, "")
+	seen := Classify(mediatype.Of(http.DetectContentType(head)), "")
 	isBinary := bytes.Count(head, []byte{0}) > 1
 	switch {
 	case kind == Style:
@@ -120,7 +121,7 @@ func (k Kind) IsDocument() bool { return k == PDF || k == DOCX || k == Mail }
 // Limit returns how many bytes of content are read.
 func (k Kind) Limit() int {
 	if k.IsDocument() {
-		return MaxDocument
+		return maxDocument
 	}
 	return MaxMarkup
 }

@@ -130,4 +130,4 @@ func (c *Collector) families(unfolded func(root string) bool) map[uint32]*family
 }
 
 // FamilySite returns what to put after site: to list the family of a URL.
-func FamilySite(url, key string) string { return SiteName(trap.Of(key).RootURL(url)) }
+func FamilySite(url, key string) string { return siteName(trap.Of(key).RootURL(url)) }

@@ -33,14 +33,14 @@ func Note(url, key string, kind extract.Kind, dates *ledger.Dates) []byte {
 	for _, year := range dates.Years {
 		note = binary.BigEndian.AppendUint16(note, uint16(year))
 	}
-	return append(note, string(kind)+" "+SiteName(urlkey.Site(url))...)
+	return append(note, string(kind)+" "+siteName(urlkey.Site(url))...)
 }
 
 // WithLender adds to a note the key of the other URL from which a revisit has its text.
 func WithLender(note []byte, key string) []byte { return append(append(note, 0), key...) }
 
-// SiteName shortens a URL to what people would type after site:.
-func SiteName(url string) string {
+// siteName shortens a URL to what people would type after site:.
+func siteName(url string) string {
 	if _, rest, ok := strings.Cut(url, "://"); ok {
 		url = rest
 	}

@@ -18,6 +18,7 @@ import (
 	"revenant/index/period"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/mediatype"
 )
 
 // A Memento is a copy as it was fetched. Its Copy has the time, status and type that were served.
@@ -77,7 +78,7 @@ func readMemento(r *http.Response, wanted Copy, spool *os.File) (*Memento, error
 		m.URL = tidy(served)
 	}
 	m.Fields = originalFields(r.Header, m.Memento, m.URL)
-	m.MIME = MediaType(warc.Get(m.Fields, "Content-Type"))
+	m.MIME = mediatype.Of(warc.Get(m.Fields, "Content-Type"))
 
 	hash := sha1.New()
 	size, err := io.Copy(io.MultiWriter(io.NewOffsetWriter(spool, 0), hash), r.Body)
@@ -95,12 +96,6 @@ func readMemento(r *http.Response, wanted Copy, spool *os.File) (*Memento, error
 		}
 	}
 	return m, m.refuseErrorPage()
-}
-
-// MediaType returns a Content-Type in lower case and without parameters.
-func MediaType(contentType string) string {
-	kind, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(kind))
 }
 
 var (
