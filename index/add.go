@@ -167,6 +167,7 @@ func (a *Archive) watchOnce(ctx context.Context, paths []string, o AddOptions) (
 }
 
 func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddReport, error) {
+	began := time.Now()
 	if estimate := p.estimate(); estimate.Bytes > 0 && p.options.Estimated != nil {
 		estimate.Free, _ = a.diskSpace()
 		p.options.Estimated(estimate)
@@ -205,7 +206,8 @@ func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddRep
 		err = a.indexAdded(ctx, &report, &p.options)
 	}
 	if err == nil && report.stored() {
-		err = a.store.Flush()
+		work.next(Compacting, 0)
+		err = a.store.Settle(ctx, max(time.Second, time.Since(began)), func() { work.advance(0) })
 	}
 	return report, err
 }

@@ -18,6 +18,8 @@ const (
 	Removing  Phase = "removing"  // captures
 	Exporting Phase = "exporting" // captures
 
+	Compacting Phase = "compacting" // nothing: the index is being merged after a large add
+
 	Registering Phase = "registering" // captures of one file, entering a dedup database
 	Resolving   Phase = "resolving"   // captures of a dedup database, read or changed
 	Releasing   Phase = "releasing"   // bytes of sources

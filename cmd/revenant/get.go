@@ -15,6 +15,7 @@ import (
 	"revenant/index"
 	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/interrupt"
 	"revenant/replay"
 )
 
@@ -74,7 +75,7 @@ func (j *getJob) Run(ctx context.Context, a *index.Archive, out control.Output) 
 	if j.Headers {
 		writeHead(w, response)
 	}
-	_, err = io.Copy(w, interruptible{ctx, payload})
+	_, err = io.Copy(w, interrupt.Reader(ctx, payload))
 	return errors.Join(err, w.Flush())
 }
 
@@ -96,17 +97,4 @@ func writeHead(w *bufio.Writer, response *index.Response) {
 		fmt.Fprintf(w, "%s: %s\r\n", field.Name, field.Value)
 	}
 	fmt.Fprint(w, "\r\n")
-}
-
-// An interruptible reader fails once its context has ended.
-type interruptible struct {
-	ctx    context.Context
-	reader io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.reader.Read(p)
 }

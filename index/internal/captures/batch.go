@@ -109,7 +109,7 @@ func (b *Batch) Commit() error {
 		return err
 	}
 	s.update(b.sources, tallies, b.dropped)
-	if changesCaptures {
+	if s.commits.Add(1); changesCaptures {
 		s.version.Add(1)
 	}
 	return nil
@@ -136,9 +136,6 @@ func (b *Batch) count(row *Row, n int64) {
 
 func (b *Batch) set(key, value []byte) { b.fail(b.batch.Set(key, value, nil)) }
 func (b *Batch) delete(key []byte)     { b.fail(b.batch.Delete(key, nil)) }
-func (b *Batch) deletePrefix(prefix []byte) {
-	b.fail(b.batch.DeleteRange(prefix, after(prefix), nil))
-}
 
 func (b *Batch) fail(err error) {
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"revenant/index/urlkey"
+	"revenant/internal/mediatype"
 )
 
 // A SiteTally counts a source's captures of one site. Private captures are left out.
@@ -81,7 +82,7 @@ func (b *Batch) countInSite(row *Row, n int64) {
 		b.sites[site] = &SiteTally{}
 	}
 	change := SiteTally{Home: site.home, Captures: n, First: row.Time, Last: row.Time}
-	if row.Status/100 == 2 && (row.MIME == "text/html" || row.MIME == "application/xhtml+xml") {
+	if row.Status/100 == 2 && mediatype.IsPage(row.MIME) {
 		change.Pages = n
 	}
 	b.sites[site].Add(change)

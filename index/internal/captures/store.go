@@ -19,6 +19,8 @@ import (
 type Store struct {
 	db      *pebble.DB
 	guard   *faultGuard
+	pacer   *pacer
+	commits atomic.Uint64
 	version atomic.Uint64
 	lastID  atomic.Uint32
 
@@ -43,19 +45,22 @@ func Open(dir string) (*Store, error) {
 		EventListener:      &pebble.EventListener{BackgroundError: guard.backgroundError},
 
 		L0StopWritesThreshold: 36,
+		LBaseMaxBytes:         16 << 20, // small, since each small add is merged into it
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(8)
 	options.Levels[0].BlockSize = 8 << 10
 	options.Levels[0].IndexBlockSize = 256 << 10 // one level of index for most files, and so one seek less
+	pacer := newPacer(options)
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, err
 	}
 	guard.opened.Store(true)
-	s := &Store{db: db, guard: guard}
+	s := &Store{db: db, guard: guard, pacer: pacer}
 	if err := s.loadCatalog(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	pacer.opened()
 	return s, nil
 }
 
@@ -67,20 +72,6 @@ func (s *Store) Close() error {
 // Sync makes everything committed so far survive a power cut.
 func (s *Store) Sync() error {
 	return s.db.LogData(nil, pebble.Sync)
-}
-
-// Flush moves what was committed out of the log, which the next Open would have to replay.
-func (s *Store) Flush() error {
-	flushed, err := s.db.AsyncFlush()
-	if err != nil {
-		return err
-	}
-	select {
-	case <-flushed:
-		return nil
-	case err := <-s.guard.background:
-		return s.guard.describe(err)
-	}
 }
 
 // Version changes whenever the set of visible captures may have.

@@ -102,6 +102,8 @@ func describeWork(all []index.Progress) []work {
 			w.Doing = "Indexing text"
 		case index.Verifying:
 			w.Doing = "Verifying"
+		case index.Compacting:
+			w.Doing, w.Amount = "Compacting the index", ""
 		case index.Removing:
 			w.Doing = "Removing"
 		}

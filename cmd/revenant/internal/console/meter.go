@@ -24,6 +24,7 @@ var phaseLabels = map[index.Phase]string{
 	index.Surveying: "Looking", index.Reading: "Reading", index.Indexing: "Indexing text",
 	index.Verifying: "Verifying", index.Removing: "Removing", index.Exporting: "Exporting", Recovering: "Recovering",
 	index.Registering: "Registering", index.Resolving: "Resolving", index.Releasing: "Releasing",
+	index.Compacting: "Compacting the index",
 }
 
 // A meter follows one phase of work.
@@ -38,6 +39,9 @@ type meter struct {
 // line describes the progress in words.
 func (m *meter) line(now time.Time) string {
 	p := m.last
+	if p.Phase == index.Compacting {
+		return phaseLabels[p.Phase] + ": " + Duration(now.Sub(m.started)) + " so far"
+	}
 	if p.Total == 0 {
 		return fmt.Sprintf("%s: %s so far", phaseLabels[p.Phase], m.amount(p.Done))
 	}

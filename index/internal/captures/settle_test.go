@@ -1,0 +1,50 @@
+package captures
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+func TestSettleLeavesFewFilesToSearch(t *testing.T) {
+	s, err := Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	for round := range 12 { // Each leaves a file that overlaps all the others.
+		batch := s.NewBatch()
+		batch.Set(Settings, fmt.Sprint("a", round), nil)
+		batch.Set(Settings, fmt.Sprint("z", round), nil)
+		if err := batch.Commit(); err != nil {
+			t.Fatal(err)
+		}
+		if err := s.db.Flush(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := s.Settle(t.Context(), time.Hour, func() {}); err != nil {
+		t.Fatal(err)
+	}
+	if files := s.db.Metrics().ReadAmp(); files > 2 {
+		t.Errorf("a lookup searches %d files", files)
+	}
+}
+
+func TestCompactionsWaitOutTheStartUnlessHurried(t *testing.T) {
+	p := &pacer{cores: 4}
+	granted := func() (n int) {
+		for p.reserve() {
+			n++
+		}
+		p.running.Store(0)
+		return n
+	}
+	quiet, done := granted(), p.hurry()
+	hurried := granted()
+	done()
+	p.awake.Store(true)
+	if usual := granted(); quiet != 0 || hurried != 4 || usual != 2 {
+		t.Errorf("%d at the start, %d when hurried and %d later", quiet, hurried, usual)
+	}
+}
