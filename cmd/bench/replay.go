@@ -92,14 +92,17 @@ func tunnelRate(b *bench, s *server, c crawl) (rate, error) {
 	}
 	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(certificate)
+	// As for wrk, the requests are made beforehand, since the client shares the server's cores.
+	requests, random := make([]request, scaled(b, 100_000)), rand.New(rand.NewPCG(rand.Uint64(), 0))
+	for i := range requests {
+		r := c.proxyRequest(random)
+		r.target = strings.TrimPrefix(r.target, "http://"+r.host)
+		requests[i] = r
+	}
 	before := s.Snapshot()
 	result, err := load{
 		dial: func() (net.Conn, error) { return s.tunnel(trusted) }, connections: connections, duration: b.burst(),
-		next: func(random *rand.Rand) request {
-			r := c.proxyRequest(random)
-			r.target = strings.TrimPrefix(r.target, "http://"+r.host)
-			return r
-		},
+		next: func(random *rand.Rand) request { return requests[random.IntN(len(requests))] },
 	}.run(b.ctx)
 	return rate{perSecond: result.rate(), serverCPU: (s.Snapshot().CPU - before.CPU).Seconds() / float64(len(result.latencies))}, err
 }
