@@ -2,27 +2,22 @@ package index
 
 import (
 	"context"
-	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
 
 	"revenant/index/internal/captures"
-	"revenant/index/internal/checked"
 	"revenant/index/internal/folder"
-	"revenant/index/urlkey"
 )
 
 // A fileHolder is where a site's files lie: a folder or a bundle.
 type fileHolder interface {
 	place(*folder.File) (captures.Place, error)
+	// open is called for several loose files at once, and for a bundle's one at a time.
 	open(*folder.File) (io.ReadCloser, error)
 	// unreadable notes a failure, and returns an error if it ends the reading of the site.
 	unreadable(name string, err error) error
@@ -88,7 +83,7 @@ func (j *job) surveySite(ctx context.Context) (*folder.Site, error) {
 }
 
 func (w *sourceWriter) readSite(ctx context.Context, site *folder.Site, holder fileHolder) error {
-	buffer := make([]byte, 64<<10)
+	group := &fileGroup{sourceWriter: w, holder: holder}
 	for file, err := range site.Files(ctx) {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -96,7 +91,7 @@ func (w *sourceWriter) readSite(ctx context.Context, site *folder.Site, holder f
 		if err != nil {
 			err = holder.unreadable(".", err)
 		} else if !isUnderAny(file.Name, w.ceded) {
-			err = w.readSiteFile(&file, holder, buffer)
+			err = group.offer(&file)
 		}
 		if err == nil {
 			err = holder.commitIfDue(ctx)
@@ -105,6 +100,9 @@ func (w *sourceWriter) readSite(ctx context.Context, site *folder.Site, holder f
 			return err
 		}
 	}
+	if err := group.store(); err != nil {
+		return err
+	}
 	for _, note := range site.Notes() {
 		w.note(captures.Problem{Offset: -1, Message: note.Message, Lost: note.Lost})
 	}
@@ -112,73 +110,6 @@ func (w *sourceWriter) readSite(ctx context.Context, site *folder.Site, holder f
 		w.batch.PutMissing(w.source.ID, url)
 	}
 	return ctx.Err()
-}
-
-func (w *sourceWriter) readSiteFile(file *folder.File, holder fileHolder, buffer []byte) error {
-	place, err := holder.place(file)
-	if err != nil {
-		return holder.unreadable(file.Name, err)
-	}
-	place.Source, place.Offset, place.Fingerprint = w.source.ID, nameOffset(place.Name), w.fingerprint(file)
-	stored, found, err := w.archive.store.Fingerprint(place.Spot)
-	if err != nil || found && stored == place.Fingerprint {
-		return err
-	}
-	row, err := inspect(file, place, holder, buffer)
-	if err != nil {
-		return holder.unreadable(file.Name, err)
-	}
-	if found {
-		old, _, err := w.archive.store.At(place.Spot)
-		if err != nil {
-			return err
-		}
-		w.batch.Remove(&old)
-	}
-	w.put(&row)
-	return nil
-}
-
-// inspect reads a file once, for its type and its digests.
-func inspect(file *folder.File, place captures.Place, holder fileHolder, buffer []byte) (captures.Row, error) {
-	content, err := holder.open(file)
-	if err != nil {
-		return captures.Row{}, err
-	}
-	defer content.Close()
-	digest, crc := sha1.New(), crc32.New(checked.Table)
-	var size byteCount
-	hashed := io.TeeReader(content, io.MultiWriter(digest, crc, &size))
-	if err := file.Inspect(hashed); err != nil {
-		return captures.Row{}, err
-	}
-	if _, err := io.CopyBuffer(new(byteCount), hashed, buffer); err != nil {
-		return captures.Row{}, err
-	}
-	if place.Size, place.CRC = int64(size), crc.Sum32(); place.Form == captures.LooseFile {
-		place.Length = place.Size
-	}
-	row := captures.Row{
-		Key: urlkey.Key(file.URL), Time: file.Time.UTC().Truncate(time.Second), URL: file.URL,
-		Status: file.Status, MIME: file.MIME, Redirect: file.Redirect, Flags: captures.Recovered, Place: place,
-		Digest: captures.Digest{Algorithm: "sha1", Sum: string(digest.Sum(nil))},
-	}
-	if file.GuessedTime {
-		row.Flags |= captures.GuessedTime
-	}
-	for _, alias := range file.Aliases {
-		if key := urlkey.Key(alias); key != row.Key && !slices.Contains(row.Aliases, key) {
-			row.Aliases = append(row.Aliases, key)
-		}
-	}
-	return row, nil
-}
-
-type byteCount int64
-
-func (c *byteCount) Write(p []byte) (int, error) {
-	*c += byteCount(len(p))
-	return len(p), nil
 }
 
 func hash64(b []byte) uint64 {

@@ -19,7 +19,7 @@ import (
 // less time, so that something can be found soon.
 const (
 	textBatchPostings = 4_000_000
-	textBatchCaptures = 20_000
+	textBatchCaptures = 8_000
 	textBatchTime     = 10 * time.Second
 
 	maxTextWorkers = 8
