@@ -74,7 +74,11 @@ func TestDamageCostsOnlyTheRecordItTouches(t *testing.T) {
 				piece[g.IntN(len(piece))] ^= 0xff
 			}
 		}
-		t.Logf("%s in record %d, %s, by %d; packing %d, separator %q", damage, victim, records[victim].url, records[victim].lengthError, g.packing, g.separator)
+		t.Cleanup(func() {
+			if t.Failed() {
+				t.Logf("%s in record %d, %s, by %d; packing %d, separator %q", damage, victim, records[victim].url, records[victim].lengthError, g.packing, g.separator)
+			}
+		})
 		r := scan(t, g.join(start, pieces))
 		checkCaptures(t, r, records, func(m *made) bool { return damage != "garbage" && m.url == records[victim].url })
 		if damage == "garbage" && len(r.problems) == 0 {
