@@ -24,7 +24,8 @@ func (s *Store) Settle(ctx context.Context, limit time.Duration, waiting func())
 		return s.guard.describe(err)
 	}
 	defer s.pacer.hurry()()
-	for deadline := time.After(limit); s.commits.Load() == commits && s.isBehind(); {
+	var left backlog
+	for deadline := time.After(limit); s.commits.Load() == commits && left.remains(s.db.Metrics()); {
 		select {
 		case <-time.After(10 * time.Millisecond):
 			waiting()
@@ -39,8 +40,19 @@ func (s *Store) Settle(ctx context.Context, limit time.Duration, waiting func())
 	return nil
 }
 
-func (s *Store) isBehind() bool {
-	metrics := s.db.Metrics()
-	return metrics.Compact.NumInProgress > 0 ||
-		slices.ContainsFunc(metrics.Levels[:], func(level pebble.LevelMetrics) bool { return level.Score > 0 })
+// A backlog tells from Pebble's metrics, seen again and again, whether compactions are left to wait for.
+type backlog struct {
+	idle int // times in a row that none was running
+}
+
+func (b *backlog) remains(metrics *pebble.Metrics) bool {
+	if metrics.Compact.NumInProgress > 0 {
+		b.idle = 0
+		return true
+	}
+	// A score says only that a level is full. The last has nowhere to go, and Pebble may leave another as it is.
+	const patience = 10
+	upper := metrics.Levels[:len(metrics.Levels)-1]
+	b.idle++
+	return b.idle <= patience && slices.ContainsFunc(upper, func(level pebble.LevelMetrics) bool { return level.Score > 0 })
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/cockroachdb/pebble/v2"
 )
 
 func TestSettleLeavesFewFilesToSearch(t *testing.T) {
@@ -28,6 +30,20 @@ func TestSettleLeavesFewFilesToSearch(t *testing.T) {
 	}
 	if files := s.db.Metrics().ReadAmp(); files > 2 {
 		t.Errorf("a lookup searches %d files", files)
+	}
+}
+
+func TestNobodyWaitsForACompactionThatNeverComes(t *testing.T) {
+	for level, want := range map[int]int{0: 10, 5: 10, 6: 0} {
+		var metrics pebble.Metrics
+		metrics.Levels[level].Score = 1
+		waits := 0
+		for left := new(backlog); waits < 1000 && left.remains(&metrics); {
+			waits++
+		}
+		if waits != want {
+			t.Errorf("level %d is full: waited %d times, want %d", level, waits, want)
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ func Open(dir string) (*Store, error) {
 	options := &pebble.Options{
 		// Pinned, so that a newer Pebble does not silently change what is on disk.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		CacheSize:          96 << 20,
+		CacheSize:          64 << 20, // on Go's heap, where the collector doubles it
 		MemTableSize:       16 << 20,
 		MaxOpenFiles:       400,
 		Merger:             siteMerger,
