@@ -20,10 +20,11 @@ type Estimate struct {
 const (
 	bytesPerCapture      = 8 << 10
 	indexBytesPerCapture = 140
-	readBytesPerSecond   = 100 << 20 // on each core
-	textBytesPerSecond   = 9 << 20   // of source, on each core
+	readBytesPerSecond   = 120 << 20 // on each core
+	textBytesPerSecond   = 11 << 20  // of source, on each core
 	sourceBytesPerText   = 4         // source bytes for each byte of the text index
 	filesPerSecond       = 10_000
+	sourcesPerSecond     = 5_000
 )
 
 func (p *plan) estimate() Estimate {
@@ -40,7 +41,7 @@ func (p *plan) estimate() Estimate {
 		}
 	}
 	cores := float64(runtime.GOMAXPROCS(0))
-	seconds := float64(e.Bytes)/readBytesPerSecond/min(cores, float64(max(1, e.Sources))) + float64(files)/filesPerSecond
+	seconds := float64(e.Bytes)/readBytesPerSecond/cores + float64(files)/filesPerSecond + float64(e.Sources)/sourcesPerSecond
 	e.Space += max(files, e.Bytes/bytesPerCapture) * indexBytesPerCapture
 	if !p.options.NoText {
 		seconds += float64(e.Bytes) / textBytesPerSecond / cores

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ const (
 	defaultRepository = "ia"
 	defaultDelay      = time.Second
 	defaultBudget     = 1000
+
+	frugalGCPercent = 35
 )
 
 // recoverFlags are those that are not a recovery's options as they stand.
@@ -132,6 +135,8 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	o.Add = func(ctx context.Context, paths []string) error {
 		job := &addJob{Sources: f.sources}
 		job.Sources.Paths = paths
+		// Next to the fetching, the adding takes little time and most of the memory.
+		defer debug.SetGCPercent(debug.SetGCPercent(frugalGCPercent))
 		return app.createAndRun(ctx, job, out)
 	}
 	if f.missing {
