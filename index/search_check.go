@@ -47,6 +47,7 @@ type search struct {
 	hits       []Hit
 	message    messageHit // of the candidate that is being checked, if it is mail
 	err        error
+	early      map[*ranking.Candidate]*earlyCheck
 	superseded map[string]bool // nil until a message matches
 }
 
@@ -57,7 +58,8 @@ func (s *search) beginChecks() (err error) {
 }
 
 // judge is a ranking.Judge that gathers the hits of the page that was asked for.
-func (s *search) judge(c *ranking.Candidate, position, left int) ranking.Verdict {
+func (s *search) judge(candidates []*ranking.Candidate, position int) ranking.Verdict {
+	c, left := candidates[0], len(candidates)-1
 	doubtful := s.needsText || s.lagging || c.Doubtful
 	leadsToPage := position >= 0 && position < s.asked.Offset+s.asked.Limit
 	onPage := leadsToPage && position >= s.asked.Offset
@@ -73,7 +75,7 @@ func (s *search) judge(c *ranking.Candidate, position, left int) ranking.Verdict
 	}
 
 	began, bytes := time.Now(), s.bytes
-	verdict, err := s.check(c, onPage)
+	verdict, err := s.checkInTurn(candidates, onPage)
 	if s.checks++; err != nil {
 		s.err = err
 	}

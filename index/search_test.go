@@ -227,6 +227,15 @@ func TestSearchPagesAndEstimates(t *testing.T) {
 	}
 }
 
+func TestARarePhraseIsFoundAmongManyPagesWithItsWords(t *testing.T) {
+	bed := newSearchBed(t, slices.Concat(
+		numbered(60, "/a%d", "kite red"), numbered(3, "/m%d", "a long day with one red kite in it"), numbered(60, "/z%d", "the kite, far off and low over the hill at dusk, was red"))...)
+	got := bed.find(`"red kite"`)
+	if !slices.Equal(hitPaths(got), []string{"/m0", "/m1", "/m2"}) || got.Total != 3 || !got.TotalExact || len(got.Hits[2].Snippet) == 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestSearchGivesNothingBlockedAway(t *testing.T) {
 	bed := newSearchBed(t)
 	_, err := bed.Block(t.Context(), index.Block{URL: bedHost + "/taro"})

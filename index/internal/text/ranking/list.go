@@ -33,10 +33,9 @@ type Listing struct {
 	Similar map[string]int
 }
 
-// A Judge decides on the candidate that would be the hit at a position, counted from 0. The
-// position is -1 for a further document of a URL that is a hit already. Left is the number of
-// candidates after this one.
-type Judge func(c *Candidate, position, left int) Verdict
+// A Judge decides on the first of the candidates that are left, which would be the hit at a
+// position, counted from 0. That is -1 for a further document of a URL that is a hit already.
+type Judge func(left []*Candidate, position int) Verdict
 
 // List puts the candidates to a judge, best first. A crawler trap is left unfolded if the
 // function says so of the key that its URLs start with.
@@ -54,7 +53,7 @@ func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
 			listing.Similar[family.shown] = len(family.ranks) - 1
 			continue
 		}
-		verdict := judge(candidate, position, len(c.candidates)-1-i)
+		verdict := judge(c.candidates[i:], position)
 		if position < 0 && verdict != Confirmed {
 			continue
 		}

@@ -28,9 +28,9 @@ func collected(capacity int) *Collector {
 
 func TestTooManyMatchesKeepTheBestAndEstimate(t *testing.T) {
 	var best []string
-	listing := collected(100).List(func(c *Candidate, position, _ int) Verdict {
+	listing := collected(100).List(func(left []*Candidate, position int) Verdict {
 		if position < 2 {
-			best = append(best, c.Key)
+			best = append(best, left[0].Key)
 		}
 		return Confirmed
 	}, nil)
@@ -41,8 +41,8 @@ func TestTooManyMatchesKeepTheBestAndEstimate(t *testing.T) {
 }
 
 func TestUncheckedCandidatesCountAtTheRateOfTheChecked(t *testing.T) {
-	listing := collected(MaxCandidates).List(func(_ *Candidate, _, left int) Verdict {
-		switch {
+	listing := collected(MaxCandidates).List(func(candidates []*Candidate, _ int) Verdict {
+		switch left := len(candidates) - 1; {
 		case left < 800:
 			return Unchecked
 		case left%4 == 0:
