@@ -12,7 +12,6 @@ import (
 
 	"revenant/index/internal/captures"
 	"revenant/index/period"
-	"revenant/index/urlkey"
 )
 
 // ErrNoOriginal is returned for a revisit whose payload is in no source that was added.
@@ -53,11 +52,7 @@ func (a *Archive) findOriginal(ctx context.Context, c Capture, blocks *blockList
 // originalCandidates lists where to look for a revisit's original, the surest place first.
 func (a *Archive) originalCandidates(revisit *captures.Row) []iter.Seq2[captures.Row, error] {
 	var places []iter.Seq2[captures.Row, error]
-	refers := revisit.Refers
-	key := revisit.Key
-	if refers.URL != "" && refers.URL != revisit.URL {
-		key = urlkey.Key(refers.URL)
-	}
+	refers, key := revisit.Refers, revisit.OriginalKey()
 	if !refers.Time.IsZero() {
 		second := period.At(refers.Time)
 		named := captures.OneKey(key)

@@ -1,6 +1,10 @@
 package captures
 
-import "time"
+import (
+	"time"
+
+	"revenant/index/urlkey"
+)
 
 // A Row is one capture as the index stores it.
 type Row struct {
@@ -28,6 +32,15 @@ type Row struct {
 func (r *Row) PageKey() string {
 	if r.Message != "" {
 		return "\xff" + r.Message
+	}
+	return r.Key
+}
+
+// OriginalKey is the URL key under which a revisit's original is looked for. One that names its own
+// URL keeps its own key, which may include a request body.
+func (r *Row) OriginalKey() string {
+	if r.Refers.URL != "" && r.Refers.URL != r.URL {
+		return urlkey.Key(r.Refers.URL)
 	}
 	return r.Key
 }

@@ -11,6 +11,7 @@ import (
 
 	"revenant/index/internal/records"
 	"revenant/index/internal/storage"
+	"revenant/internal/interrupt"
 )
 
 // Hashed is a file that is hashed while something else reads it, in whatever order. The hash keeps
@@ -103,13 +104,5 @@ func Inflate(ctx context.Context, to io.Writer, file storage.File, damaged func(
 		return 0, err
 	}
 	defer plain.Close()
-	for ctx.Err() == nil {
-		n, err := io.CopyN(to, plain, 4<<20)
-		if size += n; errors.Is(err, io.EOF) {
-			return size, nil
-		} else if err != nil {
-			return size, err
-		}
-	}
-	return size, ctx.Err()
+	return io.Copy(to, interrupt.Reader(ctx, plain))
 }

@@ -23,23 +23,20 @@ import (
 
 // finish writes the index, the checksums and the summary.
 func (f *folder) finish(ctx context.Context, summary Summary) error {
-	if err := f.writeFile(indexName, func(w io.Writer) error { return f.sortLines(ctx, w) }); err != nil {
-		return err
-	}
-	indexSum, err := checksum(ctx, filepath.Join(f.dir, indexName))
-	if err != nil {
+	indexHash := sha256.New()
+	if err := f.writeFile(indexName, func(w io.Writer) error { return f.sortLines(ctx, io.MultiWriter(w, indexHash)) }); err != nil {
 		return err
 	}
 	if err := f.writeFile(checksumsName, func(w io.Writer) error {
 		for number, p := range f.parts {
 			fmt.Fprintf(w, "%s  %s\n", p.SHA256, partName(number))
 		}
-		_, err := fmt.Fprintf(w, "%s  %s\n", indexSum, indexName)
+		_, err := fmt.Fprintf(w, "%x  %s\n", indexHash.Sum(nil), indexName)
 		return err
 	}); err != nil {
 		return err
 	}
-	err = f.writeFile(summaryName, func(w io.Writer) error {
+	err := f.writeFile(summaryName, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(summary)

@@ -10,7 +10,6 @@ import (
 
 	"revenant/index/dedup/internal/catalog"
 	"revenant/index/internal/captures"
-	"revenant/index/urlkey"
 	"revenant/internal/scratch"
 )
 
@@ -139,10 +138,7 @@ func pinByDate(key string, unix int64) string {
 // revisit passes through unchanged and few programs follow a chain.
 func (r *run) pin(revisit *captures.Row) error {
 	r.hasRevisits = true
-	refers, key := revisit.Refers, revisit.Key
-	if refers.URL != "" && refers.URL != revisit.URL {
-		key = urlkey.Key(refers.URL)
-	}
+	refers, key := revisit.Refers, revisit.OriginalKey()
 	pins := []string{pinByDigest(revisit.Digest)}
 	if refers.RecordID != "" {
 		pins = append(pins, pinByID(refers.RecordID))
