@@ -6,6 +6,9 @@ BUILD     := CGO_ENABLED=0 go build -ldflags '-s -w -X main.release=$(RELEASE)'
 PLAYERS   := replay/internal/rewrite/install-players.sh
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
+# The linter's cache is keyed by content but holds absolute paths, so what one checkout left in it gives false findings in another.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache/$(firstword $(shell pwd -P | cksum))
+
 .PHONY: build test lint bench players dist clean
 
 build:
