@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -84,16 +85,9 @@ func (s *search) run() (SearchResults, error) {
 	if err != nil {
 		return SearchResults{}, err
 	}
-	blocked := s.archive.blocked.Load()
-	borrowers := borrowerCheck{search: s, blocked: blocked}
-	collector := ranking.Collector{
-		AllowsBorrowed: borrowers.allows,
-		Order:          rankingOrders[s.asked.Sort], Period: s.query.Period, Capacity: ranking.MaxCandidates,
-		Allows: func(key string) bool {
-			return !blocked.covers(key) && s.allowsMessage(key, blocked) && s.query.Sites.Keeps(func(span urlkey.Span) bool { return span.Contains(key) })
-		},
-	}
-	partial, err := set.Search(s.ctx, s.request(), collector.Add)
+	borrowers := borrowerCheck{search: s, blocked: s.archive.blocked.Load()}
+	collector := s.collector(&borrowers)
+	partial, err := set.Search(s.ctx, s.request(), func(match *shards.Match) { collector.Add(match) })
 	if err != nil {
 		return SearchResults{}, err
 	}
@@ -122,7 +116,41 @@ func (s *search) run() (SearchResults, error) {
 		}
 	}
 	s.explain(&results, partial)
-	return results, nil
+	if results.Total == 0 && !s.starved && s.findsWordsApart(set, s.collector(&borrowers)) {
+		s.query.Hints = append(s.query.Hints, "Some pages have the words, but not together as typed: try them with spaces between and without quotes.")
+	}
+	return results, s.err
+}
+
+func (s *search) collector(borrowers *borrowerCheck) *ranking.Collector {
+	blocked := borrowers.blocked
+	return &ranking.Collector{
+		AllowsBorrowed: borrowers.allows,
+		Order:          rankingOrders[s.asked.Sort], Period: s.query.Period, Capacity: ranking.MaxCandidates,
+		Allows: func(key string) bool {
+			return !blocked.covers(key) && s.allowsMessage(key, blocked) && s.query.Sites.Keeps(func(span urlkey.Span) bool { return span.Contains(key) })
+		},
+	}
+}
+
+// findsWordsApart reports, of a search that found nothing, whether only the order of its words is to blame.
+func (s *search) findsWordsApart(set *shards.Set, collector *ranking.Collector) (found bool) {
+	if s.lagging || !slices.ContainsFunc(s.query.Phrases(), query.Phrase.NeedsText) || slices.ContainsFunc(s.query.Excluded, query.Phrase.NeedsText) {
+		return false
+	}
+	request := s.request()
+	request.AnyOrder = true
+	ctx, stop := context.WithCancel(s.ctx)
+	defer stop()
+	_, err := set.Search(ctx, request, func(match *shards.Match) {
+		if found = found || collector.Add(match); found {
+			stop()
+		}
+	})
+	if !found {
+		s.err = cmp.Or(s.err, err)
+	}
+	return found
 }
 
 func (s *search) request() *shards.Request {
@@ -199,8 +227,5 @@ func (s *search) explain(results *SearchResults, partial bool) {
 	}
 	if typed := strings.Fields(s.asked.Text); len(typed) > 2 && (slices.Contains(typed, "or") || slices.Contains(typed, "NOT")) {
 		hint("Write OR in capitals for either of two words, and -word to leave a word out.")
-	}
-	if s.unworded > 0 {
-		hint("Some pages have the words, but not together as typed: try them with spaces between and without quotes.")
 	}
 }

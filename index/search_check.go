@@ -15,8 +15,8 @@ import (
 	"revenant/index/internal/text/words"
 )
 
-// The index knows neither where words stand nor each date of a page, so candidates are checked
-// against their captures, best first, within these budgets.
+// The index is not certain of the order of words, nor knows each date of a page, so candidates are
+// checked against their captures, best first, within these budgets.
 const (
 	maxFailedChecks = 1000
 	maxChecks       = 5000
@@ -40,9 +40,9 @@ type search struct {
 	lagging    bool // captures have been removed that the index still has
 	checks     int
 	failed     int   // of the checks
-	unworded   int   // of those, the ones that lacked a phrase
 	bytes      int64 // of the payloads read
 	spent      time.Duration
+	skipped    bool // a candidate was not checked
 	starved    bool // the budget ran out before the page was full
 	hits       []Hit
 	message    messageHit // of the candidate that is being checked, if it is mail
@@ -59,23 +59,20 @@ func (s *search) beginChecks() (err error) {
 
 // judge is a ranking.Judge that gathers the hits of the page that was asked for.
 func (s *search) judge(candidates []*ranking.Candidate, position int) ranking.Verdict {
-	c, left := candidates[0], len(candidates)-1
-	doubtful := s.needsText || s.lagging || c.Doubtful
+	doubtful := s.needsText || s.lagging || candidates[0].Doubtful
 	leadsToPage := position >= 0 && position < s.asked.Offset+s.asked.Limit
-	onPage := leadsToPage && position >= s.asked.Offset
+	onPage := s.isOnPage(position)
 	exhausted := s.err != nil || s.failed >= maxFailedChecks || s.checks >= maxChecks || s.bytes >= maxCheckedBytes || s.spent >= maxCheckingTime
-	wanted := onPage || leadsToPage && doubtful || s.checks+left < checksForTotal
-	switch {
-	case wanted && !exhausted:
-	case doubtful || onPage:
+	if wanted := onPage || leadsToPage && doubtful || s.canCheckAll(len(candidates)); !wanted || exhausted {
+		if s.skipped = true; !doubtful && !onPage {
+			return ranking.Confirmed
+		}
 		s.starved = s.starved || leadsToPage
 		return ranking.Unchecked
-	default:
-		return ranking.Confirmed
 	}
 
 	began, bytes := time.Now(), s.bytes
-	verdict, err := s.checkInTurn(candidates, onPage)
+	verdict, err := s.checkInTurn(candidates, position)
 	if s.checks++; err != nil {
 		s.err = err
 	}
@@ -88,6 +85,13 @@ func (s *search) judge(candidates []*ranking.Candidate, position int) ranking.Ve
 		s.spent += time.Since(began)
 	}
 	return verdict
+}
+
+// canCheckAll reports whether checking the candidates that are left would make the total certain, and cheaply.
+func (s *search) canCheckAll(left int) bool { return !s.skipped && s.checks+left <= checksForTotal }
+
+func (s *search) isOnPage(position int) bool {
+	return position >= s.asked.Offset && position < s.asked.Offset+s.asked.Limit
 }
 
 func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdict, error) {
@@ -111,7 +115,6 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 	case s.needsText && body == nil:
 		verdict = ranking.Unknown
 	case s.needsText && !s.query.Matches(s.message.fields, words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
-		s.unworded++
 		return ranking.Rejected, nil
 	}
 	if onPage {

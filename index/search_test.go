@@ -201,7 +201,7 @@ func numbered(count int, url, body string) (records []testkit.Record) {
 }
 
 func TestSearchPagesAndEstimates(t *testing.T) {
-	bed := newSearchBed(t, slices.Concat(numbered(200, "/a%d", "red kite"), numbered(1100, "/b%d", "blue kite flies, red"))...)
+	bed := newSearchBed(t, slices.Concat(numbered(200, "/a%d", "red kite"), numbered(1100, "/b%d", "blue kite flies, kite sails, red"))...)
 	for _, text := range []string{"red -blue", `"red kite"`} {
 		seen := map[string]bool{}
 		for offset := 0; offset < 200; offset += 50 {
@@ -219,7 +219,10 @@ func TestSearchPagesAndEstimates(t *testing.T) {
 	if got := bed.find(`"blue kite"`); got.Total != 1100 || got.TotalExact {
 		t.Errorf("a phrase: %d, exact: %v", got.Total, got.TotalExact)
 	}
-	if got := bed.find(`"kite red"`); len(got.Hits) != 0 || got.TotalExact || !strings.Contains(got.Hint, "were checked") {
+	if got := bed.find(`"kite red"`); got.Total != 0 || !got.TotalExact || !strings.Contains(got.Hint, "not together") {
+		t.Errorf("words in another order: %+v", got)
+	}
+	if got := bed.find(`"blue kite sails"`); len(got.Hits) != 0 || got.TotalExact || !strings.Contains(got.Hint, "were checked") {
 		t.Errorf("past the budget: %+v", got)
 	}
 	if got := bed.search(index.SearchQuery{Text: "kite", Offset: 5000}); len(got.Hits) != 0 || got.Total != 1300 {
@@ -229,10 +232,31 @@ func TestSearchPagesAndEstimates(t *testing.T) {
 
 func TestARarePhraseIsFoundAmongManyPagesWithItsWords(t *testing.T) {
 	bed := newSearchBed(t, slices.Concat(
-		numbered(60, "/a%d", "kite red"), numbered(3, "/m%d", "a long day with one red kite in it"), numbered(60, "/z%d", "the kite, far off and low over the hill at dusk, was red"))...)
-	got := bed.find(`"red kite"`)
-	if !slices.Equal(hitPaths(got), []string{"/m0", "/m1", "/m2"}) || got.Total != 3 || !got.TotalExact || len(got.Hits[2].Snippet) == 0 {
-		t.Errorf("got %+v", got)
+		numbered(1100, "/a%d", "kite red one 京都と東京"), // more than could be read
+		numbered(60, "/b%d", "red kite, one red"), numbered(60, "/z%d", "one red roof, far off and low over the hill at dusk, and a red kite"),
+		numbered(3, "/m%d", "a long day with one red kite in it 東京都の空"))...)
+	for _, text := range []string{`"one red kite"`, `"one red kites"`, "東京都"} {
+		got := bed.find(text)
+		if !slices.Equal(hitPaths(got), []string{"/m0", "/m1", "/m2"}) || got.Total != 3 || !got.TotalExact || len(got.Hits[2].Snippet) == 0 {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+}
+
+func TestTheHintOnWordOrderIsGivenOnlyWhereItHelps(t *testing.T) {
+	bed := newSearchBed(t,
+		testkit.Record{URL: "/a", Date: "20010101", Body: "red kite, blue sky"}, testkit.Record{URL: "/a", Date: "20011231", Body: "red kite, blue sky"},
+		testkit.Record{URL: "/blocked", Body: "secret plan"})
+	_, err := bed.Block(t.Context(), index.Block{URL: bedHost + "/blocked"})
+	bed.must(err)
+	for text, want := range map[string]bool{
+		`"kite red"`: true, `sky "kite red" from:2001`: true,
+		`"kite green"`: false, `"plan secret"`: false, `"kite red" site:example.com`: false, `"kite red" to:1999`: false,
+		`"red kite" -"blue sky"`: false, `"red kite" from:2001-05 to:2001-06`: false,
+	} {
+		if got := bed.find(text); got.Total != 0 || strings.Contains(got.Hint, "not together") != want {
+			t.Errorf("%s: got %+v", text, got)
+		}
 	}
 }
 

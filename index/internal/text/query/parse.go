@@ -209,6 +209,7 @@ func (p *parser) takeWords(t token, either bool) {
 		}
 		// The source is checked for the whole phrase, so its first terms are enough to find it.
 		phrase.Terms = phrase.Terms[:min(len(phrase.Terms), maxTerms/2)]
+		phrase.Seams = phrase.Seams[:min(len(phrase.Seams), len(phrase.Terms))]
 		p.terms += len(phrase.Terms)
 		if phrase.InTitle = t.operator == "title"; !phrase.InTitle {
 			phrase.Field = t.operator

@@ -13,6 +13,8 @@ type Phrase struct {
 	Field   string // the field of mail that must hold it, if any
 	// Terms are all in the index for a text that holds the phrase.
 	Terms []Term
+	// Seams holds groups of alternatives. Such a text has a seam of every group.
+	Seams [][]uint32
 	units []unit
 }
 
@@ -48,8 +50,23 @@ func newPhrase(text *words.Text, from, to int, prefix bool) Phrase {
 		} else if i+1 == to || !text.Units[i+1].Joined {
 			p.Terms = append(p.Terms, term)
 		}
+		if start, ok := text.SeamStart(i); ok && start >= from && !term.Prefix {
+			p.Seams = append(p.Seams, seamsOf(p.units[start-from:]))
+		}
 	}
 	return p
+}
+
+// seamsOf returns the different seams of some units, in all their forms.
+func seamsOf(units []unit, chosen ...string) (seams []uint32) {
+	if len(units) == 0 {
+		return []uint32{words.Seam(chosen...)}
+	}
+	for _, form := range units[0].Forms {
+		seams = append(seams, seamsOf(units[1:], append(chosen, form)...)...)
+	}
+	slices.Sort(seams)
+	return slices.Compact(seams)
 }
 
 // NeedsText reports whether a text can have all the phrase's terms and not the phrase.

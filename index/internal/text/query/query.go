@@ -53,8 +53,8 @@ func (q *Query) Empty() bool {
 	return len(q.Required)+len(q.Sites.Only)+len(q.Types.Only)+len(q.Collections.Only)+len(q.Has.Only) == 0 && q.Period.IsZero()
 }
 
-// NeedsText reports whether the index, which keeps no positions, can only narrow the search, so
-// that each candidate must be checked with Matches.
+// NeedsText reports whether the index, which is not certain of word order, can only narrow the
+// search, so that each candidate must be checked with Matches.
 func (q *Query) NeedsText() bool {
 	return slices.ContainsFunc(q.Phrases(), Phrase.NeedsText) || slices.ContainsFunc(q.Excluded, Phrase.NeedsText)
 }

@@ -64,8 +64,8 @@ type Collector struct {
 	yearSets   map[string]*yearSet
 }
 
-// Add takes a match.
-func (c *Collector) Add(match *shards.Match) {
+// Add takes a match, and reports whether it is allowed and certainly lies in the period.
+func (c *Collector) Add(match *shards.Match) (certain bool) {
 	if c.labels == nil {
 		c.labels, c.yearSets = map[string]*label{}, map[string]*yearSet{}
 	}
@@ -80,7 +80,7 @@ func (c *Collector) Add(match *shards.Match) {
 		c.yearSets[string(n.years)] = candidate.years
 	}
 	if !c.date(candidate, &n) || !c.Allows(candidate.Key) {
-		return
+		return false
 	}
 	if candidate.label = c.labels[string(n.label)]; candidate.label == nil {
 		stored := string(n.label)
@@ -88,14 +88,14 @@ func (c *Collector) Add(match *shards.Match) {
 		c.labels[stored] = candidate.label
 	}
 	if len(n.lender) > 0 && !c.AllowsBorrowed(candidate, string(n.lender)) {
-		return
+		return false
 	}
 	candidate.score = (match.Score + 0.01) * prominence(candidate)
 	c.matches++
 	candidate.label.matches++
 	candidate.years.matches++
 	if c.cutoff != nil && c.compare(candidate, c.cutoff) > 0 {
-		return
+		return !candidate.Doubtful
 	}
 	c.candidates, c.spare = append(c.candidates, candidate), c.spare[1:]
 	if len(c.candidates) > c.Capacity {
@@ -103,6 +103,7 @@ func (c *Collector) Add(match *shards.Match) {
 		c.candidates = slices.Delete(c.candidates, c.Capacity/2, len(c.candidates))
 		c.cutoff = c.candidates[len(c.candidates)-1]
 	}
+	return !candidate.Doubtful
 }
 
 // date sets a candidate's dates, and reports whether it may have a capture in the period.

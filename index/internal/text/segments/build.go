@@ -17,17 +17,17 @@ const maxBatch = 1 << 24
 // build makes a segment in memory. Its documents are in the order of their ids.
 func build(batch []index.Document) (segment.Segment, uint64, error) {
 	documents := make([]*Document, len(batch))
-	postings := 0
+	room := 0
 	for i := range batch {
 		var ok bool
 		if documents[i], ok = batch[i].(*Document); !ok || i >= maxBatch {
 			return nil, 0, fmt.Errorf("a segment cannot take a %T as document %d", batch[i], i)
 		}
-		postings += documents[i].Text.count
+		room += 4*documents[i].Text.count + 3*documents[i].Seams.Len()/2
 	}
 	slices.SortFunc(documents, func(a, b *Document) int { return strings.Compare(a.ID(), b.ID()) })
 
-	file := bytes.NewBuffer(make([]byte, 0, 4*postings))
+	file := bytes.NewBuffer(make([]byte, 0, room))
 	w := newWriter(file)
 	for field := range termFields {
 		invert(w, field, documents)
@@ -36,6 +36,7 @@ func build(batch []index.Document) (segment.Segment, uint64, error) {
 		w.posting(uint32(number), 1)
 		w.endTerm(append([]byte{byte(idField)}, d.ID()...))
 	}
+	invertSeams(w, documents)
 	for _, d := range documents {
 		w.document(append(appendCounted(nil, d.ID()), d.Note...), []byte{d.Text.Length, d.Title.Length, d.Tags.Length})
 	}

@@ -11,6 +11,7 @@ import (
 type Document struct {
 	*document.Document // has the id, and no fields
 	Text, Title, Tags  Terms
+	Seams              Seams
 	Note               []byte
 }
 

@@ -69,10 +69,7 @@ func mergeTerms(w *writer, all []*part, stop <-chan struct{}) error {
 				holders = append(holders, p)
 			}
 		}
-		for _, p := range holders {
-			p.copyPostings(w)
-		}
-		w.endTerm(holders[0].key)
+		mergeTerm(w, holders)
 		for _, p := range holders {
 			if !p.next() {
 				parts = slices.DeleteFunc(parts, func(other *part) bool { return other == p })
@@ -87,14 +84,36 @@ func mergeTerms(w *writer, all []*part, stop <-chan struct{}) error {
 	return nil
 }
 
-func (p *part) copyPostings(w *writer) {
-	for list := p.postings(nil); list.step(); {
-		if int(list.document) >= len(p.numbers) {
-			p.err = p.damaged()
-		} else if number := p.numbers[list.document]; number != dropped {
-			w.posting(uint32(number), list.frequency)
+// mergeTerm writes the term, or the list of seams, that all the holders are at.
+func mergeTerm(w *writer, holders []*part) {
+	key := holders[0].key
+	if int(key[0]) == seamField {
+		for _, p := range holders {
+			for document, mark := range p.seams {
+				if number, kept := p.renumber(document); kept {
+					w.seam(number, mark)
+				}
+			}
+		}
+		w.endSeams(key)
+		return
+	}
+	for _, p := range holders {
+		for list := p.postings(nil); list.step(); {
+			if number, kept := p.renumber(list.document); kept {
+				w.posting(number, list.frequency)
+			}
 		}
 	}
+	w.endTerm(key)
+}
+
+func (p *part) renumber(document uint32) (number uint32, kept bool) {
+	if int(document) >= len(p.numbers) {
+		p.err = p.damaged()
+		return 0, false
+	}
+	return uint32(p.numbers[document]), p.numbers[document] != dropped
 }
 
 func mergeDocuments(w *writer, parts []*part) error {

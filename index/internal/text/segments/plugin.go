@@ -3,7 +3,8 @@
 //
 // Its own format spends a bitmap and several allocations on every term of every segment, and
 // Japanese has millions of rare terms. This one holds only what a search here reads: which
-// documents have a term and how often, the lengths of their fields, and a note for each.
+// documents have a term and how often, which may have a seam, the lengths of their fields, and a
+// note for each.
 //
 // A segment is one file. Numbers are varints unless their size is given.
 //
@@ -11,6 +12,10 @@
 //	           (counted), number of documents, postings (counted). A key is the field's number and
 //	           the term. A posting is twice the step from the last document, plus 1 if a byte with
 //	           the frequency follows.
+//	           Lists of seams come last, under their numbers in 2 bytes. In place of postings they
+//	           have a mark for each entry, a byte k, and bits from the lowest up: for each entry,
+//	           as many zeros as its step from the last document has times 2^k, a one, and the
+//	           step's low k bits.
 //	records    for each document, its id (counted) and its note
 //	ends       8 bytes for each document: where its record ends
 //	lengths    for each document, a byte for each field

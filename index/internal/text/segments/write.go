@@ -22,11 +22,12 @@ type writer struct {
 	out  *bufio.Writer
 	size uint64
 
-	postings     []byte // of the term under way
-	count, last  uint32 // their number, and the last document
-	block, key   []byte // the block under way, and its last key
-	table        []byte // the part that lists blocks
-	records      uint64 // their size
+	postings     []byte   // of the term under way
+	count, last  uint32   // their number, and the last document
+	steps        []uint32 // of the list of seams under way
+	block, key   []byte   // the block under way, and its last key
+	table        []byte   // the part that lists blocks
+	records      uint64   // their size
 	ends, length []byte
 }
 

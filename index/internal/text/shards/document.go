@@ -29,6 +29,7 @@ type Document struct {
 	Note []byte
 
 	text, title segments.Terms
+	seams       segments.Seams
 	unspaced    bool // most of it is in Japanese, Chinese or the like
 }
 
@@ -36,14 +37,20 @@ type Document struct {
 func NewDocument(title, body, url string) *Document {
 	c := counters.Get().(*counter)
 	defer counters.Put(c)
-	titleText, bodyText := words.Split(title), words.Split(body)
+	titleText, bodyText, urlText := words.Split(title), words.Split(body), words.Split(url)
 	d := &Document{unspaced: len(bodyText.Units) > 0 && bodyText.Units[len(bodyText.Units)/2].Unspaced}
 	c.add(titleText, 1)
 	d.title = c.finish()
 	c.add(titleText, titleWeight)
 	c.add(bodyText, 1)
-	c.add(words.Split(url), urlWeight)
+	c.add(urlText, urlWeight)
 	d.text = c.finish()
+	for _, text := range []*words.Text{titleText, bodyText, urlText} {
+		for seam := range text.Seams {
+			c.seams.Add(seam)
+		}
+	}
+	d.seams = c.seams.Finish()
 	return d
 }
 
@@ -56,8 +63,10 @@ func (d *Document) AddField(name, text string) {
 
 func fieldTag(name, term string) string { return name + ":" + term }
 
-// Postings returns the number of different terms, which is what a document costs in memory.
-func (d *Document) Postings() int { return d.text.Len() + d.title.Len() + len(d.Tags) }
+// Postings returns what a document costs in memory: one for each different term, and a third for a seam.
+func (d *Document) Postings() int {
+	return d.text.Len() + d.title.Len() + len(d.Tags) + d.seams.Len()/3
+}
 
 func (d *Document) forBleve(id string) *segments.Document {
 	var tags segments.Counter
@@ -65,12 +74,13 @@ func (d *Document) forBleve(id string) *segments.Document {
 		tags.Add(tag, 1)
 	}
 	doc := segments.NewDocument(id)
-	doc.Text, doc.Title, doc.Tags, doc.Note = d.text, d.title, tags.Finish(), d.Note
+	doc.Text, doc.Title, doc.Tags, doc.Seams, doc.Note = d.text, d.title, tags.Finish(), d.seams, d.Note
 	return doc
 }
 
 type counter struct {
 	segments.Counter
+	seams  segments.SeamSet
 	length int
 }
 

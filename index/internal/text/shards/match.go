@@ -50,7 +50,7 @@ func (e *evaluation) groupRarity(group []query.Phrase) float32 {
 	return e.rarity[group[0].Terms[0].Forms[0]] / float32(len(group))
 }
 
-// phrase returns those of the candidates that have all of a phrase's terms, with its score alone.
+// phrase returns those of the candidates that have all of a phrase's terms and seams, with its score alone.
 func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
 	terms := slices.Clone(p.Terms)
 	slices.SortStableFunc(terms, func(a, b query.Term) int { return cmp.Compare(e.rarity[b.Forms[0]], e.rarity[a.Forms[0]]) })
@@ -69,6 +69,11 @@ func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
 			}
 		}
 		return inField(tagField, typicalTitle, 0, candidates)
+	}
+	if !e.request.AnyOrder {
+		for _, group := range p.Seams {
+			candidates = e.seamed(group, candidates)
+		}
 	}
 	if p.InTitle {
 		return inField(titleField, typicalTitle, titleBonus, candidates)

@@ -3,6 +3,8 @@ package shards
 import (
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
+
+	"revenant/index/internal/text/segments"
 )
 
 const (
@@ -73,6 +75,21 @@ func (e *evaluation) postings(field, term string, candidates hits, score func(fr
 	return found
 }
 
+// seamed returns the candidates that may have any of some seams, without scores. Where every
+// document is a candidate, deleted ones are among them.
+func (e *evaluation) seamed(seams []uint32, candidates hits) hits {
+	if candidates.none() {
+		return hits{}
+	}
+	holders := roaring.New()
+	for _, seam := range seams {
+		numbers, err := segments.WithSeam(e.segment.Segment(), seam)
+		e.fail(err)
+		holders.AddMany(numbers)
+	}
+	return among(candidates, holders, 0)
+}
+
 // prefixed returns the candidates that hold a word with a prefix, all with one score.
 func (e *evaluation) prefixed(field, prefix string, score float32, candidates hits) hits {
 	if candidates.none() {
@@ -82,6 +99,11 @@ func (e *evaluation) prefixed(field, prefix string, score float32, candidates hi
 	if e.addRange(holders, field, prefix, prefix+"\xff", maxExpansions) == 0 {
 		e.partial = true
 	}
+	return among(candidates, holders, score)
+}
+
+// among returns the candidates that are holders, all with one score.
+func among(candidates hits, holders *roaring.Bitmap, score float32) hits {
 	if candidates.everything() {
 		return fromBitmap(holders, score)
 	}

@@ -11,10 +11,12 @@ import (
 	"revenant/index/urlkey"
 )
 
-// A Request selects documents. Phrases match by their terms alone, in any order.
+// A Request selects documents. A phrase matches by its terms and seams, which a few documents have
+// without having the phrase.
 type Request struct {
 	Required [][]query.Phrase
 	Excluded []query.Phrase // those that need the text are left to the caller
+	AnyOrder bool           // of a phrase's terms: its seams are not asked for
 	// Tags holds groups of alternatives. A document has a tag of every group, and none of NotTags.
 	Tags    [][]string
 	NotTags []string

@@ -1,5 +1,5 @@
 // Package shards keeps the inverted index: a row of bleve indexes, of which only the last grows,
-// so that no merge is larger than a shard. It keeps neither text nor positions.
+// so that no merge is larger than a shard. It keeps neither text nor positions, only terms and seams.
 package shards
 
 import (

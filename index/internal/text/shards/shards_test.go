@@ -112,6 +112,52 @@ func TestAgreesWithReadingEverything(t *testing.T) {
 	}
 }
 
+// Seams may let through a document that lacks a phrase, but seldom, and never keep out one that has it.
+func TestSeamsKeepEveryDocumentWithAPhrase(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	vocabulary := strings.Fields("cat cats box boxes city cities child children is as C++ Café 猫 京 都 東 ｶﾞ ガ 한 1999")
+	some := func(n int) (text string) {
+		for range n {
+			text += vocabulary[random.IntN(len(vocabulary))] + []string{"", "", " ", " ", ", ", "\n"}[random.IntN(6)]
+		}
+		return text
+	}
+	set, pages := open(t, t.TempDir()), map[string][2]string{}
+	defer set.Close()
+	var changes []Change
+	for i := range 300 {
+		id, title, body := fmt.Sprint(i), some(4), some(40)
+		pages[id], changes = [2]string{title, body}, append(changes, change(i%2, id, title, body))
+	}
+	if err := set.Apply(changes); err != nil {
+		t.Fatal(err)
+	}
+	search := func(typed string) (right, wrong int) {
+		q, got := query.Parse(typed), scores(t, set, typed)
+		for id, page := range pages {
+			_, found := got[id]
+			switch want := q.Matches(nil, words.Split(page[0]), words.Split(page[1])); {
+			case want && !found:
+				t.Fatalf("%s misses %q", typed, page)
+			case want:
+				right++
+			case found:
+				wrong++
+			}
+		}
+		return right, wrong
+	}
+	for range 300 {
+		form := []string{`"%s"`, `"%s"`, `title:"%s"`, `"%s" OR "cat box"`, `"%s"*`}[random.IntN(5)]
+		search(fmt.Sprintf(form, strings.TrimSpace(some(2+random.IntN(2)))))
+	}
+	for _, typed := range []string{`"cat box"`, `"cities child"`, `"猫 cafe"`, "ガ京ガ"} {
+		if right, wrong := search(typed); right == 0 || wrong > 0 {
+			t.Errorf("%d matches have %s, and %d do not", right, typed, wrong)
+		}
+	}
+}
+
 func TestScores(t *testing.T) {
 	set := open(t, t.TempDir())
 	defer set.Close()
