@@ -105,7 +105,7 @@ func (b *Batch) Commit() error {
 	if b.err != nil {
 		return b.err
 	}
-	if err := b.batch.Commit(pebble.NoSync); err != nil {
+	if err := s.iterators.without(func() error { return b.batch.Commit(pebble.NoSync) }); err != nil {
 		return err
 	}
 	s.update(b.sources, tallies, b.dropped)

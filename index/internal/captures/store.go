@@ -24,6 +24,7 @@ type Store struct {
 	version atomic.Uint64
 	lastID  atomic.Uint32
 
+	iterators  iteratorPool
 	commitLock sync.Mutex // held from reading a tally to storing its new value
 
 	catalog
@@ -56,9 +57,9 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	guard.opened.Store(true)
-	s := &Store{db: db, guard: guard, pacer: pacer}
+	s := &Store{db: db, guard: guard, pacer: pacer, iterators: iteratorPool{db: db}}
 	if err := s.loadCatalog(); err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, s.Close())
 	}
 	pacer.opened()
 	return s, nil
@@ -66,7 +67,7 @@ func Open(dir string) (*Store, error) {
 
 // Close closes the index. No iteration may be under way.
 func (s *Store) Close() error {
-	return s.db.Close()
+	return s.iterators.without(s.db.Close)
 }
 
 // Sync makes everything committed so far survive a power cut.
@@ -126,12 +127,12 @@ func (s *Store) walk(from, to []byte, reverse bool) iter.Seq2[Entry, error] {
 		if string(from) >= string(to) {
 			return
 		}
-		it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+		it, era, err := s.iterators.take(from, to)
 		if err != nil {
 			yield(Entry{}, err)
 			return
 		}
-		defer it.Close()
+		defer s.iterators.giveBack(it, era)
 		start, step := it.First, it.Next
 		if reverse {
 			start, step = it.Last, it.Prev
