@@ -5,15 +5,20 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
+
+// idleLimit is how long a file that nobody reads stays open, at most, and keeps its disk from being ejected.
+const idleLimit = 20 * time.Second
 
 // A Pool keeps recently used files open. A file that leaves the pool while in use is closed
 // by its last user.
 type Pool struct {
 	mu     sync.Mutex
 	files  *simplelru.LRU[poolKey, *shared]
+	sweep  *time.Timer // set while there are files
 	closed bool
 }
 
@@ -26,6 +31,7 @@ type shared struct {
 	file  File
 	info  fs.FileInfo
 	users atomic.Int32 // the pool counts as one
+	idle  bool         // nobody has asked for it since the last sweep
 }
 
 func (s *shared) release() {
@@ -74,6 +80,7 @@ func (p *Pool) find(key poolKey, now fs.FileInfo) *shared {
 	if !ok || StampOf(s.info) != StampOf(now) || !os.SameFile(s.info, now) {
 		return nil
 	}
+	s.idle = false
 	s.users.Add(1)
 	return s
 }
@@ -96,7 +103,25 @@ func (p *Pool) add(key poolKey) (*shared, error) {
 	s.users.Store(2)
 	p.files.Remove(key) // replacing a value would not release it
 	p.files.Add(key, s)
+	if p.sweep == nil {
+		p.sweep = time.AfterFunc(idleLimit/2, p.dropIdle)
+	}
 	return s, nil
+}
+
+func (p *Pool) dropIdle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, key := range p.files.Keys() {
+		if s, _ := p.files.Peek(key); s.idle {
+			p.files.Remove(key)
+		} else {
+			s.idle = true
+		}
+	}
+	if p.sweep = nil; p.files.Len() > 0 {
+		p.sweep = time.AfterFunc(idleLimit/2, p.dropIdle)
+	}
 }
 
 // Forget lets go of a file, so that it can be deleted or its disk removed.
@@ -111,7 +136,9 @@ func (p *Pool) Forget(path string) {
 func (p *Pool) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.closed = true
+	if p.closed = true; p.sweep != nil {
+		p.sweep.Stop()
+	}
 	p.files.Purge()
 	return nil
 }

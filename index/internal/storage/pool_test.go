@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func read(tb testing.TB, file File) string {
@@ -83,6 +85,34 @@ func TestAFileIsClosedByItsLastUser(t *testing.T) {
 	if _, _, err := pool.Open(path); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("a closed pool gave %v", err)
 	}
+}
+
+func TestOnlyIdleFilesAreClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, pool := t.TempDir(), NewPool(4)
+		defer pool.Close()
+		visit := func(path string) File {
+			file, _, err := pool.Open(path)
+			check(t, err)
+			check(t, file.Close())
+			return file
+		}
+		busyPath := write(t, dir, "busy", "busy")
+		busy, idle := visit(busyPath), visit(write(t, dir, "idle", "idle"))
+		slow, _, err := pool.Open(write(t, dir, "slow", "slow"))
+		check(t, err)
+		defer slow.Close()
+		for range 10 {
+			time.Sleep(idleLimit / 9)
+			visit(busyPath)
+		}
+		if _, err := idle.ReadAt(make([]byte, 1), 0); !errors.Is(err, fs.ErrClosed) {
+			t.Errorf("the idle file gave %v", err)
+		}
+		if read(t, busy) != "busy" || read(t, slow) != "slow" {
+			t.Error("a file in use was closed")
+		}
+	})
 }
 
 func TestManyUsersOfASmallPool(t *testing.T) {
