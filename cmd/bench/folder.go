@@ -70,7 +70,7 @@ func measureFiles(b *bench) error {
 			return err
 		}
 		archive, label := b.path(strconv.Itoa(count)), "add "+plain(float64(c.count))+" files"
-		usage, err := b.add(archive, c.count, c.dir)
+		usage, err := b.addFromDisk(archive, c)
 		if err != nil {
 			return err
 		}

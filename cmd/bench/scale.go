@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path"
 	"time"
 
@@ -42,13 +43,13 @@ func measureTiny(b *bench) error {
 }
 
 func measureScale(b *bench, small, large crawl) error {
-	base, err := b.addAnew(b.path("small"), small.count, small.dir, "--no-text")
+	base, err := medianUsage(func() (process.Usage, error) { return b.addFromDisk(b.path("small"), small, "--no-text") })
 	if err != nil {
 		return err
 	}
 	b.cost("add --no-text, "+plain(float64(small.count))+" records", base)
 	archive := b.path("archive")
-	usage, err := b.add(archive, large.count, large.dir, "--no-text")
+	usage, err := b.addFromDisk(archive, large, "--no-text")
 	if err != nil {
 		return err
 	}
@@ -84,6 +85,15 @@ func measureScale(b *bench, small, large crawl) error {
 		b.memory("serve, indexing text", usage, scaleMemory)
 	}
 	return err
+}
+
+// addFromDisk makes a new archive of a crawl. A small crawl would otherwise be read from memory,
+// and a large one not.
+func (b *bench) addFromDisk(archive string, c crawl, flags ...string) (process.Usage, error) {
+	if err := errors.Join(os.RemoveAll(archive), corpus.Uncache(c.dir)); err != nil {
+		return process.Usage{}, err
+	}
+	return b.add(archive, c.count, append([]string{c.dir}, flags...)...)
 }
 
 // addOneMore adds small WARCs that go on where a crawl ends, and returns the number of captures.
