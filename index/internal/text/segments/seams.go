@@ -111,7 +111,8 @@ func (w *writer) endSeams(key []byte) {
 		return
 	}
 	low := min(uint(bits.Len32(w.last/uint32(len(w.steps))|1)-1), maxLowBits)
-	out, pending, used := append(w.postings, byte(low)), uint64(0), uint(0)
+	w.postings = append(w.postings, byte(low))
+	out, pending, used := w.postings, uint64(0), uint(0)
 	flush := func() {
 		for ; used >= 32; used -= 32 {
 			out, pending = binary.LittleEndian.AppendUint32(out, uint32(pending)), pending>>32
