@@ -62,23 +62,42 @@ func checkFormat(dir string) error {
 	return nil
 }
 
-// initFolder makes dir an archive, unless it is one. A folder that holds the user's own files
-// is refused, since the archive creates and deletes things in it.
+// CheckFolder reports what in dir would make Create refuse it, and changes nothing. It is for
+// long work that needs the archive only at its end.
+func CheckFolder(dir string) error {
+	if err := checkFormat(dir); !errors.Is(err, ErrNoArchive) {
+		return err
+	}
+	return checkVacant(dir)
+}
+
+// checkVacant refuses a folder that holds the user's own files, since an archive creates and
+// deletes things in its folder. An archive that another process has just made there passes.
+func checkVacant(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot create the archive: %w; choose another folder for it", err)
+	}
+	if slices.ContainsFunc(entries, isUsersFile) && !hasMarker(dir) {
+		return fmt.Errorf("%s holds other files and is not an archive: choose a new or empty folder for the archive", dir)
+	}
+	return nil
+}
+
+func hasMarker(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, formatFile))
+	return err == nil
+}
+
+// initFolder makes dir an archive, unless it is one.
 func initFolder(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("cannot create the archive: %w; choose another folder for it", err)
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return fmt.Errorf("cannot create the archive: %w; choose another folder for it", err)
+	if err := checkVacant(dir); err != nil || hasMarker(dir) {
+		return err
 	}
 	marker := filepath.Join(dir, formatFile)
-	if _, err := os.Stat(marker); err == nil {
-		return nil
-	}
-	if slices.ContainsFunc(entries, isUsersFile) {
-		return fmt.Errorf("%s holds other files and is not an archive: choose a new or empty folder for the archive", dir)
-	}
 	if err := atomic.WriteFile(marker, strings.NewReader(fmt.Sprintf("{\"format\": %d}\n", FormatVersion))); err != nil {
 		return fmt.Errorf("cannot create the archive: %w", err)
 	}

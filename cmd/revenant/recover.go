@@ -118,7 +118,7 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	if err != nil {
 		return err
 	}
-	if err := app.checkOutsideArchive(o.Out); err != nil {
+	if err := app.checkFolders(&o); err != nil {
 		return err
 	}
 	out, err := newRecoverOutput(app.console, f.log)
@@ -166,19 +166,24 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 	return nil
 }
 
-// checkOutsideArchive keeps the only copy of a site out of a folder that people delete to start afresh.
-func (app *application) checkOutsideArchive(out string) error {
+// checkFolders refuses, before any request is spent, an archive that the result could not be added
+// to. It keeps the only copy of a site out of that folder, which people delete to start afresh.
+func (app *application) checkFolders(o *recovery.Options) error {
 	dir, err := app.archiveDir()
 	if err != nil {
 		return err
 	}
-	if out, err = filepath.Abs(out); err != nil {
+	out, err := filepath.Abs(o.Out)
+	if err != nil {
 		return err
 	}
 	if within, err := filepath.Rel(dir, out); err == nil && filepath.IsLocal(within) {
 		return usageError("%s is in the archive's own folder: name another with --out", out)
 	}
-	return nil
+	if o.ListOnly {
+		return nil
+	}
+	return index.CheckFolder(dir)
 }
 
 var errNothingRecovered = errors.New("nothing was recovered")
