@@ -189,7 +189,7 @@ var outlets = sync.Pool{New: func() any {
 	return out
 }}
 
-// publish gives a file its name only when it is whole.
+// publish gives a file its name only when it is whole and on the disk.
 func publish(name string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
@@ -198,7 +198,7 @@ func publish(name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(write(file), file.Close()); err != nil {
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	return os.Rename(file.Name(), name)
