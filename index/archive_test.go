@@ -31,6 +31,37 @@ func TestOpenRefusesWithoutChangingAnything(t *testing.T) {
 	}
 }
 
+func TestAFolderThatCannotBeWrittenIsNamedInAdvance(t *testing.T) {
+	parent := t.TempDir()
+	if err := index.CheckFolder(filepath.Join(parent, "new", "archive")); err != nil {
+		t.Errorf("a new folder gave %v", err)
+	}
+	if left, err := os.ReadDir(parent); err != nil || len(left) > 0 {
+		t.Errorf("the check left %v, %v", left, err)
+	}
+	refusals := map[string]string{}
+	if link := filepath.Join(parent, "link"); os.Symlink(filepath.Join(parent, "unplugged"), link) == nil {
+		refusals[link] = "unplugged, which is missing"
+	}
+	if os.Geteuid() > 0 { // Modes bind neither root nor Windows.
+		locked := filepath.Join(parent, "locked")
+		if err := os.Mkdir(locked, 0o555); err != nil {
+			t.Fatal(err)
+		}
+		refusals[locked] = "cannot write to " + locked + ": permission denied"
+	}
+	for folder, want := range refusals {
+		for _, dir := range []string{folder, filepath.Join(folder, "beneath")} {
+			_, created := index.Create(dir)
+			for _, err := range []error{index.CheckFolder(dir), created} {
+				if err == nil || !strings.Contains(err.Error(), want) {
+					t.Errorf("%s gave %v, want %q", dir, err, want)
+				}
+			}
+		}
+	}
+}
+
 func TestOneOwnerAtATime(t *testing.T) {
 	if _, err := index.Open(newArchive(t).Dir()); !errors.Is(err, index.ErrInUse) {
 		t.Fatalf("got %v", err)

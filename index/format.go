@@ -65,10 +65,32 @@ func checkFormat(dir string) error {
 // CheckFolder reports what in dir would make Create refuse it, and changes nothing. It is for
 // long work that needs the archive only at its end.
 func CheckFolder(dir string) error {
-	if err := checkFormat(dir); !errors.Is(err, ErrNoArchive) {
+	err := checkFormat(dir)
+	if errors.Is(err, ErrNoArchive) {
+		err = checkVacant(dir)
+	}
+	if err != nil {
 		return err
 	}
-	return checkVacant(dir)
+	return checkWritable(dir)
+}
+
+// checkWritable tries to make a folder in dir or, if that is yet to be made, in the nearest one
+// above it. A file would not do: Windows lets users make only folders at the top of a drive.
+func checkWritable(dir string) error {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		if target, err := os.Readlink(dir); err == nil {
+			return fmt.Errorf("%s is a link to %s, which is missing: connect its disk, or choose another folder for the archive", dir, target)
+		}
+	}
+	probe, err := os.MkdirTemp(dir, formatFile)
+	if err != nil {
+		return fmt.Errorf("cannot write to %s: %w; choose another folder for the archive", dir, errors.Unwrap(err))
+	}
+	return os.Remove(probe)
 }
 
 // checkVacant refuses a folder that holds the user's own files, since an archive creates and
@@ -91,11 +113,17 @@ func hasMarker(dir string) bool {
 
 // initFolder makes dir an archive, unless it is one.
 func initFolder(dir string) error {
+	if hasMarker(dir) {
+		return nil
+	}
+	if err := checkVacant(dir); err != nil {
+		return err
+	}
+	if err := checkWritable(dir); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("cannot create the archive: %w; choose another folder for it", err)
-	}
-	if err := checkVacant(dir); err != nil || hasMarker(dir) {
-		return err
 	}
 	marker := filepath.Join(dir, formatFile)
 	if err := atomic.WriteFile(marker, strings.NewReader(fmt.Sprintf("{\"format\": %d}\n", FormatVersion))); err != nil {

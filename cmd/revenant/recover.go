@@ -137,7 +137,11 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 		job.Sources.Paths = paths
 		// Next to the fetching, the adding takes little time and most of the memory.
 		defer debug.SetGCPercent(debug.SetGCPercent(frugalGCPercent))
-		return app.createAndRun(ctx, job, out)
+		err := app.createAndRun(ctx, job, out)
+		if err != nil && ctx.Err() == nil {
+			out.Note("Note: what was recovered is kept in " + strings.Join(paths, ", "))
+		}
+		return err
 	}
 	if f.missing {
 		o.Holes = func(ctx context.Context, emit func(recovery.Hole) error) error {
