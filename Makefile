@@ -6,7 +6,8 @@ BUILD     := CGO_ENABLED=0 go build -ldflags '-s -w -X main.release=$(RELEASE)'
 PLAYERS   := replay/internal/rewrite/install-players.sh
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-# The linter's cache is keyed by content but holds absolute paths, so what one checkout left in it gives false findings in another.
+# Each checkout has a linter cache of its own. The cache is keyed by content but holds absolute paths,
+# so entries from one checkout give false findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache/$(firstword $(shell pwd -P | cksum))
 
 .PHONY: build test lint bench players dist clean
@@ -14,7 +15,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache/$(firstword $(shell pwd -
 build:
 	$(BUILD) -o bin/ ./cmd/revenant
 
-# Only -v shows why a test was skipped, so it is used, less the lines of tests that pass.
+# Only -v names the skipped tests and says why. The filter drops what it prints about tests that pass.
 test:
 	go test -v $(TESTFLAGS) ./... | grep -Ev '^ *(=== |--- PASS|PASS$$)|no test files'
 
@@ -30,6 +31,7 @@ bench: build
 players:
 	$(PLAYERS) bin/players
 
+# internal/pack adds the licence notices to each archive, and fails if anything bundled has no licence file.
 dist:
 	rm -rf dist
 	if command -v npm >/dev/null; then $(PLAYERS) dist/players ruffle; \
@@ -37,10 +39,10 @@ dist:
 	for platform in $(PLATFORMS); do \
 		folder=dist/revenant-$(RELEASE)-$${platform/\//-}; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -trimpath -o $$folder/ ./cmd/revenant; \
-		cp -R README.md docs $$folder/; \
+		cp -R README.md CHANGELOG.md docs $$folder/; \
 		cp -R testdata/demo $$folder/demo; \
 		[ ! -d dist/players ] || cp -R dist/players $$folder/; \
-		go run ./internal/pack $$folder; \
+		go run ./internal/pack $$platform ./cmd/revenant $$folder; \
 		rm -r $$folder; \
 	done
 	rm -rf dist/players

@@ -1,106 +1,26 @@
 package index
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net/url"
-	"regexp"
-	"runtime"
-	"slices"
-	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"revenant/index/urlkey"
+	"revenant/index/internal/ingest"
+	"revenant/index/internal/progress"
+	"revenant/index/internal/text/extract"
 	"revenant/internal/interrupt"
+	"revenant/internal/source/storage"
 )
 
-// AddOptions say how sources are added. A source that was added before keeps whichever of
-// Collection, BaseURL and Captured is left empty; another value replaces its captures.
-type AddOptions struct {
-	Collection string
-	BaseURL    string    // the URL that a site's folder stands for
-	Captured   time.Time // the date of a site's files
-	NoText     bool      // leave the text phase for later
-	// Resume also finishes the sources that earlier calls left unfinished.
-	Resume bool
-
-	// Estimated, if set, is called before reading begins, unless there is nothing new to read.
-	Estimated func(Estimate)
-	// Captures, if set, is called with the report as soon as the captures can be replayed.
-	Captures func(AddReport)
-	// Progress, if set, is called at once, and then several times a second.
-	Progress func(Progress)
+// CheckPath returns why Add would refuse a path, if that can be told without walking a folder or
+// using the network.
+func CheckPath(ctx context.Context, path string) error {
+	return ingest.CheckPath(ctx, path, IsArchive)
 }
 
-var (
-	collectionName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._-]{0,99}$`)
-	// A collection's name is the first segment of its routes, so it cannot be that of another route.
-	routeNames = []string{"web", "cdx", "api", "search", "mail", "proxy.pac", "ca.pem", "opensearch.xml", "favicon.ico", "robots.txt"}
-)
-
-// Validate says what is wrong with the options, if anything.
-func (o *AddOptions) Validate() error {
-	if o.Collection != "" && !collectionName.MatchString(o.Collection) {
-		return fmt.Errorf("%q cannot name a collection: use up to 100 letters, digits, dots, hyphens and underscores, beginning with a letter or digit", o.Collection)
-	}
-	if slices.Contains(routeNames, strings.ToLower(o.Collection)) {
-		return fmt.Errorf("%q cannot name a collection, since /%s is one of the server's own addresses: choose another name", o.Collection, o.Collection)
-	}
-	if o.BaseURL == "" {
-		return nil
-	}
-	base, err := url.Parse(urlkey.Normalize(o.BaseURL))
-	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery != "" || base.Fragment != "" {
-		return fmt.Errorf("%q cannot be a base URL: give the address of a folder, such as http://www.example.org/~kim/", o.BaseURL)
-	}
-	return nil
-}
-
-// An Outcome says what Add did with a source.
-type Outcome string
-
-// The outcomes.
-const (
-	Added     Outcome = "added"
-	Unchanged Outcome = "unchanged"
-	Updated   Outcome = "updated"  // it had grown, or some of its files had changed
-	Replaced  Outcome = "replaced" // it had changed or was given other options, and was read anew
-	Offline   Outcome = "offline"  // it could not be read; its captures are kept
-	Changed   Outcome = "changed"  // it has changed for the worse; its captures are kept
-)
-
-// An AddedSource is a source, and what Add did with it.
-type AddedSource struct {
-	Source
-	Outcome Outcome
-	New     int64 // captures stored by this call
-	Copied  bool  // it cannot be read at random, so the archive folder holds a seekable copy
-	Err     error // why it is offline or changed
-	// Problems are the first few of each kind; Archive.Problems has them all.
-	Problems []Problem
-}
-
-// An AddReport says what Add did.
-type AddReport struct {
-	Sources []AddedSource
-	Blocks  int // taken over from a pywb tree's rules
-	// Problems belong to no source: paths that were refused, places that could not be read, and
-	// the first few files that were skipped.
-	Problems []Problem
-	Skipped  int64 // files that were skipped, of which nothing is lost
-}
-
-// Incomplete reports whether any input was damaged or could not be read.
-func (r *AddReport) Incomplete() bool {
-	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Lost }) ||
-		slices.ContainsFunc(r.Sources, func(s AddedSource) bool { return s.Damage > 0 || s.Err != nil })
-}
-
-func (r *AddReport) stored() bool {
-	return slices.ContainsFunc(r.Sources, func(s AddedSource) bool { return s.New > 0 || s.Outcome == Replaced })
+// IsURL reports whether a source's path is an http, https or s3 URL.
+func IsURL(path string) bool {
+	return storage.IsRemote(path)
 }
 
 // Add indexes the files and folders at paths, whatever is in them. Captures can be looked up as
@@ -111,14 +31,27 @@ func (a *Archive) Add(ctx context.Context, paths []string, o AddOptions) (AddRep
 	if err := o.Validate(); err != nil {
 		return AddReport{}, err
 	}
-	work := a.activities.begin(Surveying, 0, o.Progress)
-	defer work.end()
-	work.next(Surveying, 0)
-	p, err := a.plan(ctx, paths, o, work)
+	task := a.tracker.Begin(Surveying, 0, o.Progress)
+	defer task.End()
+	task.Next(Surveying, 0)
+	if o.Resume {
+		if err := a.screen(ctx, -1, task); err != nil {
+			return AddReport{}, err
+		}
+	}
+	plan, err := a.ingester.Plan(ctx, paths, o, task)
 	if err != nil {
 		return AddReport{}, err
 	}
-	return a.carryOut(ctx, p, work)
+	began := time.Now()
+	report, err := a.read(ctx, plan, &o, task)
+	if err := cmp.Or(err, a.dir.Checkpoint()); err != nil {
+		return report, err
+	}
+	if o.Captures != nil {
+		o.Captures(report)
+	}
+	return report, a.finishAdding(ctx, plan, &report, &o, task, began)
 }
 
 // Watch adds paths again and again until ctx ends, and so picks up new and growing files. Captures
@@ -128,100 +61,136 @@ func (a *Archive) Watch(ctx context.Context, paths []string, o AddOptions) error
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	if report := o.Captures; report != nil {
-		o.Captures = func(r AddReport) {
-			if r.stored() {
-				report(r)
-			}
-		}
-	}
 	for pause := time.Second; ; {
 		if err := interrupt.Sleep(ctx, pause); err != nil {
 			return err
 		}
 		start := time.Now()
-		result, err := a.watchOnce(ctx, paths, o)
+		stored, err := a.watchOnce(ctx, paths, &o)
 		if err != nil {
 			return err
 		}
 		pause = time.Second
-		if !result.stored() {
+		if !stored {
 			pause = max(pause, 10*time.Since(start))
 		}
 	}
 }
 
-func (a *Archive) watchOnce(ctx context.Context, paths []string, o AddOptions) (AddReport, error) {
+func (a *Archive) watchOnce(ctx context.Context, paths []string, o *AddOptions) (stored bool, err error) {
 	// Mere looking is kept out of Status, or the archive would never seem to be at rest.
-	work := new(activities).begin(Surveying, 0, nil)
-	p, err := a.plan(ctx, paths, o, work)
+	task := progress.Unlisted()
+	plan, err := a.ingester.Plan(ctx, paths, *o, task)
 	if err != nil {
-		return AddReport{}, err
+		return false, err
 	}
-	p.watching = true
-	if p.estimate().Bytes > 0 {
-		work = a.activities.begin(Reading, 0, o.Progress)
-		defer work.end()
+	if plan.Estimate().Bytes > 0 {
+		task = a.tracker.Begin(Reading, 0, o.Progress)
+		defer task.End()
 	}
-	return a.carryOut(ctx, p, work)
+	began := time.Now()
+	report, err := a.read(ctx, plan, o, task)
+	if err != nil || !report.StoredAny() {
+		return false, err
+	}
+	if err := a.dir.Checkpoint(); err != nil {
+		return true, err
+	}
+	if o.Captures != nil {
+		o.Captures(report)
+	}
+	return true, a.finishAdding(ctx, plan, &report, o, task, began)
 }
 
-func (a *Archive) carryOut(ctx context.Context, p *plan, work *activity) (AddReport, error) {
-	began := time.Now()
-	if estimate := p.estimate(); estimate.Bytes > 0 && p.options.Estimated != nil {
-		estimate.Free, _ = a.diskSpace()
-		p.options.Estimated(estimate)
+// read stores the captures of a plan, and withholds those that are copies of what is blocked.
+func (a *Archive) read(ctx context.Context, plan *ingest.Plan, o *AddOptions, task *progress.Task) (AddReport, error) {
+	if estimate := plan.Estimate(); estimate.Bytes > 0 && o.Estimated != nil {
+		estimate.Free, _ = a.space.Free()
+		o.Estimated(estimate)
 	}
-	work.next(Reading, p.bytes())
-	results := make([]AddedSource, len(p.jobs))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, j := range p.jobs {
-		group.Go(func() (err error) {
-			results[i], err = a.runJob(groupCtx, j, work)
-			return err
-		})
+	privateBefore := a.store.Totals().Private
+	report, err := a.ingester.Read(ctx, plan, task)
+	if a.store.Totals().Private > privateBefore {
+		a.dir.Tighten()
 	}
-	err := group.Wait()
-	report := p.report
-	report.Sources = slices.DeleteFunc(results, func(s AddedSource) bool { return s.Outcome == "" })
-	if err == nil {
-		err = a.purgeRetired(ctx, work)
-	}
-	if err == nil && report.stored() {
-		_, err = a.MailFolders(ctx)
-	}
-	if err := errors.Join(err, a.store.Sync()); err != nil {
+	if err != nil {
+		// A server goes on serving what an interrupted add has stored.
+		grace, stop := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer stop()
+		_, _ = a.copies.Refresh(grace, true) // If that fails, the next add or opening does it.
 		return report, err
 	}
-	if p.options.Captures != nil {
-		p.options.Captures(report)
-	}
-	if report.stored() {
-		if err := a.keepRanking(ctx); err != nil {
-			return report, err
-		}
-	}
-	if !p.options.NoText && (!p.watching || report.stored()) {
-		err = a.indexAdded(ctx, &report, &p.options)
-	}
-	if err == nil && report.stored() {
-		work.next(Compacting, 0)
-		err = a.store.Settle(ctx, max(time.Second, time.Since(began)), func() { work.advance(0) })
+	if report.StoredAny() || report.Blocks > 0 || o.Resume {
+		_, err = a.copies.Refresh(ctx, report.StoredAny())
 	}
 	return report, err
 }
 
-// indexAdded does the text of the sources that were named, and not what other calls left for later.
-func (a *Archive) indexAdded(ctx context.Context, report *AddReport, o *AddOptions) error {
-	if o.Resume {
-		return a.IndexText(ctx, o.Progress)
-	}
-	ids := []uint32{}
-	for _, added := range report.Sources {
-		for _, source := range a.store.SourcesAt(added.Path) {
-			ids = append(ids, source.ID)
+// finishAdding does what follows the reading: the summaries, the text, and the compaction.
+func (a *Archive) finishAdding(ctx context.Context, plan *ingest.Plan, report *AddReport, o *AddOptions, task *progress.Task, began time.Time) error {
+	if report.StoredAny() {
+		if err := a.storeSummaries(ctx); err != nil {
+			return err
 		}
 	}
-	return a.indexText(ctx, ids, o.Progress)
+	var err error
+	switch {
+	case o.NoText:
+	case o.Resume:
+		err = a.text.Drain(ctx, o.Progress)
+	default:
+		// What other calls left for later stays pending.
+		err = a.text.DrainSources(ctx, a.ingester.SourceIDs(plan), o.Progress)
+	}
+	if err == nil && o.Resume {
+		err = a.scrubIfDue(ctx, task)
+	}
+	if err == nil && report.StoredAny() {
+		task.Next(Compacting, 0)
+		err = a.store.FinishWriting(ctx, max(time.Second, time.Since(began)), func() { task.Advance(0) })
+	}
+	return cmp.Or(err, a.text.Failure())
+}
+
+// storeSummaries works out, ahead of the first visitor, what takes reading much of the index.
+func (a *Archive) storeSummaries(ctx context.Context) error {
+	if err := a.owner.mail.StoreFolders(ctx); err != nil {
+		return err
+	}
+	return a.owner.view.StoreRanking(ctx)
+}
+
+// screen looks for private files in the sources that an earlier release added, up to a budget in bytes.
+func (a *Archive) screen(ctx context.Context, budget int64, task *progress.Task) error {
+	if a.store.Totals().Unscreened == 0 {
+		return nil
+	}
+	privateBefore := a.store.Totals().Private
+	complete, err := a.ingester.Screen(ctx, budget, task)
+	if a.store.Totals().Private > privateBefore || a.store.AnyWithheld() {
+		a.dir.Tighten()
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := a.copies.Refresh(ctx, false); err != nil || len(complete) == 0 {
+		return err
+	}
+	if free, reserve := a.space.Free(); free < reserve {
+		return nil // The text phase would wait for room, so the text stays pending.
+	}
+	return a.text.DrainSources(ctx, complete, nil)
+}
+
+// IndexText makes searchable the captures that are not yet. Those whose source is offline stay
+// pending. A second call waits for the first. The report function may be nil.
+func (a *Archive) IndexText(ctx context.Context, report func(Progress)) error {
+	return a.text.Drain(ctx, report)
+}
+
+// RunPDFReader must be the first call in the main function of a program that wants the text of PDFs
+// to be searchable. A hostile PDF can hang or crash its parser, so each is read by a copy of the
+// program. In such a copy ran is true, and main must exit at once with the status.
+func RunPDFReader() (status int, ran bool) {
+	return extract.RunPDFReader()
 }

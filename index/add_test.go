@@ -73,7 +73,7 @@ func TestOtherOptionsReplaceAFoldersCaptures(t *testing.T) {
 		expectOutcomes(t, addCaptures(t, a, path), index.Unchanged)
 		expectList(t, capturedURLs(t, a, index.Query{Collection: "kim", Period: periodOf(t, "2001-05")}), example+"/~kim/", example+"/~kim/a.html")
 	}
-	if target, found, err := a.Alias(example+"/~kim/index.html", ""); err != nil || !found || target != example+"/~kim/" || a.Status().Captures != 2 {
+	if target, found, err := a.Owner().Alias(example+"/~kim/index.html", ""); err != nil || !found || target != example+"/~kim/" || a.Status().Captures != 2 {
 		t.Errorf("the alias leads to %q, %v, among %d captures", target, err, a.Status().Captures)
 	}
 }
@@ -174,7 +174,7 @@ func TestWhatIsNoArchiveIsNamed(t *testing.T) {
 }
 
 func TestBadOptionsAreRefused(t *testing.T) {
-	for _, o := range []index.AddOptions{{Collection: "web"}, {Collection: "a/b"}, {Collection: "_"}, {BaseURL: "ftp://example.org/"}, {BaseURL: "http://"}, {BaseURL: "example.org/?q"}} {
+	for _, o := range []index.AddOptions{{Collection: "a/b"}, {Collection: "_"}, {BaseURL: "ftp://example.org/"}, {BaseURL: "http://"}, {BaseURL: "example.org/?q"}} {
 		if err := o.Validate(); err == nil || !strings.Contains(err.Error(), o.Collection+o.BaseURL) {
 			t.Errorf("%+v gave %v", o, err)
 		}

@@ -1,118 +1,147 @@
 // Package index turns whatever survived of a web site into captures that can be looked up, read
 // and searched. Sources are only read, where they lie; an archive folder holds what is derived
-// from them, and the user's settings.
+// from them, and the user's rules.
+//
+// An Archive adds, removes and looks after sources. All that shows, counts or searches captures
+// goes through a View, which knows its audience.
 package index
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
-	"github.com/gofrs/flock"
-	lru "github.com/hashicorp/golang-lru/v2"
 
+	"revenant/index/internal/archivedir"
 	"revenant/index/internal/captures"
-	"revenant/index/internal/storage"
+	"revenant/index/internal/fulltext"
+	"revenant/index/internal/ingest"
+	"revenant/index/internal/payload"
+	"revenant/index/internal/progress"
+	"revenant/index/internal/takedown"
+	"revenant/index/internal/view"
 )
-
-// ErrInUse is returned by Open and Create while the archive is open elsewhere.
-var ErrInUse = errors.New("the archive is open in another process")
-
-// maxOpenSources bounds the source files that are kept open between reads.
-const maxOpenSources = 256
 
 // An Archive is an open archive folder. It is safe for concurrent use, and only one process can
 // have it open.
 type Archive struct {
-	dir       string
-	lock      *flock.Flock
-	store     *captures.Store
-	files     *storage.Pool
-	text      *textIndex
-	diskUsage func(dir string) (vfs.DiskUsage, error)
+	dir      *archivedir.Dir
+	store    *captures.Store
+	gate     *view.Gate
+	files    *payload.Files
+	ingester *ingest.Ingester
+	text     *fulltext.Index
+	copies   *takedown.Finder
+	tracker  progress.Tracker
+	space    progress.Space
 
-	blocked    atomic.Pointer[blockList]
-	blocksLock sync.Mutex
-	claims     claims
-	// registering is held from looking for a path's source to storing a new one.
-	registering sync.Mutex
-	activities  activities
-	ranking     siteRanking
-	mailFolders folderCounts
-	superseded  supersededCache
-	// unchanged remembers large payloads that were checked after their file's stamp changed.
-	unchanged *lru.Cache[stampedSpot, struct{}]
+	owner, public *View
+	// repaired is set from Repair until the reindexing that follows it, which need not check again.
+	repaired atomic.Bool
 }
 
-// Create opens the archive in dir, and first makes one if dir is missing or empty.
+// Create opens the archive in dir, and first makes one if dir is missing or empty. A new archive
+// folder is readable by its owner only.
 func Create(dir string) (*Archive, error) {
-	if err := initFolder(dir); err != nil {
+	return createOn(vfs.Default, dir)
+}
+
+func createOn(disk vfs.FS, dir string) (*Archive, error) {
+	if err := archivedir.Create(dir, disk); err != nil {
 		return nil, err
 	}
-	return Open(dir)
+	return openOn(disk, dir)
 }
 
-// Open opens the archive in dir. It fails with ErrNoArchive, ErrNewerFormat or ErrInUse without
-// having changed anything.
+// Open opens the archive in dir, and upgrades it if an earlier release wrote it. It fails with
+// ErrNoArchive, ErrNewerFormat, ErrInUse or a DamageError without having deleted anything.
 func Open(dir string) (*Archive, error) {
-	dir, err := filepath.Abs(dir)
+	return openOn(vfs.Default, dir)
+}
+
+// screenAtOnce is how many bytes of an earlier release's sources are screened for private files
+// while a command waits. The rest count as private until Add resumes, or Reindex runs.
+const screenAtOnce = 512 << 20
+
+func openOn(disk vfs.FS, path string) (*Archive, error) {
+	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFormat(dir); err != nil {
+	dir, err := archivedir.Open(path, disk)
+	if err != nil {
 		return nil, err
 	}
-	a := &Archive{dir: dir, diskUsage: vfs.Default.GetDiskUsage, lock: flock.New(filepath.Join(dir, lockFile))}
-	if locked, err := a.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock the archive: %w; it must be in a folder that you can write to", err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s: %w", dir, ErrInUse)
+	ctx := context.Background()
+	a, err := assemble(ctx, dir)
+	if err != nil {
+		return nil, err
 	}
-	if err := a.load(); err != nil {
-		return nil, errors.Join(err, a.lock.Unlock())
-	}
+	// Whatever is not screened stays private, and the status says so and gives any failure.
+	_ = a.screen(ctx, screenAtOnce, progress.Unlisted())
 	return a, nil
 }
 
-func (a *Archive) load() (err error) {
-	if a.unchanged, err = lru.New[stampedSpot, struct{}](1024); err != nil {
-		return err
+// assemble connects the parts of an archive. It closes dir if it fails.
+func assemble(ctx context.Context, dir *archivedir.Dir) (*Archive, error) {
+	store := dir.Store
+	a := &Archive{
+		dir: dir, store: store, gate: view.NewGate(store, dir.Rules()), files: payload.NewFiles(store, dir.CopiesDir()),
+		space: progress.Space{Dir: dir.Path(), Usage: vfs.Default.GetDiskUsage},
 	}
-	if a.store, err = captures.Open(filepath.Join(a.dir, capturesFolder)); err != nil {
-		return fmt.Errorf("cannot open the capture index in %s: %w", a.dir, err)
-	}
-	a.files = storage.NewPool(maxOpenSources)
-	if err = a.loadBlocks(); err == nil {
-		a.text, err = openText(a)
+	a.ingester = ingest.New(ingest.Config{
+		Store: store, Files: a.files, Space: &a.space, IsArchive: IsArchive, AddBlocks: a.addBlocks, Checkpoint: dir.Checkpoint,
+	})
+	a.copies = takedown.New(takedown.Config{Store: store, Gate: a.gate, Files: a.files, ScratchDir: dir.ScratchDir(), Blocks: a.Blocks})
+	var err error
+	a.text, err = fulltext.Open(fulltext.Config{Dir: dir.TextDir(), Store: store, Gate: a.gate, Files: a.files, Tracker: &a.tracker, Space: &a.space})
+	if err == nil {
+		err = a.copies.Load(ctx)
 	}
 	if err != nil {
-		return errors.Join(err, a.store.Close())
+		return nil, errors.Join(err, a.files.Close(), dir.Close())
 	}
-	return nil
+	a.public = a.newView(view.Public)
+	a.owner = a.newView(view.Owner)
+	return a, nil
+}
+
+// Owner returns the archive as its owner may see it: all but what is blocked.
+func (a *Archive) Owner() *View {
+	return a.owner
+}
+
+// Public returns the archive as anyone may see it: without what is blocked, and without what is
+// private and not shared.
+func (a *Archive) Public() *View {
+	return a.public
 }
 
 // Dir returns the absolute path of the archive folder.
 func (a *Archive) Dir() string {
-	return a.dir
+	return a.dir.Path()
 }
 
 // Close releases the archive. Every call on it must have returned, and every body been closed.
 func (a *Archive) Close() error {
-	return errors.Join(a.text.close(), a.files.Close(), a.store.Close(), a.lock.Unlock())
+	textErr := a.text.Close()
+	if failure := a.text.Failure(); failure != nil {
+		// The call that met the failure has returned it, or the next status will.
+		a.rememberDamage(failure)
+		textErr = nil
+	}
+	return errors.Join(textErr, a.files.Close(), a.dir.Close())
 }
 
-// Setting returns a value stored with SetSetting, or "" if there is none.
-func (a *Archive) Setting(name string) (string, error) {
-	value, _, err := a.store.Get(captures.Settings, name)
-	return string(value), err
+// IsArchive reports whether dir is an archive folder, of whatever format.
+func IsArchive(dir string) bool {
+	return archivedir.IsArchive(dir)
 }
 
-// SetSetting keeps one of the user's settings in the archive.
-func (a *Archive) SetSetting(name, value string) error {
-	batch := a.store.NewBatch()
-	batch.Set(captures.Settings, name, []byte(value))
-	return batch.CommitSynced()
+// CheckFolder reports what in dir would make Create refuse it, and changes nothing. It is for
+// long work that needs the archive only at its end.
+func CheckFolder(dir string) error {
+	return archivedir.CheckFolder(dir)
 }

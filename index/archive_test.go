@@ -83,9 +83,9 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	expectList(t, capturedURLs(t, a, index.Query{Collection: "old"}), example+"/a")
 	expectPayload(t, a, example+"/a", "alpha")
 	expectOutcomes(t, addCaptures(t, a, source), index.Unchanged)
-	setting, err := a.Setting("colour")
-	if s := a.Status(); err != nil || setting != "green" || s.Captures != 2 || s.Sources != 1 || s.TextPending != 2 || s.Indexing || !a.HasCollection("old") {
-		t.Errorf("status is %+v, and the setting %q, %v", s, setting, err)
+	setting := a.Setting("colour")
+	if s := a.Status(); setting != "green" || s.Captures != 2 || s.Sources != 1 || s.TextPending != 2 || s.Indexing || !a.Owner().HasCollection("old") {
+		t.Errorf("status is %+v, and the setting %q", s, setting)
 	}
 }
 

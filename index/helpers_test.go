@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 	"revenant/internal/testkit"
 )
 
@@ -85,18 +85,29 @@ func rewriteFile(t testing.TB, path, content string) {
 	check(t, os.Chtimes(path, time.Time{}, info.ModTime().Add(time.Minute)))
 }
 
-func lookup(t testing.TB, a *index.Archive, q index.Query) (all []index.Capture) {
+// lookup returns what the public is given.
+func lookup(t testing.TB, a *index.Archive, q index.Query) []index.Capture {
 	t.Helper()
-	for c, err := range a.Lookup(t.Context(), q) {
+	return lookupIn(t, a.Public(), q)
+}
+
+func lookupIn(t testing.TB, v *index.View, q index.Query) (all []index.Capture) {
+	t.Helper()
+	for c, err := range v.Lookup(t.Context(), q) {
 		check(t, err)
 		all = append(all, c)
 	}
 	return all
 }
 
-func capturedURLs(t testing.TB, a *index.Archive, q index.Query) (urls []string) {
+func capturedURLs(t testing.TB, a *index.Archive, q index.Query) []string {
 	t.Helper()
-	for _, c := range lookup(t, a, q) {
+	return urlsIn(t, a.Public(), q)
+}
+
+func urlsIn(t testing.TB, v *index.View, q index.Query) (urls []string) {
+	t.Helper()
+	for _, c := range lookupIn(t, v, q) {
 		urls = append(urls, c.URL)
 	}
 	return urls
@@ -104,7 +115,7 @@ func capturedURLs(t testing.TB, a *index.Archive, q index.Query) (urls []string)
 
 func indexLines(t testing.TB, a *index.Archive) (lines []string) {
 	t.Helper()
-	for _, c := range lookup(t, a, index.Query{Private: true}) {
+	for _, c := range lookupIn(t, a.Owner(), index.Query{}) {
 		lines = append(lines, c.CDXJ())
 	}
 	return lines
@@ -120,7 +131,7 @@ func periodOf(t testing.TB, date string) period.Period {
 // lastCapture returns a URL's latest capture.
 func lastCapture(t testing.TB, a *index.Archive, url string) index.Capture {
 	t.Helper()
-	all := lookup(t, a, index.Query{URL: url, Private: true})
+	all := lookupIn(t, a.Owner(), index.Query{URL: url})
 	if len(all) == 0 {
 		t.Fatalf("%s has no capture", url)
 	}
@@ -130,7 +141,7 @@ func lastCapture(t testing.TB, a *index.Archive, url string) index.Capture {
 // readPayload returns a capture's response and decoded payload.
 func readPayload(t testing.TB, a *index.Archive, c index.Capture) (*index.Response, string, error) {
 	t.Helper()
-	response, err := a.Read(t.Context(), c)
+	response, err := a.Owner().Read(t.Context(), c)
 	if err != nil {
 		return nil, "", err
 	}
@@ -172,7 +183,7 @@ func expectOutcomes(t testing.TB, report index.AddReport, want ...index.Outcome)
 
 func recordedProblems(t testing.TB, a *index.Archive, lost bool) (all []index.Problem) {
 	t.Helper()
-	for p, err := range a.Problems(t.Context(), lost) {
+	for p, err := range a.Owner().Problems(t.Context(), lost) {
 		check(t, err)
 		all = append(all, p)
 	}

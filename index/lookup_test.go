@@ -41,7 +41,7 @@ func TestLookupByTime(t *testing.T) {
 	expectList(t, years(index.Query{Period: within, Match: urlkey.Domain}), "2001", "2003")
 	expectList(t, years(index.Query{After: second.Cursor()}), "2003", "2005")
 	expectList(t, years(index.Query{After: second.Cursor(), Reverse: true}), "1969")
-	for _, err := range a.Lookup(t.Context(), index.Query{After: "not a cursor"}) {
+	for _, err := range a.Owner().Lookup(t.Context(), index.Query{After: "not a cursor"}) {
 		if !errors.Is(err, index.ErrBadCursor) {
 			t.Errorf("got %v", err)
 		}
@@ -58,8 +58,8 @@ func TestBlocks(t *testing.T) {
 	a := archiveOfNeighbours(t)
 	host := index.Query{URL: "geocities.jp", Match: urlkey.Host}
 	covered, err := a.Block(t.Context(), index.Block{URL: "http://geocities.jp/taro"})
-	if err != nil || covered != 3 || !a.Blocked("http://www.geocities.jp/taro/new.html") || a.Blocked("http://www.geocities.jp/taro2/") {
-		t.Fatalf("the block covers %d, %v", covered, err)
+	if err != nil || covered.Captures != 3 || !a.Owner().Blocked("http://www.geocities.jp/taro/new.html") || a.Owner().Blocked("http://www.geocities.jp/taro2/") {
+		t.Fatalf("the block covers %v, %v", covered, err)
 	}
 	expectList(t, capturedURLs(t, a, host), "http://www.geocities.jp/taro2/")
 	expectList(t, siteURLs(t, a), "http://www.geocities.jp/taro2/", example+"/", "http://shop.example.org/")
@@ -68,14 +68,14 @@ func TestBlocks(t *testing.T) {
 	check(t, err)
 	expectList(t, capturedURLs(t, a, host), "http://www.geocities.jp/taro2/")
 
-	check(t, a.Unblock("http://www.geocities.jp/taro/"))
-	if got := capturedURLs(t, a, host); len(got) != 4 || !errors.Is(a.Unblock("http://www.geocities.jp/taro/"), index.ErrNotBlocked) {
+	check(t, a.Unblock(t.Context(), "http://www.geocities.jp/taro/"))
+	if got := capturedURLs(t, a, host); len(got) != 4 || !errors.Is(a.Unblock(t.Context(), "http://www.geocities.jp/taro/"), index.ErrNotBlocked) {
 		t.Errorf("after unblocking there are %q", got)
 	}
 }
 
 func siteURLs(t *testing.T, a *index.Archive) (urls []string) {
-	for site, err := range a.Sites(t.Context(), "", "") {
+	for site, err := range a.Owner().Sites(t.Context(), "", "") {
 		check(t, err)
 		urls = append(urls, site.URL)
 	}
@@ -84,13 +84,13 @@ func siteURLs(t *testing.T, a *index.Archive) (urls []string) {
 
 func TestLargestSites(t *testing.T) {
 	a := archiveOfNeighbours(t)
-	largest, total, err := a.LargestSites(t.Context(), "")
+	largest, total, err := a.Owner().LargestSites(t.Context(), "")
 	if top := largest[0]; err != nil || total != 4 || top.URL != example+"/" || top.Pages != 4 || top.First.Year() != 1969 || top.Last.Year() != 2005 {
 		t.Fatalf("got %+v of %d, %v", largest, total, err)
 	}
-	_, err = a.Remove(t.Context(), []string{a.Sources()[0].Path}, nil)
+	_, err = a.Remove(t.Context(), []string{a.Owner().Sources()[0].Path}, nil)
 	check(t, err)
-	if largest, total, err = a.LargestSites(t.Context(), ""); err != nil || total != 0 {
+	if largest, total, err = a.Owner().LargestSites(t.Context(), ""); err != nil || total != 0 {
 		t.Errorf("after removal: %+v, %v", largest, err)
 	}
 }
@@ -103,18 +103,18 @@ func TestAKeptRankingFollowsBlocksAndRemovals(t *testing.T) {
 	}
 	a, dir := newArchive(t), writeFiles(t, tempDir(t), "crawl.warc", crawl.String())
 	addCaptures(t, a, dir)
-	largest, total, err := a.LargestSites(t.Context(), "")
+	largest, total, err := a.Owner().LargestSites(t.Context(), "")
 	if err != nil || total != 10_002 || len(largest) != 200 || largest[0].URL != "http://s10001.example/" || largest[0].Pages != 2 {
 		t.Fatalf("got %d of %d, %v", len(largest), total, err)
 	}
 	_, err = a.Block(t.Context(), index.Block{URL: "http://s10001.example/"})
 	check(t, err)
-	if largest, _, err = a.LargestSites(t.Context(), ""); err != nil || largest[0].Pages != 1 {
+	if largest, _, err = a.Owner().LargestSites(t.Context(), ""); err != nil || largest[0].Pages != 1 {
 		t.Errorf("after a block: %+v, %v", largest[0], err)
 	}
 	_, err = a.Remove(t.Context(), []string{dir}, nil)
 	check(t, err)
-	if largest, total, err = a.LargestSites(t.Context(), ""); err != nil || total != 0 {
+	if largest, total, err = a.Owner().LargestSites(t.Context(), ""); err != nil || total != 0 {
 		t.Errorf("after removal: %d of %d, %v", len(largest), total, err)
 	}
 }

@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"revenant/index"
-	"revenant/index/mail"
+	"revenant/internal/mail"
 	"revenant/internal/testkit"
 )
 
@@ -24,7 +23,7 @@ func sampleBag(t *testing.T, name string) string {
 
 func listMail(t *testing.T, a *index.Archive, q index.MailQuery) []index.Message {
 	t.Helper()
-	results, err := a.Mail(t.Context(), q)
+	results, err := a.Owner().Mail(t.Context(), q)
 	check(t, err)
 	if q.Limit == 0 && (results.Total != len(results.Messages) || !results.TotalExact) {
 		t.Errorf("%+v: %d messages, but a total of %d", q, len(results.Messages), results.Total)
@@ -79,14 +78,14 @@ func TestMailbagGivesEachMessageOnce(t *testing.T) {
 			"Draft without an id", "Harbour newsletter", "Re: Lighthouse survey", "Re: Lighthouse survey", "Lighthouse survey")
 		expectList(t, subjectsOf(listMail(t, a, index.MailQuery{Bag: "mailbag", Folder: "Sent"})), "Re: Lighthouse survey")
 		expectList(t, attachmentsOf(t, a, onlyMessage(t, a, "bollard")), "note.txt=first note: capstan", "note.txt=second note: bollard", "body.html=<p>attached page: gangway</p>")
-		thread, err := a.Thread(t.Context(), onlyMessage(t, a, "cormorant"))
+		thread, err := a.Owner().Thread(t.Context(), onlyMessage(t, a, "cormorant"))
 		check(t, err)
 		var replies []string
 		for _, r := range thread.Replies {
 			replies = append(replies, fmt.Sprint(r.Depth, " ", r.Date.Format("2 15:04")))
 		}
 		expectList(t, replies, "0 4 09:15", "1 4 10:40", "2 5 08:02")
-		if text, err := a.MessageText(t.Context(), &thread.Replies[0].Message); !strings.HasPrefix(text, "Bram,\nThe lighthouse") {
+		if text, err := a.Owner().MessageText(t.Context(), &thread.Replies[0].Message); !strings.HasPrefix(text, "Bram,\nThe lighthouse") {
 			t.Errorf("the first says %q, %v", text, err)
 		}
 	}
@@ -100,11 +99,11 @@ func TestMailQueries(t *testing.T) {
 		"sender:bram": 3, "sender:ada@example.org": 3, "sender:ada@example.net": 0, "recipient:zoe": 1, `sender:"ada fenwick" has:attachment`: 2,
 		"type:mail -has:attachment": 4, "sender:山田 OR sender:news*": 2, "okoro -sender:bram": 3, "灯台": 1, "mime-version": 0, "type:mail from:2019-03-09": 2, "résumé": 1,
 	} {
-		results, err := a.Search(t.Context(), index.SearchQuery{Text: text, Private: true})
+		results, err := a.Owner().Search(t.Context(), index.SearchQuery{Text: text})
 		if check(t, err); results.Total != want || len(results.Hits) != want {
 			t.Errorf("%s has %d hits, not %d", text, results.Total, want)
 		}
-		results, err = a.Search(t.Context(), index.SearchQuery{Text: text})
+		results, err = a.Public().Search(t.Context(), index.SearchQuery{Text: text})
 		if check(t, err); slices.ContainsFunc(results.Hits, func(h index.Hit) bool { return h.Capture.Private }) {
 			t.Errorf("%s shows mail to the public", text)
 		}
@@ -118,11 +117,11 @@ func TestExternalResourcesStayWithTheirMessage(t *testing.T) {
 		a, dir := newArchive(t), writeFiles(t, tempDir(t), "6.warc.gz", content)
 		addWith(t, a, index.AddOptions{}, dir)
 		m := onlyMessage(t, a, "type:mail")
-		if c, found, err := a.Enclosed(m, banner); !found || err != nil || c.Status != 200 {
+		if c, found, err := a.Owner().Enclosed(m, banner); !found || err != nil || c.Status != 200 {
 			t.Errorf("%s: the message lacks its banner: %v", name, err)
 		}
 		expectList(t, capturedURLs(t, a, index.Query{}))
-		expectList(t, capturedURLs(t, a, index.Query{URL: banner, Private: true}))
+		expectList(t, urlsIn(t, a.Owner(), index.Query{URL: banner}))
 
 		rewriteFile(t, filepath.Join(dir, "6.warc.gz"), whole)
 		addWith(t, a, index.AddOptions{}, dir)
@@ -191,7 +190,7 @@ func TestMailUpkeep(t *testing.T) {
 	_, err = a.Remove(t.Context(), []string{moved}, nil)
 	check(t, err)
 	copies, _ := os.ReadDir(filepath.Join(a.Dir(), "copies"))
-	if _, err := a.Message(ids[0]); !errors.Is(err, index.ErrNoMessage) || a.HasMail() || len(copies)+len(listMail(t, a, index.MailQuery{Text: "text"})) > 0 {
+	if _, err := a.Owner().Message(ids[0]); !errors.Is(err, index.ErrNoMessage) || a.Owner().HasMail(t.Context()) || len(copies)+len(listMail(t, a, index.MailQuery{Text: "text"})) > 0 {
 		t.Errorf("something is left: %v, %v", err, copies)
 	}
 }
@@ -217,7 +216,7 @@ func TestWARCStandsForTheMailItWasMadeFrom(t *testing.T) {
 	addWith(t, a, index.AddOptions{}, out)
 	expectInBags(1, 3)
 	two := onlyMessage(t, a, "subject:two")
-	if thread, err := a.Thread(t.Context(), two); err != nil || len(thread.Replies) != 3 {
+	if thread, err := a.Owner().Thread(t.Context(), two); err != nil || len(thread.Replies) != 3 {
 		t.Errorf("the thread has %d messages: %v", len(thread.Replies), err)
 	}
 
@@ -245,17 +244,18 @@ func TestInterruptedMailGoesOn(t *testing.T) {
 	a, dir := newArchive(t), writeFiles(t, tempDir(t), "Inbox", strings.Repeat(mboxOf("twin"), messages))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	go func() {
-		for ctx.Err() == nil && a.Status().Captures == 0 {
-			runtime.Gosched()
+	index.SetFreeSpace(a, func() int64 { // It is asked before each commit.
+		if a.Status().Captures > 0 {
+			cancel()
 		}
-		cancel()
-	}()
-	if _, err := a.Add(ctx, []string{dir}, index.AddOptions{}); err != nil && !errors.Is(err, context.Canceled) {
-		t.Fatal(err)
+		return 1 << 40
+	})
+	_, err := a.Add(ctx, []string{dir}, index.AddOptions{})
+	if status := a.Status(); !errors.Is(err, context.Canceled) || status.Unfinished != 1 || status.Captures == 0 {
+		t.Fatalf("the interruption did not land in the reading: %v, %+v", err, status)
 	}
 	addCaptures(t, a, dir)
-	if results, err := a.Mail(t.Context(), index.MailQuery{}); err != nil || results.Total != messages || a.Status().Captures != 2*messages {
+	if results, err := a.Owner().Mail(t.Context(), index.MailQuery{}); err != nil || results.Total != messages || a.Status().Captures != 2*messages {
 		t.Errorf("%d messages, %d captures: %v", results.Total, a.Status().Captures, err)
 	}
 }
@@ -267,18 +267,18 @@ func TestBlockingAMessage(t *testing.T) {
 	ids, err := a.MessageIDs("<survey-3@mail.example.org>")
 	check(t, err)
 	for _, target := range []string{ids[0], "mailto:survey-3@mail.example.org"} {
-		if covered, err := a.Block(t.Context(), index.Block{URL: target}); covered != 4 || err != nil {
-			t.Errorf("%s covers %d: %v", target, covered, err)
+		if covered, err := a.Block(t.Context(), index.Block{URL: target}); covered.Captures != 4 || err != nil {
+			t.Errorf("%s covers %v: %v", target, covered, err)
 		}
-		thread, err := a.Thread(t.Context(), onlyMessage(t, a, "cormorant"))
+		thread, err := a.Owner().Thread(t.Context(), onlyMessage(t, a, "cormorant"))
 		check(t, err)
-		if _, err := a.Message(ids[0]); !errors.Is(err, index.ErrMessageBlocked) || !a.Blocked(body) || len(thread.Replies) != 2 ||
+		if _, err := a.Owner().Message(ids[0]); !errors.Is(err, index.ErrMessageBlocked) || !a.Owner().Blocked(body) || len(thread.Replies) != 2 ||
 			len(listMail(t, a, index.MailQuery{})) != 7 || len(listMail(t, a, index.MailQuery{Text: "subject:survey"})) != 2 {
 			t.Errorf("%s leaves it in sight: %v", target, err)
 		}
-		expectList(t, capturedURLs(t, a, index.Query{URL: body, Private: true}))
-		check(t, a.Unblock(target))
-		expectList(t, capturedURLs(t, a, index.Query{URL: body, Private: true}), body)
+		expectList(t, urlsIn(t, a.Owner(), index.Query{URL: body}))
+		check(t, a.Unblock(t.Context(), target))
+		expectList(t, urlsIn(t, a.Owner(), index.Query{URL: body}), body)
 	}
 }
 

@@ -74,7 +74,7 @@ func TestDiscard(t *testing.T) {
 		for _, padding := range []int64{10, 1 << 20} {
 			a := newArchive(t)
 			addCaptures(t, a, warcOf(t, name, pageAt("/v", strings.Repeat("x", int(padding))+"end")))
-			r, err := a.Read(t.Context(), lastCapture(t, a, example+"/v"))
+			r, err := a.Owner().Read(t.Context(), lastCapture(t, a, example+"/v"))
 			check(t, err)
 			check(t, r.Body.Discard(padding))
 			rest, err := io.ReadAll(r.Body)

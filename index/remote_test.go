@@ -88,10 +88,10 @@ func TestARemoteWARCIsReadOnceAndReplayedByRanges(t *testing.T) {
 	expectOutcomes(t, addCaptures(t, a, url), index.Unchanged)
 
 	check(t, os.Rename(path, path+".away"))
-	expectSourceError(t, a, pages[1].URL, url, false)
+	expectSourceError(t, a, pages[1].URL, strings.Replace(url, "token=1", "…", 1), false)
 	testkit.WriteWARC(t, path, pages[1:]...)
-	expectSourceError(t, a, pages[1].URL, url, true)
-	expectList(t, findings(t, a), "a.warc.gz?token=1")
+	expectSourceError(t, a, pages[1].URL, strings.Replace(url, "token=1", "…", 1), true)
+	expectList(t, findings(t, a), "a.warc.gz?…")
 	expectOutcomes(t, addCaptures(t, a, url), index.Replaced)
 	expectPayload(t, a, pages[1].URL, pages[1].Body)
 }
@@ -141,7 +141,7 @@ func TestACopyOfAnArchiveServesItsRemoteSources(t *testing.T) {
 	defer a.Close()
 	server.requests.Store(0)
 	expectPayload(t, a, example+"/", "home")
-	results, err := a.Search(t.Context(), index.SearchQuery{Text: "home"})
+	results, err := a.Owner().Search(t.Context(), index.SearchQuery{Text: "home"})
 	if err != nil || len(problems) > 0 || server.requests.Load() == 0 || results.Total != 1 || results.Hits[0].Offline {
 		t.Errorf("got %+v, %v, %v", results, err, problems)
 	}

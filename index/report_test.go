@@ -49,13 +49,13 @@ func TestMissingURLs(t *testing.T) {
 		{URL: bedHost + "/error", Links: 1, From: []string{bedHost + "/a"}},
 		{URL: bedHost + "/tile.gif", Links: 1, From: []string{bedHost + "/s.css"}, Embedded: true},
 	}
-	if diff := cmp.Diff(want, all(t, bed.MissingURLs(t.Context(), ""))); diff != "" {
+	if diff := cmp.Diff(want, all(t, bed.Owner().MissingURLs(t.Context(), ""))); diff != "" {
 		t.Error(diff)
 	}
-	if got := all(t, bed.MissingURLs(t.Context(), "example.org/b")); len(got) != 1 || got[0].Links != 1 {
+	if got := all(t, bed.Owner().MissingURLs(t.Context(), "example.org/b")); len(got) != 1 || got[0].Links != 1 {
 		t.Errorf("beneath /b: %v", got)
 	}
-	for range bed.MissingURLs(t.Context(), "") {
+	for range bed.Owner().MissingURLs(t.Context(), "") {
 		break
 	}
 	if left, err := os.ReadDir(filepath.Join(bed.Dir(), "scratch")); len(left) > 0 || err != nil {
@@ -66,7 +66,7 @@ func TestMissingURLs(t *testing.T) {
 func TestMissingURLsOfALog(t *testing.T) {
 	bed := newSearchBed(t)
 	bed.addPaths(index.AddOptions{NoText: true}, testkit.Sample(t, "generated/warrick1/as-recovered.tar.gz"))
-	got := all(t, bed.MissingURLs(t.Context(), ""))
+	got := all(t, bed.Owner().MissingURLs(t.Context(), ""))
 	if len(got) == 0 || !got[0].Logged || got[0].Links != 0 {
 		t.Errorf("got %v", got)
 	}
@@ -83,7 +83,7 @@ func TestHiddenSites(t *testing.T) {
 		testkit.Record{URL: host + "/taro/zz.html", Body: "<a href=a.html></a><a href=deep/b.html></a><a href=top.html></a>"},
 		testkit.Record{URL: host + "/pictures/a.gif", Header: typed("image/gif")},
 	)
-	hidden := all(t, bed.HiddenSites(t.Context(), ""))
+	hidden := all(t, bed.Owner().HiddenSites(t.Context(), ""))
 	if len(hidden) != 1 || hidden[0].URL != host+"/taro/" {
 		t.Fatalf("got %v", hidden)
 	}
@@ -95,7 +95,7 @@ func TestHiddenSites(t *testing.T) {
 		t.Errorf("got %v, want %v", entries, want)
 	}
 	for url, want := range map[string]int{"geocities.jp": 1, "geocities.jp/taro": 1, "geocities.jp/open": 0} {
-		if got := all(t, bed.HiddenSites(t.Context(), url)); len(got) != want {
+		if got := all(t, bed.Owner().HiddenSites(t.Context(), url)); len(got) != want {
 			t.Errorf("beneath %s: %v", url, got)
 		}
 	}
@@ -114,7 +114,7 @@ func TestMoves(t *testing.T) {
 		testkit.Record{URL: "/~b/", Body: `<meta http-equiv="refresh" content="5; URL=/~c/">`},
 	)
 	var got []string
-	for _, move := range all(t, bed.Moves(t.Context(), "")) {
+	for _, move := range all(t, bed.Owner().Moves(t.Context(), "")) {
 		got = append(got, fmt.Sprint(move.Site.URL, " ", move.To, " ", move.Refresh))
 	}
 	if want := []string{bedHost + "/~a/ http://second.test/ false", bedHost + "/~b/ " + bedHost + "/~c/ true"}; !slices.Equal(got, want) {
@@ -131,7 +131,7 @@ func TestTraps(t *testing.T) {
 		{Pattern: bedHost + "/many.php?id=*", Reason: "many variants", Example: bedHost + "/many.php?id=0", URLs: 200, Captures: 200},
 		{Pattern: bedHost + "/Taro/i-calendar.cgi?*", Reason: "calendar", Example: bedHost + "/Taro/i-calendar.cgi?0", URLs: 12, Captures: 13},
 	}
-	if diff := cmp.Diff(want, all(t, bed.Traps(t.Context(), ""))); diff != "" {
+	if diff := cmp.Diff(want, all(t, bed.Owner().Traps(t.Context(), ""))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -141,11 +141,11 @@ func TestCompare(t *testing.T) {
 	bed.block("/taro")
 	const cdx = "k 2005 http://example.org/zz\nk 2005 https://www.example.org/Both\nk 2005 http://example.org/a\nk 2005 http://example.org/taro/2\n"
 	want := []index.Difference{{URL: bedHost + "/a"}, {URL: bedHost + "/ours", Here: true}, {URL: bedHost + "/zz"}}
-	if diff := cmp.Diff(want, all(t, bed.Compare(t.Context(), strings.NewReader(cdx)))); diff != "" {
+	if diff := cmp.Diff(want, all(t, bed.Owner().Compare(t.Context(), strings.NewReader(cdx)))); diff != "" {
 		t.Error(diff)
 	}
 	var last error
-	for _, last = range bed.Compare(t.Context(), strings.NewReader(cdx+"junk")) {
+	for _, last = range bed.Owner().Compare(t.Context(), strings.NewReader(cdx+"junk")) {
 		continue
 	}
 	if !errors.Is(last, index.ErrSkippedLines) || !strings.Contains(last.Error(), "line 5") {
@@ -159,7 +159,7 @@ func TestCompareWithPywb(t *testing.T) {
 	for _, name := range []string{"cdx/iana.cdx", "cdxj/iana.cdxj"} {
 		cdx, err := os.ReadFile(testkit.Sample(t, "public/pywb/"+name))
 		bed.must(err)
-		if got := all(t, bed.Compare(t.Context(), strings.NewReader(string(cdx)))); len(got) > 0 {
+		if got := all(t, bed.Owner().Compare(t.Context(), strings.NewReader(string(cdx)))); len(got) > 0 {
 			t.Errorf("%s: %v", name, got)
 		}
 	}

@@ -21,7 +21,7 @@ func TestIndexLinesAgreeWithPywb(t *testing.T) {
 		a := newArchive(t)
 		addCaptures(t, a, testkit.Sample(t, "public/pywb/"+name+".warc.gz"))
 		var ours, theirs, oursAsCDX []string
-		for _, c := range lookup(t, a, index.Query{}) {
+		for _, c := range lookupIn(t, a.Owner(), index.Query{}) {
 			ours = append(ours, strings.Join(cdxj.FindStringSubmatch(c.CDXJ())[1:], " "))
 			oursAsCDX = append(oursAsCDX, c.CDX())
 		}
@@ -44,7 +44,7 @@ func TestEverySampleIsFoundAndReads(t *testing.T) {
 	addCaptures(t, a, root)
 
 	found := map[string]index.Source{}
-	for _, source := range a.Sources() {
+	for _, source := range a.Owner().Sources() {
 		found[filepath.ToSlash(strings.TrimPrefix(source.Path, root+string(filepath.Separator)))] = source
 	}
 	counts := regexp.MustCompile(`\[(\d+) response, \d+ resource, (\d+) revisit\]`)
@@ -61,7 +61,7 @@ func TestEverySampleIsFoundAndReads(t *testing.T) {
 	}
 
 	withoutOriginal := map[string]bool{}
-	for _, c := range lookup(t, a, index.Query{Private: true}) {
+	for _, c := range lookupIn(t, a.Owner(), index.Query{}) {
 		if _, _, err := readPayload(t, a, c); err != nil && c.Revisit {
 			withoutOriginal[c.Filename] = true
 		} else if err != nil {

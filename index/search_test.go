@@ -65,7 +65,7 @@ func (b *searchBed) addPaths(o index.AddOptions, paths ...string) {
 
 func (b *searchBed) search(q index.SearchQuery) index.SearchResults {
 	b.tb.Helper()
-	results, err := b.Search(b.tb.Context(), q)
+	results, err := b.Owner().Search(b.tb.Context(), q)
 	b.must(err)
 	return results
 }
@@ -152,8 +152,8 @@ func TestSearchHasOneHitForEachURL(t *testing.T) {
 		t.Errorf("got %+v", results)
 	}
 	want := index.Facets{
-		Sites: []index.Facet{{"example.org", 1, "site:example.org"}, {"other.test/~kim/", 1, "site:other.test/~kim/"}},
-		Types: []index.Facet{{"html", 2, "type:html"}},
+		Sites: []index.Facet{{Value: "example.org", Count: 1, Filter: "site:example.org"}, {Value: "other.test/~kim/", Count: 1, Filter: "site:other.test/~kim/"}},
+		Types: []index.Facet{{Value: "html", Count: 2, Filter: "type:html"}},
 	}
 	for _, year := range []string{"2001", "2003", "2004", "2006"} {
 		want.Years = append(want.Years, index.Facet{Value: year, Count: 1, Filter: "from:" + year + " to:" + year})
@@ -271,7 +271,7 @@ func TestSearchGivesNothingBlockedAway(t *testing.T) {
 	if got := bed.find("kite").Facets; len(got.Years) != 1 || got.Sites[0].Count != 1 {
 		t.Errorf("facets: %+v", got)
 	}
-	bed.must(bed.Unblock(bedHost + "/taro"))
+	bed.must(bed.Unblock(t.Context(), bedHost+"/taro"))
 	if got := bed.find("secret"); got.Total != 301 {
 		t.Errorf("after unblocking: %d", got.Total)
 	}

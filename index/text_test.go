@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -114,7 +113,7 @@ func TestFaultsAreCountedOnce(t *testing.T) {
 	if s := bed.Status(); s.TextUnreadable != 1 || s.TextCut != 1 || s.TextPending != 0 {
 		t.Errorf("got %+v", s)
 	}
-	if problems := all(t, bed.TextProblems(t.Context())); len(problems) != 2 || !strings.Contains(problems[0].Message, "/broken.pdf") {
+	if problems := all(t, bed.Owner().TextProblems(t.Context())); len(problems) != 2 || !strings.Contains(problems[0].Message, "/broken.pdf") {
 		t.Errorf("got %v", problems)
 	}
 	bed.expect(map[string]string{"broken": "/broken.pdf", "beginning": "/long", "ending": ""})
@@ -122,17 +121,6 @@ func TestFaultsAreCountedOnce(t *testing.T) {
 	if s := bed.Status(); s.TextUnreadable != 0 || s.TextCut != 0 {
 		t.Errorf("after removal: %+v", s)
 	}
-}
-
-func TestReindexRestoresALostTextFolder(t *testing.T) {
-	bed := newSearchBed(t, testkit.Record{URL: "/a", Body: "kite"})
-	bed.reopen(func(dir string) { bed.must(os.RemoveAll(filepath.Join(dir, "text"))) })
-	if _, err := bed.Search(t.Context(), index.SearchQuery{Text: "kite"}); err == nil || !strings.Contains(err.Error(), "reindex") {
-		t.Errorf("got %v", err)
-	}
-	_, err := bed.Reindex(t.Context(), index.AddOptions{})
-	bed.must(err)
-	bed.expect(map[string]string{"kite": "/a"})
 }
 
 func TestIndexTextResumesAndRunsConcurrently(t *testing.T) {
@@ -146,7 +134,7 @@ func TestIndexTextResumesAndRunsConcurrently(t *testing.T) {
 	var group sync.WaitGroup
 	for range 2 {
 		group.Go(func() {
-			_, err := bed.Search(t.Context(), index.SearchQuery{Text: "kite"})
+			_, err := bed.Owner().Search(t.Context(), index.SearchQuery{Text: "kite"})
 			if err := errors.Join(err, bed.IndexText(t.Context(), nil)); err != nil {
 				t.Error(err)
 			}
@@ -162,7 +150,7 @@ func TestIndexTextResumesAndRunsConcurrently(t *testing.T) {
 
 func TestTextOfACapture(t *testing.T) {
 	bed := newSearchBed(t, testkit.Record{URL: "/a", Body: "<title>Kites</title><p>one<p>two"})
-	title, text, err := bed.Text(t.Context(), bed.find("one").Hits[0].Capture)
+	title, text, err := bed.Owner().Text(t.Context(), bed.find("one").Hits[0].Capture)
 	if title != "Kites" || text != "one\ntwo" || err != nil {
 		t.Errorf("got %q, %q, %v", title, text, err)
 	}

@@ -37,8 +37,8 @@ type CA struct {
 	path string
 }
 
-// LoadCA returns the CA kept in dir, and makes it on first use. Processes that call it at the
-// same moment get the same one. Only the user can read its key.
+// LoadCA returns the CA that is kept in dir, and creates it and dir on first use. Processes that
+// call it at the same moment get the same CA. Only the user can read its key.
 func LoadCA(dir string) (*CA, error) {
 	certificatePath, keyPath := filepath.Join(dir, certificateFile), filepath.Join(dir, keyFile)
 	if isMissing(certificatePath) {
@@ -51,7 +51,8 @@ func LoadCA(dir string) (*CA, error) {
 		err = errors.New("it has expired")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the HTTPS certificate authority in %s: %w; delete %s to get a new one, and trust that instead", dir, err, certificateFile)
+		return nil, fmt.Errorf("cannot use the HTTPS certificate authority in %s: %w; "+
+			"delete %s to get a new one, and trust that instead", dir, err, certificateFile)
 	}
 	return &CA{pair: pair, path: certificatePath}, nil
 }
@@ -77,7 +78,8 @@ func isMissing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// createCA publishes the certificate after the key, so a certificate that exists has its key.
+// createCA writes a new CA, unless another process has just done so. It writes the key first, so
+// that a certificate never exists without its key.
 func createCA(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -114,8 +116,12 @@ func generateCA() (certificate, key []byte, err error) {
 		return nil, nil, err
 	}
 	template := &x509.Certificate{
-		// Browsers confuse two authorities of one name, so the unit tells each user's apart.
-		Subject:               pkix.Name{CommonName: "Revenant local CA", Organization: []string{"Revenant"}, OrganizationalUnit: []string{rand.Text()[:8]}},
+		Subject: pkix.Name{
+			CommonName:   "Revenant local CA",
+			Organization: []string{"Revenant"},
+			// Browsers confuse two authorities with the same subject, so each gets a random unit.
+			OrganizationalUnit: []string{rand.Text()[:8]},
+		},
 		NotBefore:             time.Now().AddDate(0, -2, 0),
 		NotAfter:              time.Now().AddDate(validYears, 0, 0),
 		KeyUsage:              x509.KeyUsageCertSign,

@@ -11,6 +11,7 @@ import (
 
 const readSize = 4 << 10
 
+// A lenientListener makes a lenientConn of each connection that it accepts.
 type lenientListener struct{ net.Listener }
 
 func (l lenientListener) Accept() (net.Conn, error) {
@@ -26,18 +27,19 @@ func (l lenientListener) Accept() (net.Conn, error) {
 // bodies pass untouched. It also gives up on a client that has stopped reading.
 type lenientConn struct {
 	net.Conn
-	storage  []byte
-	unread   []byte // received, and not yet looked at or passed on
-	searched int    // how much of unread holds no end of a head
-	head     []byte // the part of a repaired head that is not yet passed on
-	body     int64  // bytes to pass on before the next head
-	tunnel   atomic.Bool
+	storage  []byte      // the buffer that unread starts from whenever it is empty
+	unread   []byte      // received, and not yet looked at or passed on
+	searched int         // how much of unread has been searched in vain for the end of a head
+	head     []byte      // the part of a repaired head that is not yet passed on
+	body     int64       // bytes to pass on before the next head
+	tunnel   atomic.Bool // the last request was a CONNECT
 	joiner
 }
 
 func newLenientConn(conn net.Conn) *lenientConn { return &lenientConn{Conn: conn} }
 
-// Read can be called again after an error: net/http interrupts reads with a deadline.
+// Read passes on repaired heads and untouched bodies. It can be called again after an error, since
+// net/http interrupts reads with a deadline.
 func (c *lenientConn) Read(p []byte) (int, error) {
 	if len(c.head) == 0 && c.body == 0 {
 		if err := c.nextHead(); err != nil {
@@ -56,10 +58,12 @@ func (c *lenientConn) Read(p []byte) (int, error) {
 		return n, err
 	}
 	n := copy(p, c.unread)
-	c.unread, c.body = c.unread[n:], c.body-int64(n)
+	c.unread = c.unread[n:]
+	c.body -= int64(n)
 	return n, nil
 }
 
+// nextHead reads until it has the whole head of a request, and repairs it.
 func (c *lenientConn) nextHead() error {
 	for {
 		if c.searched == 0 {
@@ -67,12 +71,15 @@ func (c *lenientConn) nextHead() error {
 		}
 		if end := headEnd(c.unread, c.searched); end > 0 {
 			head := repairHead(c.unread[:end])
-			c.head, c.body, c.unread, c.searched = head.text, head.body, c.unread[end:], 0
+			c.head, c.body = head.text, head.body
+			c.unread = c.unread[end:]
+			c.searched = 0
 			c.tunnel.Store(head.connect)
 			return nil
 		}
-		if len(c.unread) > headLimit || len(c.unread) > 0 && c.unread[0] < ' ' {
-			c.body = math.MaxInt64 // too long, or not HTTP: net/http has the right refusal
+		isNotHTTP := len(c.unread) > 0 && c.unread[0] < ' '
+		if isNotHTTP || len(c.unread) > headerLimit {
+			c.body = math.MaxInt64 // Pass everything on, and let net/http refuse it.
 			return nil
 		}
 		c.searched = max(0, len(c.unread)-len("\n\r"))
@@ -82,6 +89,7 @@ func (c *lenientConn) nextHead() error {
 	}
 }
 
+// receive appends what the client has sent to unread.
 func (c *lenientConn) receive() error {
 	if len(c.unread) == 0 {
 		if c.storage == nil {
@@ -118,7 +126,7 @@ func headEnd(text []byte, from int) int {
 func (c *lenientConn) Write(p []byte) (int, error) { return c.join(p, c.send) }
 
 func (c *lenientConn) send(p []byte) (int, error) {
-	if !c.tunnel.Load() { // the connection inside a tunnel sets the deadlines
+	if !c.tunnel.Load() { // In a tunnel, the inner connection sets the deadlines.
 		if err := c.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
 			return 0, err
 		}

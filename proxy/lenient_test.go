@@ -29,7 +29,7 @@ func FuzzRepairDoesNotDependOnHowBytesArrive(f *testing.F) {
 	f.Add([]byte("CONNECT a:443 HTTP/1.1\r\n\r\n\x16\x03% \n\n"))
 	f.Add([]byte("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n%\r\n0\r\n\r\n"))
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		if len(stream) > headLimit/2 {
+		if len(stream) > headerLimit/2 {
 			return
 		}
 		whole, trickled := repaired(t, bytes.NewReader(stream)), repaired(t, iotest.OneByteReader(bytes.NewReader(stream)))

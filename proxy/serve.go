@@ -1,5 +1,3 @@
-// Package proxy is the front of the one port that Revenant listens on. It makes a replay.Handler
-// an HTTP and HTTPS proxy as well as a web server, and never opens a connection of its own.
 package proxy
 
 import (
@@ -15,16 +13,18 @@ import (
 
 // The limits on a connection.
 const (
-	headLimit    = 128 << 10        // bytes of request line and headers
-	headTimeout  = 20 * time.Second // for the first request's head, and for a TLS handshake
-	readTimeout  = time.Minute      // for a request with its body
-	idleTimeout  = time.Minute      // for the next request's head
-	stallTimeout = 2 * time.Minute  // for the client to take any one write
-	stopTimeout  = time.Second      // for responses under way when the server stops
+	headerLimit   = 128 << 10        // bytes of request line and headers
+	headerTimeout = 20 * time.Second // for the first request's head, and for a TLS handshake
+	readTimeout   = time.Minute      // for a request with its body
+	idleTimeout   = time.Minute      // for the next request's head
+	stallTimeout  = 2 * time.Minute  // for the client to take any one write
+	stopTimeout   = time.Second      // for responses under way when the server stops
 )
 
-// Serve answers on listener until ctx ends, and then closes it. No request is still being handled
-// when it returns. Besides all that handler serves, it offers /proxy.pac and /ca.pem.
+// Serve answers requests on listener until ctx ends, and then closes the listener and returns nil.
+// It returns an error if the listener fails. No request is still being handled when it returns, so
+// the archive can then be closed. In addition to the handler's routes, it serves /proxy.pac and
+// /ca.pem.
 func Serve(ctx context.Context, listener net.Listener, handler *replay.Handler, ca *CA) error {
 	handler = handler.WithFiles(map[string]http.HandlerFunc{
 		"/proxy.pac": servePAC,
@@ -33,7 +33,7 @@ func Serve(ctx context.Context, listener net.Listener, handler *replay.Handler, 
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	tunnels := newTunnels(serving, ca)
-	var handling sync.RWMutex // held for reading by each request
+	var handling sync.RWMutex // Each request holds this for reading, so that Lock waits for them all.
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			handling.RLock()
@@ -47,8 +47,8 @@ func Serve(ctx context.Context, listener net.Listener, handler *replay.Handler, 
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			return withLenientConn(withTunnel(ctx, conn), conn)
 		},
-		MaxHeaderBytes:    headLimit,
-		ReadHeaderTimeout: headTimeout,
+		MaxHeaderBytes:    headerLimit,
+		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
 	}
@@ -65,7 +65,7 @@ func Serve(ctx context.Context, listener net.Listener, handler *replay.Handler, 
 
 	grace, cancel := context.WithTimeout(serving, stopTimeout)
 	defer cancel()
-	_ = server.Shutdown(grace) // what outlasts the grace is cut off next
+	_ = server.Shutdown(grace) // Responses that take longer are cut off by Close.
 	stop()
 	_ = server.Close()
 	_ = listener.Close()
@@ -74,8 +74,9 @@ func Serve(ctx context.Context, listener net.Listener, handler *replay.Handler, 
 	return err
 }
 
-// route gives only CONNECT to goproxy. Other requests go straight to the handler, which streams,
-// and can cut a response off when its source fails, where goproxy would end it as if it were whole.
+// route gives CONNECT requests to goproxy, and all others straight to the handler. The handler must
+// be able to break the connection when a source fails during a response, and goproxy would end such
+// a response as if it were whole.
 func route(w http.ResponseWriter, r *http.Request, handler *replay.Handler, tunnels *tunnels) {
 	tunnel := tunnelOf(r.Context())
 	switch {
@@ -93,7 +94,8 @@ func route(w http.ResponseWriter, r *http.Request, handler *replay.Handler, tunn
 	}
 }
 
-// servePAC names no DIRECT fallback, which would leak requests to the live web.
+// servePAC serves the proxy auto-configuration file. It names no DIRECT fallback, which would leak
+// requests to the live web.
 func servePAC(w http.ResponseWriter, r *http.Request) {
 	address := r.Host
 	if _, _, err := net.SplitHostPort(address); err != nil {

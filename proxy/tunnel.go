@@ -19,18 +19,19 @@ import (
 )
 
 const (
-	leavesKept       = 4096
-	tlsHandshakeByte = 22
+	certificatesKept = 4096
+	tlsHandshakeByte = 22 // the first byte that a TLS client sends
 )
 
 var errNoDialing = errors.New("replay never dials out")
 
-// tunnels takes CONNECT requests as an http.Handler, and offers what the client says inside each
-// as a connection of a net.Listener. Goproxy's own interception loop is not used: there a panic
-// ends the process, and HTTP/1.0 clients get chunked bodies.
+// tunnels is both an http.Handler and a net.Listener. It handles CONNECT requests, and offers the
+// inside of each tunnel as a new connection, so that the same http.Server serves it. Goproxy's own
+// interception loop is not used, because a panic there ends the process, and it sends chunked
+// bodies to HTTP/1.0 clients.
 type tunnels struct {
 	*goproxy.ProxyHttpServer
-	serving   context.Context
+	serving   context.Context // ends when the server stops
 	tlsConfig func(host string, ctx *goproxy.ProxyCtx) (*tls.Config, error)
 	opened    chan net.Conn
 	closed    chan struct{}
@@ -46,7 +47,7 @@ func newTunnels(serving context.Context, ca *CA) *tunnels {
 		closed:          make(chan struct{}),
 	}
 	t.Logger = log.New(io.Discard, "", 0)
-	t.CertStore = leaves{expirable.NewLRU[string, *tls.Certificate](leavesKept, nil, 0)}
+	t.CertStore = certificateCache{expirable.NewLRU[string, *tls.Certificate](certificatesKept, nil, 0)}
 	t.ConnectDial = func(string, string) (net.Conn, error) { return nil, errNoDialing }
 	t.Tr = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return nil, errNoDialing }}
 	intercept := &goproxy.ConnectAction{Action: goproxy.ConnectHijack, Hijack: t.intercept}
@@ -56,8 +57,10 @@ func newTunnels(serving context.Context, ca *CA) *tunnels {
 	return t
 }
 
+// intercept takes over the connection of a CONNECT request, and hands its inside to Accept.
 func (t *tunnels) intercept(connect *http.Request, client net.Conn, ctx *goproxy.ProxyCtx) {
-	defer context.AfterFunc(t.serving, func() { client.Close() })()
+	stopWatching := context.AfterFunc(t.serving, func() { client.Close() })
+	defer stopWatching()
 	inside, err := t.open(connect, client, ctx)
 	if err != nil {
 		client.Close()
@@ -72,7 +75,7 @@ func (t *tunnels) intercept(connect *http.Request, client net.Conn, ctx *goproxy
 
 // open accepts the tunnel, and answers the TLS handshake if the client starts one.
 func (t *tunnels) open(connect *http.Request, client net.Conn, ctx *goproxy.ProxyCtx) (net.Conn, error) {
-	if err := client.SetDeadline(time.Now().Add(headTimeout)); err != nil {
+	if err := client.SetDeadline(time.Now().Add(headerTimeout)); err != nil {
 		return nil, err
 	}
 	if _, err := fmt.Fprintf(client, "%s 200 Connection established\r\n\r\n", connect.Proto); err != nil {
@@ -83,8 +86,12 @@ func (t *tunnels) open(connect *http.Request, client net.Conn, ctx *goproxy.Prox
 	if err != nil {
 		return nil, err
 	}
-	inside := &tunnel{scheme: "http", host: strings.TrimSuffix(connect.Host, ":80"), credentials: connect.Header["Proxy-Authorization"]}
-	inside.Conn = newLenientConn(peeked)
+	inside := &tunnel{
+		Conn:        newLenientConn(peeked),
+		scheme:      "http",
+		host:        strings.TrimSuffix(connect.Host, ":80"),
+		credentials: connect.Header["Proxy-Authorization"],
+	}
 	if first[0] == tlsHandshakeByte {
 		config, err := t.tlsConfig(connect.Host, ctx)
 		if err != nil {
@@ -94,7 +101,9 @@ func (t *tunnels) open(connect *http.Request, client net.Conn, ctx *goproxy.Prox
 		if err := secure.Handshake(); err != nil {
 			return nil, err
 		}
-		inside.Conn, inside.scheme, inside.host = newLenientConn(secure), "https", strings.TrimSuffix(connect.Host, ":443")
+		inside.Conn = newLenientConn(secure)
+		inside.scheme = "https"
+		inside.host = strings.TrimSuffix(connect.Host, ":443")
 	}
 	return inside, client.SetDeadline(time.Time{})
 }
@@ -115,6 +124,7 @@ func (t *tunnels) Close() error {
 
 func (t *tunnels) Addr() net.Addr { return &net.TCPAddr{} }
 
+// A peekedConn reads through the buffer that its first byte was peeked with.
 type peekedConn struct {
 	net.Conn
 	reader *bufio.Reader
@@ -126,7 +136,7 @@ func (c peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 type tunnel struct {
 	net.Conn
 	scheme, host string
-	credentials  []string
+	credentials  []string // the CONNECT's Proxy-Authorization, which holds for the requests inside
 }
 
 type tunnelKey struct{}
@@ -151,25 +161,29 @@ func (t *tunnel) asProxyRequest(r *http.Request) *http.Request {
 		target = url.RequestURI()
 	}
 	url.Scheme, url.Host = t.scheme, t.host
-	proxied.URL, proxied.Host, proxied.RequestURI = &url, t.host, t.scheme+"://"+t.host+target
+	proxied.URL = &url
+	proxied.Host = t.host
+	proxied.RequestURI = t.scheme + "://" + t.host + target
 	if t.credentials != nil {
 		proxied.Header["Proxy-Authorization"] = t.credentials
 	}
 	return &proxied
 }
 
-// leaves keeps the certificates of the hosts last visited.
-type leaves struct {
+// A certificateCache keeps the certificates of the hosts that were visited last.
+type certificateCache struct {
 	cache *expirable.LRU[string, *tls.Certificate]
 }
 
-func (l leaves) Fetch(host string, sign func() (*tls.Certificate, error)) (*tls.Certificate, error) {
-	if leaf, ok := l.cache.Get(host); ok && time.Until(leaf.Leaf.NotAfter) > 24*time.Hour {
+// Fetch returns the certificate for a host. It signs a new one unless it has one that is valid for
+// another day.
+func (c certificateCache) Fetch(host string, sign func() (*tls.Certificate, error)) (*tls.Certificate, error) {
+	if leaf, ok := c.cache.Get(host); ok && time.Until(leaf.Leaf.NotAfter) > 24*time.Hour {
 		return leaf, nil
 	}
 	leaf, err := sign()
 	if err == nil {
-		l.cache.Add(host, leaf)
+		c.cache.Add(host, leaf)
 	}
 	return leaf, err
 }

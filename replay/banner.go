@@ -5,34 +5,50 @@ import (
 	"time"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite"
 )
 
-// capturesCounted is where the banner stops counting, on each side of the capture shown.
-const capturesCounted = 250
+// maxCapturesCounted is where the banner stops counting, on each side of the capture shown.
+const maxCapturesCounted = 250
 
 // page tells the rewriter how a capture is being replayed.
 func (x *exchange) page(c *index.Capture) rewrite.Page {
-	page := rewrite.Page{URL: x.url, Time: c.Time, Visit: x.visit, Static: c.Private || x.needsOwnOrigin(), Destination: destinationOf(x.r)}
-	page.Banner = !page.Static && (x.options.Banner == BannerOn || x.options.Banner == BannerAuto && x.visit.Way != address.Proxy)
+	page := rewrite.Page{
+		URL:         x.url,
+		Time:        c.Time,
+		Visit:       x.visit,
+		Static:      c.Private || x.needsOwnOrigin(),
+		Destination: x.destination.name(),
+	}
+	page.Banner = !page.Static && x.wantsBanner()
 	if x.modifier == address.Identity || x.modifier == "mp_" {
 		page.Modifier = x.modifier
 	}
 	return page
 }
 
-// addNeighbours gives a page that may show the banner its links, and returns them as text.
+func (x *exchange) wantsBanner() bool {
+	if x.options.Banner == BannerAuto {
+		return x.visit.Way != address.Proxy
+	}
+	return x.options.Banner == BannerOn
+}
+
+// addNeighbours finds the banner's links, if the page may be loaded into a window. It returns a
+// text that changes when they do, for the ETag.
 func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version string, err error) {
 	if page.Destination != "" && page.Destination != "document" {
 		return "", nil
 	}
 	collection := x.visit.Collection
+	calendar := address.Wayback{Kind: address.Calendar, Collection: collection, URL: c.URL}
+	permalink := address.Wayback{Collection: collection, Date: period.Timestamp(c.Time), URL: c.URL}
 	n := rewrite.Neighbours{
 		Captures:  1,
-		Calendar:  x.home() + address.Escape(address.Wayback{View: address.Calendar, Collection: collection, URL: c.URL}.Path()),
-		Permalink: x.home() + address.Escape(address.Wayback{Collection: collection, Date: period.Timestamp(c.Time), URL: c.URL}.Path()),
+		Calendar:  x.home() + address.Escape(calendar.Path()),
+		Permalink: x.home() + address.Escape(permalink.Path()),
 		Home:      x.home() + "/",
 	}
 	earlier := index.Query{Key: c.Key, Collection: collection, Period: period.Period{End: c.Time}, Reverse: true}
@@ -45,23 +61,40 @@ func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version 
 	return fmt.Sprint(n.Previous, n.Next, n.Captures), err
 }
 
-// nearest returns the first of a query's captures that shows a page, and counts them all.
+// nearest returns a link to the first of a query's captures that the banner may lead to, or nil.
+// It also adds the number of the query's captures to counts.
 func (x *exchange) nearest(query index.Query, counts *rewrite.Neighbours) (nearest *rewrite.Neighbour, err error) {
 	seen := 0
-	for c, err := range x.archive.Lookup(x.r.Context(), query) {
-		if seen++; err != nil || seen > capturesCounted {
+	for c, err := range x.archive.ForPublic().Lookup(x.r.Context(), query) {
+		seen++
+		if err != nil || seen > maxCapturesCounted {
 			counts.More = true
 			return nearest, err
 		}
 		counts.Captures++
-		if nearest != nil || c.Fragment || c.NotGET || c.Status/100 == 3 && !c.Revisit {
-			continue
+		if nearest == nil && showsPage(&c) {
+			nearest = x.linkTo(&c)
 		}
-		visit, home := x.visit, ""
-		if visit.Date = period.Timestamp(c.Time); visit.Way == address.Proxy {
-			visit.Way, home = address.Path, x.home() // an original URL cannot carry a date
-		}
-		nearest = &rewrite.Neighbour{Timestamp: visit.Date, Href: home + address.Escape(visit.Address(c.URL, ""))}
 	}
 	return nearest, nil
+}
+
+// showsPage reports whether a link to a capture would show a page at that date. Unlike
+// Capture.HasContent it accepts an archived error page, which is a part of the URL's history.
+func showsPage(c *index.Capture) bool {
+	isRedirect := c.Status/100 == 3 && !c.Revisit
+	return !c.Fragment && !c.NotGET && !isRedirect
+}
+
+// linkTo returns the banner's link to another capture.
+func (x *exchange) linkTo(c *index.Capture) *rewrite.Neighbour {
+	visit := x.visit
+	visit.Date = period.Timestamp(c.Time)
+	home := ""
+	if visit.Way == address.Proxy {
+		// An original URL cannot carry a date, so the link leads to a wayback path.
+		visit.Way = address.Path
+		home = x.home()
+	}
+	return &rewrite.Neighbour{Timestamp: visit.Date, Href: home + address.Escape(visit.Address(c.URL, ""))}
 }

@@ -13,23 +13,23 @@ import (
 
 // serveCapture sends the capture that the resolver chose. If it returns an error, nothing has been
 // sent.
-func (x *exchange) serveCapture(result *Result) error {
+func (x *exchange) serveCapture(result *index.Resolved) error {
 	c := &result.Capture
-	response, err := x.archive.Read(x.r.Context(), *c)
+	response, err := x.view().Read(x.r.Context(), *c)
 	if err != nil {
 		return err
 	}
-	body := &payload{body: response.Body, size: response.Size, coding: response.Coding}
+	body := payloadOf(response)
 	defer body.close()
 	page := x.page(c)
 	out := &reply{w: x.w, status: response.Status, header: x.replyHeader(c, response, page)}
 	if out.status == http.StatusProxyAuthRequired {
-		out.status = http.StatusForbidden // a browser would take a 407 for ours, and show no page
+		out.status = http.StatusForbidden // A browser would think that this proxy had sent the 407, and show no page.
 	}
 	if m, isBody := x.messageOfBody(c); isBody {
 		return x.sendMailBody(m, out)
 	}
-	if result.flaw == partial {
+	if result.Condition == index.Partial {
 		out.header.Set("Revenant-Fragment", "only part of this file was captured")
 	}
 	if response.Status == http.StatusPartialContent {
@@ -41,27 +41,28 @@ func (x *exchange) serveCapture(result *Result) error {
 		return x.sendStored(c, body, out)
 	}
 
-	plan, err := x.planContent(c, response.Get("Content-Type"), body, &page)
+	transform, err := x.chooseTransform(c, response.Get("Content-Type"), body, &page)
 	if err != nil {
 		return err
 	}
-	if out.header["Content-Type"] = nil; plan.contentType != "" { // nil keeps net/http from guessing
-		out.header.Set("Content-Type", plan.contentType)
+	out.header["Content-Type"] = nil // This keeps net/http from guessing a type.
+	if transform.contentType != "" {
+		out.header.Set("Content-Type", transform.contentType)
 	}
-	if !plan.changesBytes() {
+	if !transform.changesBytes() {
 		return x.sendStored(c, body, out)
 	}
-	setValidators(out.header, c, x.run+plan.version)
+	setValidators(out.header, c, x.runID+transform.version)
 	if x.answeredByPrecondition(out) {
 		return nil
 	}
-	return x.send(out, func(w io.Writer) error { return plan.write(w, body, page) })
+	return x.send(out, func(w io.Writer) error { return transform.write(w, body, page) })
 }
 
 // replyHeader returns the archived header, made safe to replay, with Memento's and our own fields.
 func (x *exchange) replyHeader(c *index.Capture, response *index.Response, page rewrite.Page) http.Header {
 	header := rewrite.Header(response.Fields, page)
-	x.confine(header, c)
+	x.setContentPolicy(header, c)
 	header.Set("Memento-Datetime", c.Time.Format(http.TimeFormat))
 	base := x.home()
 	if x.visit.Way == address.Path {
@@ -71,7 +72,8 @@ func (x *exchange) replyHeader(c *index.Capture, response *index.Response, page 
 	return header
 }
 
-// assemble replaces the payload of an archived 206 with all the pieces of its file.
+// assemble replaces the payload of an archived 206 response with its whole file, as far as that was
+// captured.
 func (x *exchange) assemble(c *index.Capture, archived *index.Response, body *payload, out *reply) error {
 	file, err := x.gatherPieces(c, archived)
 	if err != nil {
@@ -92,20 +94,6 @@ func (x *exchange) assemble(c *index.Capture, archived *index.Response, body *pa
 	return nil
 }
 
-// answeredByPrecondition sends a 304 or 412 if the request's conditions call for one.
-func (x *exchange) answeredByPrecondition(out *reply) bool {
-	if out.status != http.StatusOK || !isRead(x.r) {
-		return false
-	}
-	status := x.precondition(out.header)
-	if status != 0 {
-		out.status = status
-		out.header.Del("Content-Encoding")
-		out.start()
-	}
-	return status != 0
-}
-
 // sendStored sends a payload as it was archived, or the range of it that was asked for.
 func (x *exchange) sendStored(c *index.Capture, body *payload, out *reply) error {
 	if body.coding != "" {
@@ -118,13 +106,15 @@ func (x *exchange) sendStored(c *index.Capture, body *payload, out *reply) error
 	part := byteRange{0, body.size}
 	if out.status == http.StatusOK {
 		out.header.Set("Accept-Ranges", "bytes")
-		var asked bool
-		if part, asked = body.choosePart(x.r, out.header); asked && part.isEmpty() {
+		var isPart bool
+		part, isPart = body.choosePart(x.r, out.header)
+		if isPart && part.isEmpty() {
 			out.status = http.StatusRequestedRangeNotSatisfiable
 			out.header.Set("Content-Range", "bytes */"+strconv.FormatInt(body.size, 10))
 			out.header.Del("Content-Encoding")
 			return x.send(out, nil)
-		} else if asked {
+		}
+		if isPart {
 			out.status = http.StatusPartialContent
 			out.header.Set("Content-Range", part.contentRange(body.size))
 		}

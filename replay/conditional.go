@@ -10,9 +10,9 @@ import (
 	"revenant/replay/internal/address"
 )
 
-// setValidators makes the browser ask before it reuses a response, since the same address gives
-// another capture once the date is changed, a source added or a block set. The version tells apart
-// the forms in which one capture is sent.
+// setValidators sets the ETag and Last-Modified, and makes the browser check them before it reuses
+// a response. The same address may give another capture after the date is changed, a source is
+// added or a block is set. The version tells apart the forms in which one capture is sent.
 func setValidators(header http.Header, c *index.Capture, version string) {
 	tag := fnv.New64a()
 	tag.Write([]byte(c.Cursor() + c.Digest + version))
@@ -26,36 +26,46 @@ func setValidators(header http.Header, c *index.Capture, version string) {
 // precondition returns the status that the request's conditions call for, or 0 (RFC 9110, 13.2.2).
 func (x *exchange) precondition(header http.Header) int {
 	asked := x.r.Header
-	if tags := asked.Get("If-Match"); tags != "" {
-		if !listsTag(tags, header.Get("Etag")) {
-			return http.StatusPreconditionFailed
-		}
-	} else if order, known := compareDates(header.Get("Last-Modified"), asked.Get("If-Unmodified-Since")); known && order > 0 {
+	etag, modified := header.Get("Etag"), header.Get("Last-Modified")
+	if !isUnchanged(asked, etag, modified) {
 		return http.StatusPreconditionFailed
 	}
 	if tags := asked.Get("If-None-Match"); tags != "" {
-		if listsTag(strings.ReplaceAll(tags, "W/", ""), header.Get("Etag")) {
+		if listsTag(strings.ReplaceAll(tags, "W/", ""), etag) {
 			return http.StatusNotModified
 		}
 		return 0
 	}
-	// The proxy's date can go back, so there an older page is a changed page.
-	order, known := compareDates(header.Get("Last-Modified"), asked.Get("If-Modified-Since"))
-	if known && (order == 0 || order < 0 && x.visit.Way != address.Proxy) {
+	order, known := compareDates(modified, asked.Get("If-Modified-Since"))
+	// The proxy's date can be set back, so through the proxy an older page is a changed page too.
+	isCurrent := order == 0 || order < 0 && x.visit.Way != address.Proxy
+	if known && isCurrent {
 		return http.StatusNotModified
 	}
 	return 0
 }
 
+// isUnchanged reports whether If-Match holds or, if that was not sent, If-Unmodified-Since.
+func isUnchanged(asked http.Header, etag, modified string) bool {
+	if tags := asked.Get("If-Match"); tags != "" {
+		return listsTag(tags, etag)
+	}
+	order, known := compareDates(modified, asked.Get("If-Unmodified-Since"))
+	return !known || order <= 0
+}
+
 func listsTag(list, tag string) bool {
 	for listed := range strings.SplitSeq(list, ",") {
-		if listed = strings.TrimSpace(listed); listed == tag || listed == "*" {
+		listed = strings.TrimSpace(listed)
+		if listed == tag || listed == "*" {
 			return true
 		}
 	}
 	return false
 }
 
+// compareDates orders two HTTP dates as time.Time.Compare does. The order is not known if either is
+// missing or malformed.
 func compareDates(modified, asked string) (order int, known bool) {
 	if asked == "" {
 		return 0, false
@@ -64,4 +74,20 @@ func compareDates(modified, asked string) (order int, known bool) {
 	a, errA := http.ParseTime(modified)
 	b, errB := http.ParseTime(asked)
 	return a.Compare(b), errA == nil && errB == nil
+}
+
+// answeredByPrecondition sends a 304 or a 412 if the request's conditions call for one, and reports
+// whether it did.
+func (x *exchange) answeredByPrecondition(out *reply) bool {
+	if out.status != http.StatusOK || !isRead(x.r) {
+		return false
+	}
+	status := x.precondition(out.header)
+	if status == 0 {
+		return false
+	}
+	out.status = status
+	out.header.Del("Content-Encoding")
+	out.start()
+	return true
 }

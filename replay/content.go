@@ -1,74 +1,87 @@
 package replay
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
 
 	"revenant/index"
-	"revenant/index/charset"
-	"revenant/index/clean"
 	"revenant/index/warc"
+	"revenant/internal/charset"
+	"revenant/internal/clean"
 	"revenant/internal/mediatype"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite"
 )
 
-// A plan is what happens to a payload on its way out.
-type plan struct {
-	contentType string // to send
-	mime        string // to treat it as
+// A transform is what is done to a payload on its way to the client.
+type transform struct {
+	contentType string // the Content-Type to send
+	mime        string // the media type to treat the payload as
 	charset     charset.Charset
 	cleaning    clean.Options
 
-	decodes, cleans, rewrites bool
-	version                   string // of all in the result that the capture does not decide
+	decodes  bool // the content coding must be removed, since the client does not accept it
+	cleans   bool // advertising or a web archive's toolbar is removed
+	rewrites bool // links are rewritten, or the shim is added
+
+	// version stands for everything besides the capture that shapes the result. It goes into the ETag.
+	version string
 }
 
-func (p *plan) changesBytes() bool { return p.decodes || p.cleans || p.rewrites }
+func (t *transform) changesBytes() bool { return t.decodes || t.cleans || t.rewrites }
 
-// planContent decides a payload's type and charset, and whether it must be changed.
-func (x *exchange) planContent(c *index.Capture, contentType string, body *payload, page *rewrite.Page) (plan, error) {
-	p := plan{contentType: contentType, mime: mediatype.Of(contentType), decodes: !x.acceptsCoding(body.coding)}
+// chooseTransform decides a payload's type and charset, and whether it must be changed.
+func (x *exchange) chooseTransform(c *index.Capture, contentType string, body *payload, page *rewrite.Page) (transform, error) {
+	t := transform{contentType: contentType, mime: mediatype.Of(contentType), decodes: !x.acceptsCoding(body.coding)}
 	if x.modifier == address.Identity || body.size == 0 {
-		return p, nil
+		return t, nil
 	}
-	switch expected := x.expectedType(); {
-	case expected == "":
-	case isVague(p.mime):
-		p.contentType, p.mime = expected, expected
-	case p.mime == "text/html":
-		p.mime = expected // the label stays, since it keeps foreign pages from loading real HTML so
-	}
-	if p.mime != "" && !isLabelled(p.mime) && !rewrite.Applies(p.mime, *page) && !c.Recovered {
-		return p, nil
+	t.correctType(x.expectedType())
+	needsHead := t.mime == "" || getsCharset(t.mime) || rewrite.Applies(t.mime, *page) || c.Recovered
+	if !needsHead {
+		return t, nil
 	}
 	head, err := body.head()
 	if err != nil {
-		return p, err
+		return t, err
 	}
-	if p.mime == "" {
-		p.mime = mediatype.Of(http.DetectContentType(head))
-		p.contentType = p.mime
+	if t.mime == "" {
+		t.mime = mediatype.Of(http.DetectContentType(head))
+		t.contentType = t.mime
 	}
-	p.cleaning = clean.Options{Wayback: c.Recovered, Ads: x.options.Clean}
-	p.cleans, p.rewrites = clean.Applies(p.mime, p.cleaning), rewrite.Applies(p.mime, *page)
-	if p.mime == "text/html" && page.Destination == "empty" && !startsAsMarkup(head) {
-		p.rewrites = false
+	t.cleaning = clean.Options{Wayback: c.Recovered, Ads: x.options.Clean}
+	t.cleans = clean.Applies(t.mime, t.cleaning)
+	isFetchedData := t.mime == "text/html" && page.Destination == "empty" && !startsAsMarkup(head)
+	t.rewrites = rewrite.Applies(t.mime, *page) && !isFetchedData
+	if t.rewrites || getsCharset(t.mime) {
+		t.charset = charset.Detect(head, t.contentType)
+		x.labelCharset(&t)
 	}
-	if p.rewrites || isLabelled(p.mime) {
-		p.charset = charset.Detect(head, p.contentType)
-		x.label(&p)
+	if t.rewrites && page.Banner && mediatype.IsPage(t.mime) {
+		t.version, err = x.addNeighbours(page, c)
 	}
-	if p.rewrites && page.Banner && mediatype.IsPage(p.mime) {
-		p.version, err = x.addNeighbours(page, c)
-	}
-	p.version += page.Destination
-	return p, err
+	t.version += page.Destination
+	return t, err
 }
 
-func (p *plan) write(w io.Writer, body *payload, page rewrite.Page) error {
+// correctType treats a script or a style sheet that its server mislabelled as the type that the
+// page expects, if that is known.
+func (t *transform) correctType(expected string) {
+	switch {
+	case expected == "":
+	case isGenericType(t.mime):
+		t.contentType, t.mime = expected, expected
+	case t.mime == "text/html":
+		// The Content-Type stays, since it keeps a foreign page from loading real HTML as a script.
+		t.mime = expected
+	}
+}
+
+// write copies the payload to w, decoded, and cleaned and rewritten if t says so.
+func (t *transform) write(w io.Writer, body *payload, page rewrite.Page) error {
 	var source io.Reader = body
 	if body.coding != "" {
 		decoded, err := warc.Decode(body, body.coding)
@@ -78,29 +91,30 @@ func (p *plan) write(w io.Writer, body *payload, page rewrite.Page) error {
 		defer decoded.Close()
 		source = decoded
 	}
-	if p.cleans {
-		source = clean.Reader(source, p.mime, p.cleaning)
+	if t.cleans {
+		source = clean.Reader(source, t.mime, t.cleaning)
 	}
-	if p.rewrites {
-		return rewrite.Body(w, source, p.mime, p.charset, page)
+	if t.rewrites {
+		return rewrite.Body(w, source, t.mime, t.charset, page)
 	}
 	_, err := io.Copy(w, source)
 	return err
 }
 
-// isLabelled reports whether a type is sent with its detected charset. Style sheets and scripts
-// are not: without a label they take their page's, which is a better guess.
-func isLabelled(mime string) bool { return mediatype.IsPage(mime) || mime == "text/plain" }
+// getsCharset reports whether a type is sent with its detected charset. Style sheets and scripts
+// are not, since without one they take the charset of their page, which is a better guess.
+func getsCharset(mime string) bool { return mediatype.IsPage(mime) || mime == "text/plain" }
 
-// isVague reports whether a type is one that servers gave to any file they did not know.
-func isVague(mime string) bool {
+// isGenericType reports whether a type is one that servers gave to any file they did not know.
+func isGenericType(mime string) bool {
 	return mime == "" || mime == "text/plain" || mime == "application/octet-stream" || mime == "application/x-pointplus"
 }
 
 // expectedType returns the type of what a rewritten page is loading, if that is known.
 func (x *exchange) expectedType() string {
-	switch destination := destinationOf(x.r); {
+	switch destination := x.destination.name(); {
 	case x.visit.Way == address.Proxy:
+		return ""
 	case x.modifier == "cs_" || destination == "style":
 		return "text/css"
 	case x.modifier == "js_" || destination == "script":
@@ -109,24 +123,25 @@ func (x *exchange) expectedType() string {
 	return ""
 }
 
-// label makes the Content-Type name the charset that the body has.
-func (x *exchange) label(p *plan) {
-	label := p.charset.Label
-	archived := strings.ToLower(p.contentType)
+// labelCharset makes the Content-Type name the charset that the body has.
+func (x *exchange) labelCharset(t *transform) {
+	label := t.charset.Label
+	archived := strings.ToLower(t.contentType)
 	hadLabel := strings.Contains(archived, "charset")
 	switch {
-	case p.charset.Unknown, strings.HasSuffix(archived, "charset="+label):
+	case t.charset.Unknown, strings.HasSuffix(archived, "charset="+label):
 		return
-	case !hadLabel && !isLabelled(p.mime):
+	case !hadLabel && !getsCharset(t.mime):
 		return
-	case !hadLabel && p.charset.Declared && !x.r.ProtoAtLeast(1, 1):
-		return // the oldest browsers take a type with a parameter for one they do not know
+	case !hadLabel && t.charset.Declared && !x.r.ProtoAtLeast(1, 1):
+		return // The oldest browsers do not recognise a type that has a parameter.
 	}
-	p.contentType = mediatype.Of(p.contentType) + "; charset=" + label
+	t.contentType = mediatype.Of(t.contentType) + "; charset=" + label
 }
 
-// acceptsCoding reports whether the client can be sent a content coding. One that names none is
-// taken to know none, as period browsers do not, unless it asked for the payload unchanged.
+// acceptsCoding reports whether the client can be sent a content coding. A client that sends no
+// Accept-Encoding is assumed to know none, as is true of old browsers, unless it asked for the
+// payload unchanged.
 func (x *exchange) acceptsCoding(coding string) bool {
 	if coding == "" {
 		return true
@@ -148,4 +163,9 @@ func (x *exchange) acceptsCoding(coding string) bool {
 		}
 	}
 	return wildcard
+}
+
+// startsAsMarkup tells real HTML from the JSON and scripts that servers often label as HTML.
+func startsAsMarkup(head []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("<"))
 }

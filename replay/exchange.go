@@ -6,49 +6,66 @@ import (
 	"io"
 	"net/http"
 
-	"revenant/index/period"
+	"revenant/index"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 )
 
 // bodyLimit is the largest request body that is read to find its capture.
 const bodyLimit = 2 << 20
 
-// An exchange is one request for an archived URL, by any way in.
+// An exchange is one request for an archived URL and its response, whether it came by a wayback
+// path, a site origin or the proxy.
 type exchange struct {
 	*Handler
-	w        http.ResponseWriter
-	r        *http.Request
-	visit    address.Visit
-	url      string
-	modifier string
-	date     period.Period
+	w           http.ResponseWriter
+	r           *http.Request
+	destination destination
+	visit       address.Visit
+	url         string        // the original URL that is asked for
+	modifier    string        // of a wayback path, such as "id_"
+	date        period.Period // that is asked for; zero for the latest capture
 }
 
-// The methods below that return a bool have answered the request when it is false.
+func (h *Handler) newExchange(w http.ResponseWriter, r *http.Request, url string, visit address.Visit) *exchange {
+	return &exchange{Handler: h, w: w, r: r, destination: destinationOf(r), url: url, visit: visit}
+}
 
+// view returns the captures that the request may be given. The scripts of any archived site can
+// read what a site origin serves, so a site origin gets only public captures.
+func (x *exchange) view() *index.View {
+	if x.visit.Way == address.Origin {
+		return x.archive.ForPublic()
+	}
+	return x.archive
+}
+
+// readDate sets the date that is asked for. If the date is not possible, it answers the request
+// and returns false.
 func (x *exchange) readDate(text string) bool {
 	if text == "" {
 		return true
 	}
 	var err error
 	if x.date, err = period.Parse(text); err != nil {
-		x.problem(http.StatusBadRequest, "That date is not possible", err.Error()+".")
+		x.errorPage(http.StatusBadRequest, "That date is not possible", err.Error()+".")
 	}
 	return err == nil
 }
 
+// readAcceptDatetime is like readDate, for Memento's Accept-Datetime header.
 func (x *exchange) readAcceptDatetime() bool {
 	text := x.r.Header.Get("Accept-Datetime")
 	t, err := http.ParseTime(text)
 	if err != nil {
-		x.problem(http.StatusBadRequest, "That date is not possible",
+		x.errorPage(http.StatusBadRequest, "That date is not possible",
 			fmt.Sprintf("Accept-Datetime is %q: write it like Tue, 27 Oct 2009 15:04:05 GMT.", text))
 	}
 	x.date = period.At(t)
 	return err == nil
 }
 
-// replay serves a site origin's or the proxy's request.
+// replay serves a request that came to a site origin or through the proxy.
 func (x *exchange) replay() {
 	if x.grantCrossOrigin() {
 		return
@@ -58,41 +75,47 @@ func (x *exchange) replay() {
 	}
 }
 
-func (x *exchange) resolve() (Result, bool) {
+// resolve finds the capture to show. If there is none, it answers the request and returns false.
+func (x *exchange) resolve() (index.Resolved, bool) {
 	if x.r.Header.Get("Service-Worker") != "" {
 		http.Error(x.w, "An archived service worker would take over replay, so none is served.", http.StatusForbidden)
-		return Result{}, false
+		return index.Resolved{}, false
 	}
-	request := Request{
-		URL: x.url, Date: x.date, Collection: x.visit.Collection, Method: x.r.Method,
-		Private: !x.options.Public && x.visit.Way != address.Origin,
-	}
+	request := index.Request{URL: x.url, Date: x.date, Collection: x.visit.Collection, Method: x.r.Method}
 	if !isRead(x.r) && !x.readBody(&request) {
-		return Result{}, false
+		return index.Resolved{}, false
 	}
-	result, err := x.resolver.Resolve(x.r.Context(), request)
+	result, err := x.view().Resolve(x.r.Context(), request)
 	if err != nil {
 		x.fail(err)
 	}
 	return result, err == nil
 }
 
-func (x *exchange) readBody(request *Request) bool {
+// readBody adds the body of a POST or the like to request. If the body cannot be read, it answers
+// the request and returns false.
+func (x *exchange) readBody(request *index.Request) bool {
 	body, err := io.ReadAll(http.MaxBytesReader(x.w, x.r.Body, bodyLimit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		x.problem(http.StatusRequestEntityTooLarge, "That request is too large", fmt.Sprintf("A request's body may have up to %d MiB.", bodyLimit>>20))
-	} else if err != nil {
-		x.problem(http.StatusBadRequest, "That request is not whole", "Its body did not arrive in full within a minute.")
+		x.errorPage(http.StatusRequestEntityTooLarge, "That request is too large",
+			fmt.Sprintf("A request's body may have up to %d MiB.", bodyLimit>>20))
+		return false
 	}
-	request.ContentType, request.Body = x.r.Header.Get("Content-Type"), body
-	return err == nil
+	if err != nil {
+		x.errorPage(http.StatusBadRequest, "That request is not whole", "Its body did not arrive in full within a minute.")
+		return false
+	}
+	request.ContentType = x.r.Header.Get("Content-Type")
+	request.Body = body
+	return true
 }
 
-// answer acts on what the resolver found.
-func (x *exchange) answer(result *Result) {
+// answer sends what the resolver found: the capture, a redirect, or a page that says why the
+// capture cannot be shown.
+func (x *exchange) answer(result *index.Resolved) {
 	if result.Capture.Private {
 		withdrawCrossOrigin(x.w.Header())
-		if x.visit.Way == address.Proxy && !x.admitPrivate() {
+		if x.visit.Way == address.Proxy && !x.isolatePrivate() {
 			return
 		}
 	}
@@ -102,11 +125,11 @@ func (x *exchange) answer(result *Result) {
 	switch {
 	case result.Redirect != "":
 		redirect(x.w, x.visit.Address(result.Redirect, x.modifier), http.StatusFound)
-	case result.flaw == loops && x.modifier != address.Identity:
-		x.problem(http.StatusNotFound, "Only a redirect was captured",
+	case result.Condition == index.Loops && x.modifier != address.Identity:
+		x.errorPage(http.StatusNotFound, "Only a redirect was captured",
 			"All that the archive has of "+x.url+" is a redirect that leads back to it.")
-	case result.flaw == noContent:
-		x.problem(http.StatusNotFound, "The content was not captured",
+	case result.Condition == index.HeaderOnly:
+		x.errorPage(http.StatusNotFound, "The content was not captured",
 			"All that the archive has of "+x.url+" is a header without content, such as “not modified”.")
 	default:
 		if err := x.serveCapture(result); err != nil {
@@ -115,8 +138,10 @@ func (x *exchange) answer(result *Result) {
 	}
 }
 
-// admitPrivate moves a private capture out of reach of archived pages that share its host.
-func (x *exchange) admitPrivate() bool {
+// isolatePrivate reports whether a private capture may be sent through the proxy. It may not if its
+// host also has public pages, whose scripts would share its origin and could read it. The request
+// is then redirected to a wayback path, which those scripts cannot read.
+func (x *exchange) isolatePrivate() bool {
 	shared, err := x.hasPublicHost(x.url)
 	if err != nil {
 		x.fail(err)

@@ -17,37 +17,39 @@ func (x *exchange) fail(err error) {
 	switch {
 	case x.r.Context().Err() != nil:
 		panic(http.ErrAbortHandler)
-	case errors.Is(err, ErrNotArchived):
+	case errors.Is(err, index.ErrNotArchived), errors.Is(err, index.ErrWithheld):
 		x.miss()
-	case errors.Is(err, ErrBlocked):
-		x.problem(http.StatusUnavailableForLegalReasons, "This page is withheld", "The archive's keeper has blocked "+x.url+".")
+	case errors.Is(err, index.ErrBlocked):
+		x.errorPage(http.StatusUnavailableForLegalReasons, "This page is withheld", "The archive's keeper has blocked "+x.url+".")
 	case errors.Is(err, index.ErrNoOriginal):
-		x.problem(http.StatusNotFound, "The content is in another file",
+		x.errorPage(http.StatusNotFound, "The content is in another file",
 			"The crawler noted that "+x.url+" was the same as in an earlier crawl. Add that crawl to see it.")
 	case sourceFailed:
 		x.options.Log.Warn("cannot replay", "url", x.url, "error", err)
-		x.problem(http.StatusServiceUnavailable, "The source is not available", x.describe(*source))
+		x.errorPage(http.StatusServiceUnavailable, "The source is not available", x.describe(*source))
 	default:
 		x.options.Log.Error("cannot replay", "url", x.url, "error", err)
 		detail := "The server's log has the cause."
 		if x.showsPaths() {
 			detail = err.Error() + "."
 		}
-		x.problem(http.StatusBadGateway, "This capture cannot be read", detail)
+		x.errorPage(http.StatusBadGateway, "This capture cannot be read", detail)
 	}
 }
 
-// showsPaths reports whether an error page may hold file paths. On a replayed origin an archived
-// script could read it.
+// showsPaths reports whether an error page may name file paths. On a site origin or through the
+// proxy it may not, since an archived script could read the page.
 func (x *exchange) showsPaths() bool {
 	return !x.options.Public && x.visit.Way == address.Path
 }
 
+// describe says why a source cannot be read, naming as much of its path as the visitor may know.
 func (x *exchange) describe(source index.SourceError) string {
-	path, cure := source.Path, "connect its disk"
+	path := source.Path
+	remedy := "connect its disk"
 	if index.IsURL(path) {
-		path, _, _ = strings.Cut(path, "?") // A query may hold a token.
-		cure = "check its server and try again"
+		path, _, _ = strings.Cut(path, "?") // The query may hold a token.
+		remedy = "check its server and try again"
 	}
 	switch {
 	case x.showsPaths():
@@ -57,32 +59,28 @@ func (x *exchange) describe(source index.SourceError) string {
 	case source.Changed:
 		return filepath.Base(path) + " has changed since it was added: restore it, or add it again."
 	}
-	return filepath.Base(path) + " is offline: " + cure + ", or relocate it if it has moved."
+	return filepath.Base(path) + " is offline: " + remedy + ", or relocate it if it has moved."
 }
 
-func (x *exchange) problem(status int, title, detail string) {
+// errorPage answers with a page that explains a status.
+func (x *exchange) errorPage(status int, title, detail string) {
 	x.w.Header().Set("Cache-Control", "no-store")
-	x.ui.Problem(x.w, x.r, status, title, detail, x.home())
+	x.ui.ReplayError(x.w, x.r, status, title, detail, x.home())
 }
 
+// miss answers 404 for a URL that the archive does not have, or may not show.
 func (x *exchange) miss() {
 	x.w.Header().Set("Cache-Control", "no-store")
-	if isEmbedded(x.r) {
+	if x.destination.isEmbedded() {
 		http.Error(x.w, "Not in the archive.", http.StatusNotFound)
 		return
 	}
 	x.ui.Miss(x.w, x.r, ui.Miss{
-		URL: x.url, Date: x.date.Digits(), Collection: x.visit.Collection, Home: x.home(),
-		Href: func(url string) string { return x.visit.Address(url, "") },
+		URL:        x.url,
+		Date:       x.date.Digits(),
+		Collection: x.visit.Collection,
+		Home:       x.home(),
+		Unseen:     !x.destination.mayBeSeen(),
+		Href:       func(url string) string { return x.visit.Address(url, "") },
 	})
-}
-
-// isEmbedded reports whether a browser wants something that no person will read as a page.
-func isEmbedded(r *http.Request) bool {
-	switch r.Header.Get("Sec-Fetch-Dest") {
-	case "image", "style", "script", "font", "audio", "video":
-		return true
-	}
-	accept := r.Header.Get("Accept")
-	return r.ProtoAtLeast(1, 1) && (strings.HasPrefix(accept, "image/avif") || strings.HasPrefix(accept, "text/css"))
 }

@@ -18,26 +18,31 @@ import (
 	"revenant/replay/internal/ui"
 )
 
-// A Handler serves an archive: the UI, the APIs, wayback paths, site origins, and requests whose
-// target is an absolute URL, as a proxy gets them. It must see paths as the client sent them, so
-// it cannot be put behind an http.ServeMux.
+// A Handler serves an archive: the UI, the APIs, wayback paths, site origins, and the requests
+// with an absolute URL that a proxy receives. It must see paths as the client sent them, so it
+// cannot be put behind an http.ServeMux, which cleans them.
 type Handler struct {
-	options  Options
-	archive  *index.Archive
-	resolver *Resolver
-	api      *api.API
-	ui       *ui.UI
-	assets   http.Handler
-	files    map[string]http.HandlerFunc
-	labels   *address.Labels
-	date     *proxyDate
-	run      string // differs at each start, since another release or option may rewrite differently
+	options Options
+	archive *index.View                 // the owner's view, or with Options.Public the public's
+	routes  map[string]http.HandlerFunc // the APIs, by path
+	api     *api.API
+	ui      *ui.UI
+	assets  http.Handler                // serves the shim, the banner and the players
+	files   map[string]http.HandlerFunc // see WithFiles
+	labels  *address.Labels
+	date    *proxyDate
+	// runID goes into the ETag of rewritten responses. It differs at each start, since another
+	// release or other options may rewrite differently.
+	runID string
 }
 
-// NewHandler returns a Handler for an archive, which must stay open while it is used.
+var errUnprotected = errors.New("listening beyond loopback would show the whole archive to the network: " +
+	"set a password, or use --public to serve it without what is private")
+
+// NewHandler returns a Handler for an archive, which must stay open while the Handler is used.
 func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 	if !o.Loopback && o.Password == "" && !o.Public {
-		return nil, errors.New("listening beyond loopback would show the whole archive to the network: set a password, or use --public to serve it without mail and file paths")
+		return nil, errUnprotected
 	}
 	o.ReadOnly = o.ReadOnly || o.Public
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
@@ -49,30 +54,49 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the proxy's date: %w", err)
 	}
-	pages, err := ui.New(a, ui.Options{
-		Public: o.Public, ReadOnly: o.ReadOnly, Collection: o.Collection,
-		ProxyDate: date.get, SetProxyDate: date.set, Browse: o.Browse, Recoverer: o.Recoverer, Token: rand.Text(),
+	shown := a.Owner()
+	if o.Public {
+		shown = a.Public()
+	}
+	pages, err := ui.New(shown, ui.Options{
+		Log:          o.Log,
+		Blocks:       func() int { return len(a.Blocks()) },
+		ReadOnly:     o.ReadOnly,
+		Collection:   o.Collection,
+		ProxyDate:    date.get,
+		SetProxyDate: date.set,
+		Browse:       o.Browse,
+		Recoverer:    o.Recoverer,
+		Token:        rand.Text(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Handler{
-		options: o, archive: a, resolver: NewResolver(a), ui: pages, date: date,
-		api:    &api.API{Archive: a, Public: o.Public, Log: o.Log},
-		assets: rewrite.Assets(o.PlayerDirs), labels: address.NewLabels(), run: rand.Text(),
-	}, nil
+	h := &Handler{
+		options: o,
+		archive: shown,
+		ui:      pages,
+		date:    date,
+		api:     &api.API{Archive: shown, Log: o.Log},
+		assets:  rewrite.Assets(o.PlayerDirs),
+		labels:  address.NewLabels(),
+		runID:   rand.Text(),
+	}
+	h.routes = h.apiRoutes()
+	return h, nil
 }
 
-// WithFiles returns a Handler that also serves the given paths on its own hosts. They need no
-// password, and their request's Host is an address at which the server can be reached.
+// WithFiles returns a copy of h that also serves the given paths on the server's own hosts. They
+// need no password. Each of the handlers finds in its request's Host an address at which the server
+// can be reached without the proxy.
 func (h *Handler) WithFiles(files map[string]http.HandlerFunc) *Handler {
 	other := *h
 	other.files = files
 	return &other
 }
 
-// ForBrowser returns a Handler for a second listener, at a port on loopback, that shows the banner
-// through the proxy unless it is off. The two share the proxy's date.
+// ForBrowser returns a copy of h for a second listener, on the given loopback port. The copy shows
+// the banner through the proxy too, unless the banner is off. Both share the proxy's date.
 func (h *Handler) ForBrowser(port string) *Handler {
 	other := *h
 	other.options.Port = port
@@ -82,16 +106,19 @@ func (h *Handler) ForBrowser(port string) *Handler {
 	return &other
 }
 
+// ServeHTTP answers a request as a proxy, as a site origin or as the server itself, according to
+// its target and its Host. It refuses a Host that is not one of the server's names.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer h.containPanic(r)
 	host, valid := parseHost(r.Host)
 	label, isOrigin := strings.CutSuffix(host.name, address.Domain)
+	proxied := isProxied(r)
 	switch {
-	case isProxied(r) && !h.isOwnThroughProxy(host):
+	case proxied && !h.isOwnThroughProxy(host):
 		if h.Authorize(w, r) {
 			h.serveProxied(w, r)
 		}
-	case !valid || !isProxied(r) && !isOrigin && !h.isOwnName(host.name):
+	case !valid, !proxied && !isOrigin && !h.isOwnName(host.name):
 		refuseHost(w, host)
 	case isOrigin:
 		if h.Authorize(w, r) {
@@ -102,13 +129,13 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// containPanic logs a fault of ours, and has the server break off that one response.
+// containPanic logs a panic, and makes the server break off that one response. It must be deferred.
 func (h *Handler) containPanic(r *http.Request) {
 	cause := recover()
 	if cause == nil {
 		return
 	}
-	if cause != http.ErrAbortHandler { //nolint:errorlint // net/http compares it so too
+	if cause != http.ErrAbortHandler { //nolint:errorlint // net/http compares it in the same way
 		h.options.Log.Error("a request failed", "request", r.RequestURI, "panic", cause, "stack", string(debug.Stack()))
 	}
 	panic(http.ErrAbortHandler)

@@ -13,17 +13,17 @@ import (
 	"strings"
 
 	"revenant/index"
-	"revenant/index/charset"
-	"revenant/index/period"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/charset"
 	"revenant/internal/mediatype"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite"
 )
 
-// mailPolicy runs no script and loads only from this server. A new window leaves the sandbox,
-// since a link may lead to an archived site.
+// mailPolicy lets a message run no script and load only from this server. A window that it opens is
+// not sandboxed, since a link may lead to an archived site.
 const mailPolicy = "sandbox allow-popups allow-popups-to-escape-sandbox allow-downloads; default-src 'none'; script-src 'none'; " +
 	"img-src 'self' data:; media-src 'self' data:; font-src 'self' data:; style-src 'self' data: 'unsafe-inline'; frame-src 'self'; " +
 	"form-action 'none'; base-uri 'none'"
@@ -31,61 +31,87 @@ const mailPolicy = "sandbox allow-popups allow-popups-to-escape-sandbox allow-do
 // isMailPage reports whether a path is one of the reader's own pages.
 func isMailPage(path string) bool {
 	_, part, _, ok := address.ParseMessage(path)
-	return path == "/mail" || path == "/mail/" || ok && (part == "" || part == address.MessageThread)
+	isMessageOrThread := ok && (part == "" || part == address.MessageThread)
+	return path == "/mail" || path == "/mail/" || isMessageOrThread
 }
 
-// serveMailPart answers for a message's content, and reports whether the path was one of those.
+// serveMailPart serves a message's body, an attachment, or something that was captured with the
+// message. It returns false, without answering, if the path names none of those.
 func (h *Handler) serveMailPart(w http.ResponseWriter, r *http.Request, host host, path string) bool {
 	id, part, rest, ok := address.ParseMessage(path)
-	if !ok || h.options.Public || isMailPage(path) || !isRead(r) {
+	if !ok || isMailPage(path) || !isRead(r) {
 		return false
 	}
-	x := &exchange{Handler: h, w: w, r: r, url: path, visit: address.Visit{Way: address.Path, Port: host.port, Labels: h.labels}}
+	x := h.newExchange(w, r, path, address.Visit{Way: address.Path, Port: host.port, Labels: h.labels})
 	m, err := h.archive.Message(string(id))
 	if err == nil {
 		err = x.sendMailPart(&m, part, rest)
 	}
 	switch {
 	case errors.Is(err, index.ErrNoMessage):
-		x.problem(http.StatusNotFound, "There is no such message or attachment", "It may have been removed or withheld.")
+		x.errorPage(http.StatusNotFound, "There is no such message or attachment", "It may have been removed or withheld.")
 	case errors.Is(err, index.ErrMessageBlocked):
-		x.fail(ErrBlocked)
+		x.fail(index.ErrBlocked)
 	case err != nil:
 		x.fail(err)
 	}
 	return true
 }
 
-func (x *exchange) sendMailPart(m *index.Message, part, rest string) error {
-	switch part {
-	case address.MessageBody:
+// mailParts maps each part of a message to the function that sends it. The function's last argument
+// is the rest of the path.
+var mailParts = map[string]func(*exchange, *index.Message, string) error{
+	address.MessageBody: func(x *exchange, m *index.Message, _ string) error {
 		return x.sendMailBody(m, x.mailReply("text/html"))
-	case address.MessageResource, address.MessageLink:
-		return x.sendEnclosed(m, urlkey.Normalize(x.r.URL.Query().Get("url")), part == address.MessageLink)
-	case address.MessageAttachment:
-		number, _, _ := strings.Cut(rest, "/")
-		if i := slices.IndexFunc(m.Attachments, func(a index.Attachment) bool { return strconv.Itoa(a.Number) == number }); i >= 0 {
-			return x.sendAttachment(&m.Attachments[i])
-		}
-	}
-	return index.ErrNoMessage
+	},
+	address.MessageResource: func(x *exchange, m *index.Message, _ string) error {
+		return x.sendEnclosed(m, urlkey.Normalize(x.r.URL.Query().Get("url")), false)
+	},
+	address.MessageLink: func(x *exchange, m *index.Message, _ string) error {
+		return x.sendEnclosed(m, urlkey.Normalize(x.r.URL.Query().Get("url")), true)
+	},
+	address.MessageAttachment: (*exchange).sendNumberedAttachment,
 }
 
+func (x *exchange) sendMailPart(m *index.Message, part, rest string) error {
+	send, known := mailParts[part]
+	if !known {
+		return index.ErrNoMessage
+	}
+	return send(x, m, rest)
+}
+
+func (x *exchange) sendNumberedAttachment(m *index.Message, rest string) error {
+	number, _, _ := strings.Cut(rest, "/")
+	i := slices.IndexFunc(m.Attachments, func(a index.Attachment) bool { return strconv.Itoa(a.Number) == number })
+	if i < 0 {
+		return index.ErrNoMessage
+	}
+	return x.sendAttachment(&m.Attachments[i])
+}
+
+// mailReply starts a reply with the headers that isolate a part of a message.
 func (x *exchange) mailReply(mediaType string) *reply {
 	header := http.Header{
-		"Content-Security-Policy": {mailPolicy + "; frame-ancestors 'self'"}, "X-Content-Type-Options": {"nosniff"}, "Referrer-Policy": {"no-referrer"},
-		"X-Dns-Prefetch-Control": {"off"}, "Cache-Control": {"private, no-cache"},
+		"Content-Security-Policy": {mailPolicy + "; frame-ancestors 'self'"},
+		"X-Content-Type-Options":  {"nosniff"},
+		"Referrer-Policy":         {"no-referrer"},
+		"X-Dns-Prefetch-Control":  {"off"},
+		"Cache-Control":           {"private, no-cache"},
 	}
-	// A sandboxed body is a stranger to what it embeds. Only the message's id guards that.
+	// A sandboxed body has an opaque origin, so what it embeds must be open to any origin. Those
+	// parts are protected only by the message's id, which a foreign page would have to know.
 	if !isEmbeddable(mediaType) {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	}
 	return &reply{w: x.w, status: http.StatusOK, header: header}
 }
 
+// isEmbeddable reports whether a message's body may need to load a file of this type.
 func isEmbeddable(mediaType string) bool {
 	family, _, _ := strings.Cut(mediaType, "/")
-	return family == "image" || family == "audio" || family == "video" || mediaType == "text/css" || mediaType == "application/octet-stream"
+	isMedia := family == "image" || family == "audio" || family == "video"
+	return isMedia || mediaType == "text/css" || mediaType == "application/octet-stream"
 }
 
 func (x *exchange) sendMailBody(m *index.Message, out *reply) error {
@@ -100,13 +126,21 @@ func (x *exchange) sendMailBody(m *index.Message, out *reply) error {
 	return x.send(out, func(w io.Writer) error { return rewrite.MailBody(w, bytes.NewReader(body), id) })
 }
 
-// messageOfBody returns the message whose body a wayback path asks for, which needs its images.
+// messageOfBody returns the message whose body a wayback path asks for, if it asks for one. Such a
+// body is served as in the mail reader, so that it finds its images.
 func (x *exchange) messageOfBody(c *index.Capture) (*index.Message, bool) {
-	if c.Message == "" || x.visit.Way != address.Path || x.modifier == address.Identity || !mediatype.IsPage(c.MIME) {
+	if c.Message == "" || !mediatype.IsPage(c.MIME) {
 		return nil, false
 	}
-	m, err := x.archive.Message(c.Message) // without it, the body is served as any page is
-	return &m, err == nil && !slices.ContainsFunc(m.Attachments, func(a index.Attachment) bool { return a.Capture.Cursor() == c.Cursor() })
+	if x.visit.Way != address.Path || x.modifier == address.Identity {
+		return nil, false
+	}
+	m, err := x.archive.Message(c.Message)
+	if err != nil {
+		return nil, false // The body can still be served as an ordinary page.
+	}
+	isAttachment := slices.ContainsFunc(m.Attachments, func(a index.Attachment) bool { return a.Capture.Cursor() == c.Cursor() })
+	return &m, !isAttachment
 }
 
 func (x *exchange) sendAttachment(a *index.Attachment) error {
@@ -114,7 +148,7 @@ func (x *exchange) sendAttachment(a *index.Attachment) error {
 	if err != nil {
 		return err
 	}
-	body := &payload{body: response.Body, size: response.Size, coding: response.Coding}
+	body := payloadOf(response)
 	defer body.close()
 	out := x.mailReply(a.Capture.MIME)
 	out.header.Set("Content-Type", cmp.Or(response.Get("Content-Type"), "application/octet-stream"))
@@ -122,11 +156,13 @@ func (x *exchange) sendAttachment(a *index.Attachment) error {
 	return x.sendStored(&a.Capture, body, out)
 }
 
-// sendEnclosed serves what was captured with a message. A link to anything else leads to the
-// archive's nearest capture.
+// sendEnclosed serves the capture of a URL that was made when the message was archived. If there is
+// none and the request follows a link, it redirects to the archive's capture that is nearest to the
+// message's date.
 func (x *exchange) sendEnclosed(m *index.Message, url string, isLink bool) error {
-	if x.url = url; x.archive.Blocked(url) {
-		return ErrBlocked
+	x.url = url
+	if x.archive.Blocked(url) {
+		return index.ErrBlocked
 	}
 	c, found, err := x.archive.Enclosed(m, url)
 	if err != nil {
@@ -137,16 +173,17 @@ func (x *exchange) sendEnclosed(m *index.Message, url string, isLink bool) error
 	}
 	detail := url + " was not captured with this message."
 	if found {
-		detail = fmt.Sprintf("%s was not captured: when the message was archived, its server answered %d %s.", url, c.Status, http.StatusText(c.Status))
+		detail = fmt.Sprintf("%s was not captured: when the message was archived, its server answered %d %s.",
+			url, c.Status, http.StatusText(c.Status))
 	}
 	if _, _, isWeb := address.SiteOf(url); isLink && isWeb {
-		_, err := x.resolver.Resolve(x.r.Context(), Request{URL: url, Date: period.At(m.Date)})
-		if !found || !errors.Is(err, ErrNotArchived) {
+		_, err := x.archive.ForPublic().Resolve(x.r.Context(), index.Request{URL: url, Date: period.At(m.Date)})
+		if !found || !errors.Is(err, index.ErrNotArchived) {
 			redirect(x.w, address.Wayback{Date: period.Timestamp(m.Date), URL: url}.Path(), http.StatusFound)
 			return nil
 		}
 	}
-	x.problem(http.StatusNotFound, "Not captured", detail)
+	x.errorPage(http.StatusNotFound, "Not captured", detail)
 	return nil
 }
 
@@ -155,28 +192,30 @@ func (x *exchange) sendEnclosedCapture(m *index.Message, c *index.Capture) error
 	if err != nil {
 		return err
 	}
-	body := &payload{body: response.Body, size: response.Size, coding: response.Coding}
+	body := payloadOf(response)
 	defer body.close()
 	head, err := body.head()
 	if err != nil {
 		return err
 	}
-	p := plan{contentType: response.Get("Content-Type"), mime: c.MIME}
-	if isVague(p.mime) && x.expectedType() == "text/css" {
-		p.mime = "text/css"
-	} else if p.mime == "" {
-		p.mime = mediatype.Of(http.DetectContentType(head))
+	mediaType := c.MIME
+	if isGenericType(mediaType) && x.expectedType() == "text/css" {
+		mediaType = "text/css"
+	} else if mediaType == "" {
+		mediaType = mediatype.Of(http.DetectContentType(head))
 	}
-	out := x.mailReply(p.mime)
-	out.header.Set("Content-Type", p.mime)
+	out := x.mailReply(mediaType)
+	out.header.Set("Content-Type", mediaType)
 	// The page that frames this one is sandboxed, and so matches no frame-ancestors.
 	out.header.Set("Content-Security-Policy", mailPolicy)
-	if !mediatype.IsPage(p.mime) && !isEmbeddable(p.mime) && p.mime != "text/plain" { // no viewer of documents works in a sandbox
+	// A browser's viewers for PDF and other documents do not work in a sandbox, so those are downloaded.
+	showsInSandbox := mediatype.IsPage(mediaType) || isEmbeddable(mediaType) || mediaType == "text/plain"
+	if !showsInSandbox {
 		out.header.Set("Content-Disposition", "attachment")
 	}
-	cs := charset.Detect(head, p.contentType)
-	if strings.HasPrefix(p.mime, "text/") && !cs.Unknown {
-		out.header.Set("Content-Type", p.mime+"; charset="+cs.Label)
+	cs := charset.Detect(head, response.Get("Content-Type"))
+	if strings.HasPrefix(mediaType, "text/") && !cs.Unknown {
+		out.header.Set("Content-Type", mediaType+"; charset="+cs.Label)
 	}
 	return x.send(out, func(w io.Writer) error {
 		decoded, err := warc.Decode(body, body.coding)
@@ -184,6 +223,6 @@ func (x *exchange) sendEnclosedCapture(m *index.Message, c *index.Capture) error
 			return err
 		}
 		defer decoded.Close()
-		return rewrite.Enclosed(w, decoded, address.Message(m.ID), c.URL, p.mime, cs)
+		return rewrite.Enclosed(w, decoded, address.Message(m.ID), c.URL, mediaType, cs)
 	})
 }

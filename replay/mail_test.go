@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"revenant/index"
-	"revenant/index/mail"
+	"revenant/internal/mail"
 	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
 	"revenant/replay"

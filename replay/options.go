@@ -3,51 +3,61 @@ package replay
 import (
 	"log/slog"
 
-	"revenant/index/period"
+	"revenant/index"
 	"revenant/replay/internal/ui"
 )
 
-// Banner says where pages get the banner and the players.
+// Banner says which replayed pages get the banner, and with it the players for sound and Flash.
 type Banner int
 
 // The settings of the banner.
 const (
-	BannerAuto Banner = iota // everywhere but through the proxy
+	BannerAuto Banner = iota // on, except through the proxy
 	BannerOn
 	BannerOff
 )
 
-// Options say how an archive is served.
+// Options say how an archive is served. One of Loopback, Password and Public must be set.
 type Options struct {
-	Date       period.Period // the proxy's, until one is set in the UI
-	Collection string        // limits the proxy to one collection
-	Clean      bool          // remove the advertising that GeoCities injected
+	// Date is the date at which the proxy replays, until another is set on the home page. If it is
+	// zero, the date last set there is used, or else the latest captures. See [index.ParsePeriod].
+	Date       index.Period
+	Collection string // limits the proxy to one collection
+	Clean      bool   // removes the advertising that GeoCities injected
 	Banner     Banner
-	PathsOnly  bool     // never send a browser from a wayback path to a site origin
-	PlayerDirs []string // where to look for Ruffle and a SoundFont
+	PathsOnly  bool     // keeps browsers at wayback paths instead of sending them to site origins
+	PlayerDirs []string // the folders in which to look for Ruffle and the MIDI player
 
-	// Loopback says that the listener is on loopback. If it is not, Password or Public is needed.
+	// Loopback says that the listener is on loopback. The Handler cannot check this, and without a
+	// Password it shows private captures to anyone who can connect.
 	Loopback bool
-	Port     string   // that clients connect to
-	Hosts    []string // the server's names, besides localhost and IP addresses
-	Password string   // for the UI and the proxy alike, with any user name
-	Public   bool     // hide private captures and file paths; implies ReadOnly
-	ReadOnly bool     // let no request change anything
+	Port     string   // the port that clients connect to, by which the proxy recognises its own address
+	Hosts    []string // the names that the server answers to, besides localhost and IP addresses
+	Password string   // is asked for by the UI and the proxy alike, with any user name
+	Public   bool     // hides private captures and file paths, and implies ReadOnly
+	ReadOnly bool     // lets no request change anything
 
-	// Browse opens a URL in a browser that is set to the proxy. If it is nil, the home page has no
-	// button for that.
+	// Browse opens a URL in a browser that is set to use the proxy. If it is nil, the home page has
+	// no button for that.
 	Browse func(url string) error
-	// Recoverer runs the recoveries that are started from the UI. If it is nil, or the server is
-	// read-only or beyond loopback, none can be.
+	// Recoverer runs the recoveries that are started from the UI. None can be started if it is nil,
+	// or if the server is read-only or listens beyond loopback.
 	Recoverer Recoverer
-	Log       *slog.Logger // nil discards
+	// Log receives the causes of failures. If it is nil, they are discarded.
+	Log *slog.Logger
 }
 
 type (
-	// A Recoverer fetches lost sites for the UI, since replay itself never dials out.
+	// A Recoverer fetches lost sites for the UI, since replay itself never opens a connection. It
+	// runs one recovery at a time, must be safe for concurrent use, and has these methods:
+	//
+	//	Start(RecoveryRequest) error // returns at once, with an error if the request is wrong
+	//	Stop()
+	//	Status() RecoveryStatus // of the running recovery, or else of the last one
 	Recoverer = ui.Recoverer
-	// A RecoveryRequest is the recovery form, as it was filled in.
+	// A RecoveryRequest is the recovery form as it was filled in. Its fields are the strings URL,
+	// Extent, Dates and Repositories.
 	RecoveryRequest = ui.RecoveryRequest
-	// A RecoveryStatus says how far a recovery has come.
+	// A RecoveryStatus says how far a recovery has come. The recovery page shows it.
 	RecoveryStatus = ui.RecoveryStatus
 )

@@ -12,14 +12,13 @@ import (
 func (h *Handler) serveOrigin(w http.ResponseWriter, r *http.Request, label, port string) {
 	site, known := h.labels.Site(label)
 	target := targetOf(r)
-	x := &exchange{
-		Handler: h, w: w, r: r, url: site.Origin() + target,
-		visit: address.Visit{Way: address.Origin, Date: site.Date, Collection: site.Collection, Port: port, Labels: h.labels},
-	}
+	visit := address.Visit{Way: address.Origin, Date: site.Date, Collection: site.Collection, Port: port, Labels: h.labels}
+	x := h.newExchange(w, r, site.Origin()+target, visit)
 	switch {
 	case !known:
-		x.problem(http.StatusNotFound, "This address has expired",
-			"It names no archived site. Addresses under localhost are temporary: open the page again from the archive, and bookmark its /web/ address.")
+		x.errorPage(http.StatusNotFound, "This address has expired",
+			"It names no archived site. Addresses under localhost are temporary: "+
+				"open the page again from the archive, and bookmark its /web/ address.")
 	case strings.HasPrefix(target, address.Go):
 		x.serveGo(urlkey.Normalize(strings.TrimPrefix(target, address.Go)))
 	case strings.HasPrefix(target, address.Reserved):
@@ -32,7 +31,7 @@ func (h *Handler) serveOrigin(w http.ResponseWriter, r *http.Request, label, por
 // serveGo sends the browser to the origin of a site whose label the shim cannot work out.
 func (x *exchange) serveGo(url string) {
 	if _, _, ok := address.SiteOf(url); !ok {
-		x.problem(http.StatusBadRequest, "That is not a web address", "Only http, https and ftp addresses can be replayed.")
+		x.errorPage(http.StatusBadRequest, "That is not a web address", "Only http, https and ftp addresses can be replayed.")
 		return
 	}
 	redirect(x.w, x.visit.Address(url, ""), http.StatusTemporaryRedirect)

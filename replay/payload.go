@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"revenant/index"
-	"revenant/index/charset"
 	"revenant/index/warc"
+	"revenant/internal/charset"
 )
 
 var peekers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, charset.Window) }}
@@ -19,12 +19,16 @@ var peekers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, charse
 type payload struct {
 	body   index.Body
 	size   int64
-	coding string
-	peeker *bufio.Reader
+	coding string        // its Content-Encoding
+	peeker *bufio.Reader // set once head has been called
 
-	// These are set for a file with gaps.
-	reach      func(start int64) (end int64)
-	firstPiece int64
+	// These two are set only for a file that was captured in ranges and has gaps.
+	reach      func(start int64) (end int64) // returns how far the file can be read from start
+	firstPiece int64                         // the offset of the first byte that was captured
+}
+
+func payloadOf(response *index.Response) *payload {
+	return &payload{body: response.Body, size: response.Size, coding: response.Coding}
 }
 
 func (p *payload) Read(b []byte) (int, error) {
@@ -39,7 +43,7 @@ func (p *payload) close() {
 		p.peeker.Reset(nil)
 		peekers.Put(p.peeker)
 	}
-	_ = p.body.Close() // it was only read
+	_ = p.body.Close() // Nothing was written, so nothing can be lost.
 }
 
 // head returns the start of the payload without its coding, and consumes nothing.
@@ -58,18 +62,20 @@ func (p *payload) head() ([]byte, error) {
 		return nil, nil //nolint:nilerr // the client may still be able to decode it
 	}
 	defer decoded.Close()
-	head, _ := io.ReadAll(io.LimitReader(decoded, charset.Window)) // the stream may end where the peek did
+	head, _ := io.ReadAll(io.LimitReader(decoded, charset.Window)) // The peek may have cut the stream short.
 	return head, nil
 }
 
-// choosePart returns the range to send. Of a file with gaps that is only ever a part.
+// choosePart returns the range to send, and whether it must be sent as a 206. A file with gaps
+// always is, and its range ends at the next gap.
 func (p *payload) choosePart(r *http.Request, header http.Header) (part byteRange, isPart bool) {
 	part, isPart = askedRange(r, header, p.size)
 	if !isPart {
 		part = byteRange{p.firstPiece, p.size}
 	}
 	if p.reach != nil {
-		part.end, isPart = min(part.end, p.reach(part.start)), true
+		part.end = min(part.end, p.reach(part.start))
+		isPart = true
 	}
 	return part, isPart
 }
@@ -77,7 +83,7 @@ func (p *payload) choosePart(r *http.Request, header http.Header) (part byteRang
 func (p *payload) copyPart(w io.Writer, part byteRange) error {
 	skip := part.start
 	if p.peeker != nil {
-		skipped, _ := p.peeker.Discard(int(min(skip, int64(p.peeker.Buffered())))) // buffered bytes cannot fail
+		skipped, _ := p.peeker.Discard(int(min(skip, int64(p.peeker.Buffered())))) // Discarding buffered bytes cannot fail.
 		skip -= int64(skipped)
 	}
 	if skip > 0 {
@@ -86,7 +92,7 @@ func (p *payload) copyPart(w io.Writer, part byteRange) error {
 		}
 	}
 	if part.end == p.size {
-		_, err := io.Copy(w, p) // reading to the end has the checksum checked
+		_, err := io.Copy(w, p) // The checksum is checked only on reading to the end.
 		return err
 	}
 	_, err := io.CopyN(w, p, part.end-part.start)

@@ -11,22 +11,23 @@ import (
 	"revenant/index"
 )
 
-// mostPieces is how many 206 responses of one file are put together.
-const mostPieces = 500
+// maxPieces is how many captures of one URL are examined to put its file together.
+const maxPieces = 500
 
 // pieces is a file that was captured in ranges, as players fetch video. It reads as one body, and
 // fails where there is a gap.
 type pieces struct {
 	ctx     context.Context
-	archive *index.Archive
-	all     []piece // by start
-	size    int64
+	archive *index.View
+	all     []piece // sorted by start
+	size    int64   // of the whole file
 
-	position int64
-	open     index.Body
-	openEnd  int64
+	position int64      // of the next byte to read
+	open     index.Body // the piece that is being read, or nil
+	openEnd  int64      // where in the file that piece ends
 }
 
+// A piece is one archived 206 response, and the range of the file that it holds.
 type piece struct {
 	byteRange
 	capture index.Capture
@@ -39,37 +40,48 @@ func (x *exchange) gatherPieces(chosen *index.Capture, header *index.Response) (
 	if !ok {
 		return nil, nil
 	}
-	p := &pieces{ctx: x.r.Context(), archive: x.archive, size: size}
+	p := &pieces{ctx: x.r.Context(), archive: x.view(), size: size}
 	if err := p.add(chosen, header); err != nil {
 		return nil, err
 	}
 	tried := 0
-	for c, err := range x.archive.Lookup(p.ctx, index.Query{Key: chosen.Key, Collection: x.visit.Collection, Private: chosen.Private}) {
-		if tried++; err != nil || tried > mostPieces {
+	for c, err := range x.view().Lookup(p.ctx, index.Query{Key: chosen.Key, Collection: x.visit.Collection}) {
+		tried++
+		if err != nil || tried > maxPieces {
 			return p, err
 		}
-		if c.Status == http.StatusPartialContent {
-			_ = p.add(&c, header) // a piece that cannot be read is a gap
+		if c.Status == http.StatusPartialContent && (chosen.Private || !c.Private) {
+			_ = p.add(&c, header) // A piece that cannot be read is a gap.
 		}
 	}
 	return p, nil
 }
 
-// add takes a capture if its header shows it to be of the same version of the file.
+// add makes a capture one of the pieces, if its header shows that it belongs to the same version of
+// the file as the given response.
 func (p *pieces) add(c *index.Capture, version *index.Response) error {
 	response, err := p.archive.Read(p.ctx, *c)
 	if err != nil {
 		return err
 	}
 	start, size, ok := parseContentRange(response.Get("Content-Range"))
-	for _, name := range []string{"Etag", "Last-Modified", "Content-Encoding"} {
-		ok = ok && response.Get(name) == version.Get(name)
-	}
-	if ok && size == p.size {
-		at, _ := slices.BinarySearchFunc(p.all, start, func(other piece, start int64) int { return cmp.Compare(other.start, start) })
-		p.all = slices.Insert(p.all, at, piece{byteRange{start, start + min(response.Size, size-start)}, *c})
+	if ok && size == p.size && isSameVersion(response, version) {
+		at, _ := slices.BinarySearchFunc(p.all, start, func(other piece, start int64) int {
+			return cmp.Compare(other.start, start)
+		})
+		end := start + min(response.Size, size-start)
+		p.all = slices.Insert(p.all, at, piece{byteRange{start, end}, *c})
 	}
 	return response.Body.Close()
+}
+
+func isSameVersion(a, b *index.Response) bool {
+	for _, name := range []string{"Etag", "Last-Modified", "Content-Encoding"} {
+		if a.Get(name) != b.Get(name) {
+			return false
+		}
+	}
+	return true
 }
 
 // reach returns how far the file can be read from start without a gap.
@@ -96,6 +108,7 @@ func (p *pieces) Read(b []byte) (int, error) {
 	return n, err
 }
 
+// openPiece opens the piece that holds the current position, and skips to that position.
 func (p *pieces) openPiece() error {
 	i := slices.IndexFunc(p.all, func(piece piece) bool { return piece.start <= p.position && p.position < piece.end })
 	if i < 0 {
@@ -105,7 +118,8 @@ func (p *pieces) openPiece() error {
 	if err != nil {
 		return err
 	}
-	p.open, p.openEnd = response.Body, p.all[i].end
+	p.open = response.Body
+	p.openEnd = p.all[i].end
 	return p.open.Discard(p.position - p.all[i].start)
 }
 
@@ -114,10 +128,12 @@ func (p *pieces) Discard(n int64) error {
 	return p.Close()
 }
 
+// Close closes the piece that is open. A later Read opens the next one that it needs.
 func (p *pieces) Close() error {
-	open := p.open
-	if p.open = nil; open == nil {
+	if p.open == nil {
 		return nil
 	}
-	return open.Close()
+	err := p.open.Close()
+	p.open = nil
+	return err
 }

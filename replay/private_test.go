@@ -27,7 +27,7 @@ func TestPrivateCapturesAreConfined(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := h.resolver.Resolve(t.Context(), Request{URL: url})
+	result, err := h.archive.Resolve(t.Context(), index.Request{URL: url})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestPrivateCapturesAreConfined(t *testing.T) {
 	ask := func(way address.Way, origin string) (*exchange, *httptest.ResponseRecorder) {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/web/"+url, nil)
 		r.Header = http.Header{"Origin": {origin}, "Sec-Fetch-Dest": {"document"}, "User-Agent": {"Chrome/140"}}
-		return &exchange{Handler: h, w: w, r: r, url: url, visit: address.Visit{Way: way}}, w
+		return h.newExchange(w, r, url, address.Visit{Way: way}), w
 	}
 
 	x, w := ask(address.Path, "null")

@@ -3,22 +3,18 @@ package replay
 import (
 	"net/http"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"revenant/index"
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/seq"
 	"revenant/replay/internal/address"
-	"revenant/replay/internal/api"
 )
 
 // serveProxied answers a request for an original URL.
 func (h *Handler) serveProxied(w http.ResponseWriter, r *http.Request) {
-	x := &exchange{
-		Handler: h, w: w, r: r, url: r.RequestURI, date: h.date.get(),
-		visit: address.Visit{Way: address.Proxy, Collection: h.options.Collection, Port: h.options.Port},
-	}
+	visit := address.Visit{Way: address.Proxy, Collection: h.options.Collection, Port: h.options.Port}
+	x := h.newExchange(w, r, r.RequestURI, visit)
+	x.date = h.date.get()
 	switch {
 	case r.Method == http.MethodConnect:
 		http.Error(w, "This server opens no tunnels.", http.StatusMethodNotAllowed)
@@ -30,7 +26,8 @@ func (h *Handler) serveProxied(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// readProxyDate takes the date from Accept-Datetime, or else from a user name that looks like one.
+// readProxyDate takes the date from Accept-Datetime, or else from a proxy user name that looks like
+// a date. If that date is not possible, it answers the request and returns false.
 func (x *exchange) readProxyDate() bool {
 	if x.r.Header.Get("Accept-Datetime") != "" {
 		return x.readAcceptDatetime()
@@ -44,38 +41,6 @@ func (x *exchange) readProxyDate() bool {
 
 // hasPublicHost reports whether the proxy replays any capture of url's host that is not private.
 func (x *exchange) hasPublicHost(url string) (bool, error) {
-	_, found, err := api.First(x.archive.Lookup(x.r.Context(), index.Query{URL: url, Match: urlkey.Host, Collection: x.visit.Collection}))
-	return found, err
-}
-
-const proxyDateSetting = "proxy-date"
-
-// proxyDate is the date of proxied requests that bring none. One set in the UI is kept in the
-// archive, for the next start that is given none.
-type proxyDate struct {
-	archive *index.Archive
-	current atomic.Pointer[period.Period]
-	setting sync.Mutex
-}
-
-func loadProxyDate(a *index.Archive, given period.Period) (*proxyDate, error) {
-	stored, err := a.Setting(proxyDateSetting)
-	if err == nil && given.IsZero() && stored != "" {
-		given, err = period.Parse(stored)
-	}
-	d := &proxyDate{archive: a}
-	d.current.Store(&given)
-	return d, err
-}
-
-func (d *proxyDate) get() period.Period { return *d.current.Load() }
-
-func (d *proxyDate) set(date period.Period) error {
-	d.setting.Lock()
-	defer d.setting.Unlock()
-	if err := d.archive.SetSetting(proxyDateSetting, date.Digits()); err != nil {
-		return err
-	}
-	d.current.Store(&date)
-	return nil
+	query := index.Query{URL: url, Match: urlkey.Host, Collection: x.visit.Collection}
+	return seq.Any(x.archive.ForPublic().Lookup(x.r.Context(), query))
 }

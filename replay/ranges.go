@@ -17,12 +17,13 @@ func (b byteRange) contentRange(size int64) string {
 }
 
 // askedRange returns the part of a payload that the request asks for, which is empty if it lies
-// past the end. Several ranges, a malformed one or one of another version are ignored, as
-// RFC 9110 allows.
+// past the end. As RFC 9110 allows, it ignores a Range header that is malformed or names several
+// ranges, and one whose If-Range names another version.
 func askedRange(r *http.Request, header http.Header, size int64) (part byteRange, asked bool) {
 	spec, ok := strings.CutPrefix(strings.ToLower(r.Header.Get("Range")), "bytes=")
 	version := r.Header.Get("If-Range")
-	if !ok || !isRead(r) || version != "" && version != header.Get("Etag") && version != header.Get("Last-Modified") {
+	isOtherVersion := version != "" && version != header.Get("Etag") && version != header.Get("Last-Modified")
+	if !ok || !isRead(r) || isOtherVersion {
 		return byteRange{}, false
 	}
 	firstText, lastText, dashed := strings.Cut(strings.TrimSpace(spec), "-")
@@ -39,7 +40,7 @@ func askedRange(r *http.Request, header http.Header, size int64) (part byteRange
 	return byteRange{}, false
 }
 
-// parseOffset reads a number too large for an int64 as the largest one.
+// parseOffset reads a string of digits. A number that is too large becomes the largest int64.
 func parseOffset(text string) (int64, bool) {
 	offset, _ := strconv.ParseInt(text, 10, 64)
 	return offset, text != "" && strings.Trim(text, "0123456789") == ""

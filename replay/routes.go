@@ -1,13 +1,31 @@
 package replay
 
 import (
+	"fmt"
+	"maps"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/api"
 )
+
+// reservedNames are the first segments of the server's own paths.
+var reservedNames = []string{
+	"web", "cdx", "api", "search", "mail", "proxy.pac", "ca.pem", "opensearch.xml", "favicon.ico", "robots.txt",
+}
+
+// CheckCollectionName returns an error for a name under which a collection could not be served.
+// A collection's name is the first segment of its paths, so it cannot be that of another route.
+func CheckCollectionName(name string) error {
+	if slices.Contains(reservedNames, strings.ToLower(name)) {
+		return fmt.Errorf("%q cannot name a collection, since /%s is one of the server's own addresses: "+
+			"choose another name", name, name)
+	}
+	return nil
+}
 
 // serveOwn routes a request for one of the server's own hosts.
 func (h *Handler) serveOwn(w http.ResponseWriter, r *http.Request, host host) {
@@ -33,7 +51,7 @@ func (h *Handler) serveOwn(w http.ResponseWriter, r *http.Request, host host) {
 			h.serveWayback(w, r, host, place)
 			return
 		}
-		if h.bringBack(w, r, target) {
+		if h.redirectEscapedRequest(w, r, target) {
 			return
 		}
 		page = h.noSuchPage
@@ -43,34 +61,58 @@ func (h *Handler) serveOwn(w http.ResponseWriter, r *http.Request, host host) {
 	}
 }
 
-// ownPage returns what serves a path of the UI or the APIs, or nil for any other.
+func (h *Handler) apiRoutes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"/api/status":     h.api.Status,
+		"/api/search":     h.api.Search,
+		"/api/mail":       h.api.Mail,
+		"/cdx":            h.cdx(api.Pywb, ""),
+		"/cdx/search/cdx": h.cdx(api.InternetArchive, ""),
+	}
+}
+
+// Routes returns a sorted list with a pattern for each kind of request that the server's own hosts
+// answer, such as "GET /mail/{id}". It is made from the tables that route the requests.
+func (h *Handler) Routes() []string {
+	paths := slices.Concat(slices.Collect(maps.Keys(h.routes)), slices.Collect(maps.Keys(h.files)), address.WaybackPatterns())
+	paths = append(paths, "/{collection}/cdx")
+	for part := range mailParts {
+		paths = append(paths, "/mail/{id}/"+part+"/{number}", "/mail/{id}/"+part)
+	}
+	patterns := h.ui.Routes()
+	for _, path := range paths {
+		patterns = append(patterns, http.MethodGet+" "+path)
+	}
+	slices.Sort(patterns)
+	return patterns
+}
+
+// ownPage returns the handler for a path of the UI or the APIs, or nil for any other path.
 func (h *Handler) ownPage(path string) http.HandlerFunc {
-	switch {
-	case path == "/api/status":
-		return h.api.Status
-	case path == "/api/search":
-		return h.api.Search
-	case path == "/api/mail":
-		return h.api.Mail
-	case path == "/cdx":
-		return h.cdx(api.Pywb, "")
-	case path == "/cdx/search/cdx":
-		return h.cdx(api.InternetArchive, "")
-	case path == "/", path == "/search", path == "/opensearch.xml", strings.HasPrefix(path, "/_/"), isMailPage(path):
+	if serve, isAPI := h.routes[path]; isAPI {
+		return serve
+	}
+	if isUIPage(path) {
 		return h.ui.ServeHTTP
 	}
 	collection, rest, ok := address.CutCollection(path)
-	switch {
-	case !ok || rest != "" && rest != "cdx" || !h.hasCollection(collection):
+	isCollectionPage := ok && (rest == "" || rest == "cdx")
+	if !isCollectionPage || !h.hasCollection(collection) {
 		return nil
-	case rest == "cdx":
+	}
+	if rest == "cdx" {
 		return h.cdx(api.Pywb, collection)
 	}
 	return func(w http.ResponseWriter, _ *http.Request) { redirect(w, "/", http.StatusFound) }
 }
 
+func isUIPage(path string) bool {
+	return path == "/" || path == "/search" || path == "/opensearch.xml" || strings.HasPrefix(path, "/_/") || isMailPage(path)
+}
+
 func (h *Handler) noSuchPage(w http.ResponseWriter, r *http.Request) {
-	h.ui.Problem(w, r, http.StatusNotFound, "There is no such page or collection", "Archived pages are at addresses like /web/2009/http://example.org/.", "")
+	h.ui.ReplayError(w, r, http.StatusNotFound, "There is no such page or collection",
+		"Archived pages are at addresses like /web/2009/http://example.org/.", "")
 }
 
 func (h *Handler) cdx(dialect api.Dialect, collection string) http.HandlerFunc {
@@ -86,23 +128,27 @@ func (h *Handler) parseWayback(target string) (address.Wayback, bool) {
 	return place, ok && h.hasCollection(place.Collection)
 }
 
-// bringBack redirects a root-relative request that a page at a wayback path let out.
-func (h *Handler) bringBack(w http.ResponseWriter, r *http.Request, target string) bool {
+// redirectEscapedRequest handles a request such as /logo.gif that a page at a wayback path made
+// without its being rewritten. It finds the page's site in the Referer, redirects to the wayback
+// path of that file, and reports whether it did so.
+func (h *Handler) redirectEscapedRequest(w http.ResponseWriter, r *http.Request, target string) bool {
 	_, from, _ := address.SiteOf(r.Referer())
 	place, ok := h.parseWayback(from)
-	if !ok || place.View != address.Capture || r.Referer() != api.Base(r)+from {
+	if !ok || place.Kind != address.Capture || r.Referer() != api.Base(r)+from {
 		return false
 	}
 	site, _, ok := address.SiteOf(place.URL)
 	if !ok {
 		return false
 	}
-	place.URL, place.Modifier = site.Origin()+target, ""
+	place.URL = site.Origin() + target
+	place.Modifier = ""
 	redirect(w, place.Path(), http.StatusTemporaryRedirect)
 	return true
 }
 
-// withReachableHost replaces a Host that means nothing outside the proxy.
+// withReachableHost returns the request with a Host at which the server can be reached directly. It
+// replaces a missing Host, and proxyName, which means nothing outside the proxy.
 func (h *Handler) withReachableHost(r *http.Request, host host) *http.Request {
 	if host.name != proxyName && host.name != "" {
 		return r
@@ -116,8 +162,8 @@ func (h *Handler) withReachableHost(r *http.Request, host host) *http.Request {
 	return &other
 }
 
-// redirect is never cached: where a request is sent depends on the client and on what has been
-// added. Unlike http.Redirect it does not clean the path.
+// redirect sends a redirect that is never cached, since where it leads depends on the client and on
+// what has been added. Unlike http.Redirect it does not clean the path.
 func redirect(w http.ResponseWriter, location string, status int) {
 	w.Header().Set("Location", address.Escape(location))
 	w.Header().Set("Cache-Control", "no-store")

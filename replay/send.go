@@ -40,8 +40,9 @@ func (r *reply) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// send writes a reply with the body that write gives. It returns write's error if nothing has been
-// sent. After that an error breaks the connection, so that a part is never taken for the whole.
+// send sends a reply whose body is written by write. If write fails before anything has been sent,
+// send returns the error. A later error breaks the connection, so that the client never takes a
+// part of the body for the whole.
 func (x *exchange) send(r *reply, write func(io.Writer) error) error {
 	if write == nil || x.r.Method == http.MethodHead || r.status == http.StatusNoContent {
 		r.start()

@@ -4,17 +4,18 @@ import (
 	"net/http"
 	"strings"
 
-	"revenant/index/period"
+	"revenant/index"
+	"revenant/index/urlkey"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/api"
 )
 
 // serveWayback answers a wayback path.
 func (h *Handler) serveWayback(w http.ResponseWriter, r *http.Request, host host, place address.Wayback) {
-	x := &exchange{
-		Handler: h, w: w, r: r, url: place.URL, modifier: place.Modifier,
-		visit: address.Visit{Way: address.Path, Date: place.Date, Collection: place.Collection, Port: host.port, Labels: h.labels},
-	}
+	visit := address.Visit{Way: address.Path, Date: place.Date, Collection: place.Collection, Port: host.port, Labels: h.labels}
+	x := h.newExchange(w, r, place.URL, visit)
+	x.modifier = place.Modifier
 	if !x.readDate(place.Date) {
 		return
 	}
@@ -23,7 +24,7 @@ func (h *Handler) serveWayback(w http.ResponseWriter, r *http.Request, host host
 		redirect(w, place.Path(), http.StatusTemporaryRedirect)
 		return
 	}
-	if place.View != address.Capture {
+	if place.Kind != address.Capture {
 		x.serveOverview(place)
 		return
 	}
@@ -39,7 +40,8 @@ func (h *Handler) serveWayback(w http.ResponseWriter, r *http.Request, host host
 		return
 	}
 	if isTimeGate && isRead(r) {
-		place.Date, place.URL = period.Timestamp(result.Capture.Time), result.Capture.URL
+		place.Date = period.Timestamp(result.Capture.Time)
+		place.URL = result.Capture.URL
 		w.Header().Set("Link", api.Links(api.Base(r), place.Collection, &result.Capture))
 		redirect(w, api.Base(r)+place.Path(), http.StatusFound)
 		return
@@ -57,26 +59,27 @@ func (x *exchange) serveOverview(place address.Wayback) {
 		return
 	}
 	switch {
-	case place.View == address.Listing:
+	case place.Kind == address.Listing:
 		x.ui.Listing(x.w, x.r, place.URL, place.Collection, x.date)
 	case x.archive.Blocked(place.URL):
-		x.fail(ErrBlocked)
-	case place.View == address.Calendar:
+		x.fail(index.ErrBlocked)
+	case place.Kind == address.Calendar:
 		x.ui.Calendar(x.w, x.r, place.URL, place.Collection, x.date)
 	default:
 		x.api.TimeMap(x.w, x.r, place)
 	}
 }
 
-// betterAddress returns where a browser that navigates to a wayback path would see the page more
-// faithfully, or "". A modifier keeps it where it is.
-func (x *exchange) betterAddress(host host, result *Result) string {
+// betterAddress returns an address at which a browser that opens this wayback path would see the
+// page more faithfully, or "" if there is none. A path with a modifier is never redirected.
+func (x *exchange) betterAddress(host host, result *index.Resolved) string {
 	site, _, ok := address.SiteOf(x.url)
-	if !ok || x.modifier != "" || !isNavigation(x.r) {
+	if !ok || x.modifier != "" || !x.destination.isWindow() {
 		return ""
 	}
-	if site.Scheme != "ftp" && !result.Capture.Private && !x.options.PathsOnly {
-		if isProxied(x.r) && x.proxyGives(site, result) {
+	mayLeaveSandbox := site.Scheme != "ftp" && !result.Capture.Private && !x.options.PathsOnly
+	if mayLeaveSandbox {
+		if isProxied(x.r) && x.proxyShowsSame(site, result) {
 			return x.url
 		}
 		if x.reachesOrigins(host) {
@@ -88,39 +91,31 @@ func (x *exchange) betterAddress(host host, result *Result) string {
 			return origin.Address(x.url, "")
 		}
 	}
-	// Under /web/http://example.org, a relative link would replace the host.
-	if path, _, _ := strings.Cut(targetOf(x.r), "?"); spellingOf(x.url).path == "/" && !strings.HasSuffix(path, "/") {
+	// Add the final slash to /web/http://example.org, where a relative link would replace the host.
+	path, _, _ := strings.Cut(targetOf(x.r), "?")
+	if urlkey.Split(x.url).Path == "/" && !strings.HasSuffix(path, "/") {
 		return x.visit.Address(x.url, "")
 	}
 	return ""
 }
 
-// isNavigation reports whether a browser is loading a page into a window. Browsers say so only to
-// localhost and over HTTPS; elsewhere a frame looks the same.
-func isNavigation(r *http.Request) bool {
-	if destination := r.Header.Get("Sec-Fetch-Dest"); destination != "" {
-		return r.Method == http.MethodGet && destination == "document"
-	}
-	if r.Header.Get("Sec-Fetch-Mode") == "navigate" {
-		return r.Method == http.MethodGet
-	}
-	return r.Method == http.MethodGet && r.Header.Get("Upgrade-Insecure-Requests") != ""
-}
-
-// reachesOrigins reports whether the browser is on this machine and resolves names under
-// localhost. With a password it would be asked for it again at every site.
+// reachesOrigins reports whether site origins will work for the browser: it must be on this
+// machine, and resolve names under localhost. They are not used with a password, since the browser
+// would ask for it again at every site.
 func (x *exchange) reachesOrigins(host host) bool {
 	agent := x.r.UserAgent()
-	resolves := strings.Contains(agent, "Chrome/") || strings.Contains(agent, "Firefox/")
-	local := host.name == "localhost" || host.name == "127.0.0.1" || host.name == "::1" || host.name == proxyName && x.options.Loopback
-	return resolves && local && x.options.Password == ""
+	resolvesNames := strings.Contains(agent, "Chrome/") || strings.Contains(agent, "Firefox/")
+	isLocal := host.name == "localhost" || host.name == "127.0.0.1" || host.name == "::1"
+	isLocalThroughProxy := host.name == proxyName && x.options.Loopback
+	return resolvesNames && (isLocal || isLocalThroughProxy) && x.options.Password == ""
 }
 
-// proxyGives reports whether the original URL, through the proxy, shows the same capture.
-func (x *exchange) proxyGives(site address.Site, result *Result) bool {
+// proxyShowsSame reports whether asking the proxy for the original URL would show the same capture.
+func (x *exchange) proxyShowsSame(site address.Site, result *index.Resolved) bool {
 	if target, _ := parseHost(site.Host); target.isLoopback() || target.name == proxyName {
 		return false
 	}
-	live, err := x.resolver.Resolve(x.r.Context(), Request{URL: x.url, Date: x.Handler.date.get(), Collection: x.options.Collection})
-	return err == nil && live.Capture.Cursor() == result.Capture.Cursor()
+	request := index.Request{URL: x.url, Date: x.Handler.date.get(), Collection: x.options.Collection}
+	proxied, err := x.archive.ForPublic().Resolve(x.r.Context(), request)
+	return err == nil && proxied.Capture.Cursor() == result.Capture.Cursor()
 }

@@ -24,7 +24,7 @@ func measureAdd(b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.note("corpus", plain(float64(c.count))+" records, "+inBytes(float64(size)))
+	b.show("corpus", asNumber(float64(c.count))+" records, "+inBytes(float64(size)))
 	archive := b.path("archive")
 	var withText, fromOne, fromFour process.Usage
 	for _, run := range []struct {
@@ -41,13 +41,13 @@ func measureAdd(b *bench) error {
 		}
 		b.cost(run.label, *run.usage)
 	}
-	b.atMost("one WARC over four", fromOne.Wall.Seconds()/fromFour.Wall.Seconds(), 1.3, plain)
+	b.atMost("one WARC over four", fromOne.Wall.Seconds()/fromFour.Wall.Seconds(), 1.3, asNumber)
 	if size, err = folderSize(archive); err != nil {
 		return err
 	}
 	b.atMost("index for each capture", float64(size)/float64(c.count), 150, inBytes)
 
-	if b.have("gzip", "gzip -dc") {
+	if b.haveProgram("gzip", "gzip -dc") {
 		gzip, err := medianUsage(func() (process.Usage, error) {
 			return process.Run(b.command("gzip", append([]string{"-dc"}, c.files()...)...))
 		})
@@ -55,8 +55,8 @@ func measureAdd(b *bench) error {
 			return err
 		}
 		b.cost("gzip -dc", gzip)
-		b.atMost("add --no-text over gzip", fromFour.Wall.Seconds()/gzip.Wall.Seconds(), 0.45, plain)
-		b.atMost("add with text over gzip", withText.Wall.Seconds()/gzip.Wall.Seconds(), 6, plain)
+		b.atMost("add --no-text over gzip", fromFour.Wall.Seconds()/gzip.Wall.Seconds(), 0.45, asNumber)
+		b.atMost("add with text over gzip", withText.Wall.Seconds()/gzip.Wall.Seconds(), 6, asNumber)
 	}
 	return compareIndexers(b, c, archive)
 }
@@ -74,7 +74,7 @@ func medianUsage(run func() (process.Usage, error)) (process.Usage, error) {
 	return medianOfThree(run, func(u process.Usage) time.Duration { return u.Wall })
 }
 
-// addAnew is the median of three adds to an empty archive.
+// addAnew adds to an empty archive three times, and returns the usage of the run with the median time.
 func (b *bench) addAnew(archive string, captures int, args ...string) (process.Usage, error) {
 	return medianUsage(func() (process.Usage, error) {
 		if err := os.RemoveAll(archive); err != nil {
@@ -112,7 +112,7 @@ func compareIndexers(b *bench, c crawl, archive string) error {
 		{"warcio.js", "warcio", "cdx-index"},
 		{"pywb", "cdx-indexer", "--cdxj"},
 	} {
-		if !b.have(peer.program, peer.name) {
+		if !b.haveProgram(peer.program, peer.name) {
 			continue
 		}
 		var theirs bytes.Buffer
@@ -123,19 +123,20 @@ func compareIndexers(b *bench, c crawl, archive string) error {
 			return process.Run(command)
 		})
 		if err != nil && strings.Contains(err.Error(), "invalid choice") {
-			b.note(peer.name, "not run: the warcio on PATH is Python's, not npm's")
+			b.show(peer.name, "not run: the warcio on PATH is Python's, not npm's")
 			continue
 		}
 		if err := cmp.Or(err, sameIndex(ours, theirs.Bytes())); err != nil {
 			return fmt.Errorf("%s: %w", peer.name, err)
 		}
 		b.cost(peer.name, usage)
-		b.note("its CDXJ, sorted", "the same as ours")
+		b.show("its CDXJ, sorted", "the same as ours")
 	}
 	return nil
 }
 
-// sameIndex compares our CDXJ with another, but for its order and the spaces in its JSON.
+// sameIndex compares our CDXJ with that of another program, ignoring the order of its lines and the
+// spaces in its JSON.
 func sameIndex(ours, theirs []byte) error {
 	lines := func(index []byte) []string {
 		return slices.Collect(strings.Lines(strings.NewReplacer(`": "`, `":"`, `", "`, `","`).Replace(string(index))))

@@ -17,12 +17,13 @@ import (
 	"revenant/cmd/bench/internal/process"
 )
 
-// A bench is what measurements work with.
+// A bench holds the settings of a run, and the state of the measurement that is being made.
 type bench struct {
 	report
 	ctx      context.Context // ends with the measurement, and so ends the programs it started
 	revenant string
-	dir      string   // holds the corpora and work
+	against  string   // another build, to compare it with
+	dir      string   // the folder for the corpora and the work folders
 	work     string   // the measurement's own folder, removed after it
 	env      []string // more variables for the programs that the measurement starts
 }
@@ -32,14 +33,18 @@ func (b *bench) measureAll(chosen []measurement) error {
 	var failed []string
 	for _, m := range chosen {
 		fmt.Fprintf(b.out, "\n%s: %s\n", m.name, m.about)
-		started, load := time.Now(), loadAverage()
-		if err := b.measure(m); b.ctx.Err() != nil {
+		started := time.Now()
+		load := loadAverage()
+		err := b.measure(m)
+		if b.ctx.Err() != nil {
 			return b.ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			fmt.Fprintln(b.out, "  FAILED:", err)
 			failed = append(failed, m.name)
 		}
-		fmt.Fprintf(b.out, "  (took %s; load average %s before, %s after)\n", time.Since(started).Round(time.Second), load, loadAverage())
+		fmt.Fprintf(b.out, "  (took %s; load average %s before, %s after)\n",
+			time.Since(started).Round(time.Second), load, loadAverage())
 	}
 	b.summarize()
 	if len(failed) > 0 {
@@ -48,6 +53,7 @@ func (b *bench) measureAll(chosen []measurement) error {
 	return nil
 }
 
+// measure makes one measurement, with a context and a work folder of its own.
 func (b *bench) measure(m measurement) (err error) {
 	if err := os.MkdirAll(b.dir, 0o755); err != nil {
 		return err
@@ -60,7 +66,8 @@ func (b *bench) measure(m measurement) (err error) {
 	b.ctx = ctx
 	err = m.run(b)
 	cancel()
-	b.ctx, b.env = whole, nil
+	b.ctx = whole
+	b.env = nil
 	return cmp.Or(err, os.RemoveAll(b.work))
 }
 
@@ -76,8 +83,8 @@ func scaled[N ~int | ~int64](b *bench, n N) N { return max(1, N(float64(n)*b.sca
 // path names a file in the measurement's own folder.
 func (b *bench) path(name string) string { return filepath.Join(b.work, name) }
 
-// corpus returns a folder that write has filled, now or in an earlier run. Its name must tell all
-// that decides its content.
+// corpus returns a folder that write has filled, now or in an earlier run. The name is the key to that
+// cache, so it must include everything that decides the content.
 func (b *bench) corpus(name string, write func(dir string) error) (string, error) {
 	dir := filepath.Join(b.dir, name)
 	if _, err := os.Stat(dir); err == nil {
@@ -100,7 +107,7 @@ type crawl struct {
 	count int
 }
 
-// crawl returns a corpus of count records, before scaling, in a number of WARCs.
+// crawl returns a corpus of count records, multiplied by -scale, in the given number of WARC files.
 func (b *bench) crawl(name string, set corpus.Set, count, files int) (c crawl, err error) {
 	c = crawl{set: set, count: scaled(b, count)}
 	files = min(files, c.count)
@@ -125,11 +132,12 @@ func (b *bench) command(program string, args ...string) *exec.Cmd {
 	return command
 }
 
-// have reports whether a program is on PATH, and says what is left out if it is not.
-func (b *bench) have(program, purpose string) bool {
+// haveProgram reports whether a program is on PATH. If it is not, the report says that purpose was not
+// run.
+func (b *bench) haveProgram(program, purpose string) bool {
 	_, err := exec.LookPath(program)
 	if err != nil {
-		b.note(purpose, "not run: "+program+" is not on PATH")
+		b.show(purpose, "not run: "+program+" is not on PATH")
 	}
 	return err == nil
 }
@@ -140,10 +148,11 @@ func folderSize(dir string) (size int64, err error) {
 			return err
 		}
 		info, err := entry.Info()
-		if err == nil {
-			size += info.Size()
+		if err != nil {
+			return err
 		}
-		return err
+		size += info.Size()
+		return nil
 	})
 	return size, err
 }

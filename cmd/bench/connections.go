@@ -13,11 +13,16 @@ func measureConnections(b *bench) error {
 	if err != nil {
 		return err
 	}
-	video, page := corpus.Video(scaled(b, int64(100e6))), corpus.LongPage(scaled(b, int64(100e6)))
+	video := corpus.Video(scaled(b, int64(100e6)))
+	page := corpus.LongPage(scaled(b, int64(100e6)))
 	large := []struct {
 		file, modifier string
 		set            corpus.Set
-	}{{"film.warc", "id_", video}, {"film.warc.gz", "", func(int) corpus.Record { return video(1) }}, {"page.warc.gz", "", page}}
+	}{
+		{"film.warc", "id_", video},
+		{"film.warc.gz", "", func(int) corpus.Record { return video(1) }},
+		{"page.warc.gz", "", page},
+	}
 	for i, l := range large {
 		if err := corpus.WriteWARC(b.ctx, b.path(l.file), l.set, 0, 1); err != nil {
 			return err
@@ -39,13 +44,15 @@ func measureConnections(b *bench) error {
 			}
 		}
 		result, err := load{dial: s.dial, connections: busy, duration: scaled(b, 10*time.Second), next: c.replayRequest}.run(b.ctx)
-		if err == nil {
-			b.note("the 100 busy connections", result.String())
+		if err != nil {
+			return err
 		}
-		return err
+		b.show("the 100 busy connections", result.String())
+		return nil
 	}, "--no-text")
-	if err == nil {
-		b.memory("serve", usage, 500e6)
+	if err != nil {
+		return err
 	}
-	return err
+	b.memory("serve", usage, 500e6)
+	return nil
 }

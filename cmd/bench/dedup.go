@@ -25,9 +25,10 @@ func measureDedup(b *bench) error {
 	}
 	server, err := mariadb.Start(b.path("mariadb"))
 	if errors.Is(err, mariadb.ErrAbsent) {
-		b.note("dedup", "not run: "+err.Error())
+		b.show("dedup", "not run: "+err.Error())
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer server.Kill()
@@ -58,7 +59,7 @@ func measureScanAndRelease(b *bench, dedup func(...string) (process.Usage, error
 	if err != nil {
 		return err
 	}
-	b.atLeast("scan: "+plain(float64(c.count))+" records into MariaDB", float64(c.count)/usage.Wall.Seconds(), 10_000, perSecond)
+	b.atLeast("scan: "+asNumber(float64(c.count))+" records into MariaDB", float64(c.count)/usage.Wall.Seconds(), 10_000, perSecond)
 
 	out := b.path("release")
 	defer os.RemoveAll(out)
@@ -75,11 +76,15 @@ func measureScanAndRelease(b *bench, dedup func(...string) (process.Usage, error
 		return err
 	}
 	lines, err := os.ReadFile(filepath.Join(out, "index.cdxj"))
-	if captures := bytes.Count(lines, []byte("\n")); err != nil || captures != c.count {
-		return errors.Join(err, fmt.Errorf("the release has %d captures, not %d", captures, c.count))
+	if err != nil {
+		return err
 	}
-	b.atLeast("release: "+inBytes(summary.Input)+", resolving included", summary.Input/usage.Wall.Seconds(), 50e6, func(n float64) string { return inBytes(n) + "/s" })
-	b.note("release: saved", fmt.Sprintf("%s, with %s revisits", inBytes(summary.Saved), plain(float64(summary.Revisits))))
+	if captures := bytes.Count(lines, []byte("\n")); captures != c.count {
+		return fmt.Errorf("the release has %d captures, not %d", captures, c.count)
+	}
+	bytesPerSecond := func(n float64) string { return inBytes(n) + "/s" }
+	b.atLeast("release: "+inBytes(summary.Input)+", resolving included", summary.Input/usage.Wall.Seconds(), 50e6, bytesPerSecond)
+	b.show("release: saved", fmt.Sprintf("%s, with %s revisits", inBytes(summary.Saved), asNumber(float64(summary.Revisits))))
 	return nil
 }
 
@@ -90,14 +95,17 @@ func measureResolve(b *bench, db *sql.DB, dedup func(...string) (process.Usage, 
 	if _, err := db.ExecContext(b.ctx, "TRUNCATE TABLE uri_records"); err != nil {
 		return err
 	}
+	const insert = "INSERT INTO uri_records (warc_id, warc_offset, warc_len, uri, datetime, digest) VALUES "
 	var values []string
 	for n := range rows {
 		date := time.Unix(1e9+int64(n)*7919%int64(rows), 0).UTC().Format(time.RFC3339)
-		values = append(values, fmt.Sprintf("(1, %d, 1000, '%s%d.html', '%s', 'sha1:%x')", n*1000, corpus.SiteURL(n/20), n, date, sha1.Sum(fmt.Append(nil, n%payloads))))
+		digest := sha1.Sum(fmt.Append(nil, n%payloads))
+		values = append(values, fmt.Sprintf("(1, %d, 1000, '%s%d.html', '%s', 'sha1:%x')",
+			n*1000, corpus.SiteURL(n/20), n, date, digest))
 		if len(values) < 5000 && n < rows-1 {
 			continue
 		}
-		if _, err := db.ExecContext(b.ctx, "INSERT INTO uri_records (warc_id, warc_offset, warc_len, uri, datetime, digest) VALUES "+strings.Join(values, ",")); err != nil {
+		if _, err := db.ExecContext(b.ctx, insert+strings.Join(values, ",")); err != nil {
 			return err
 		}
 		values = values[:0]
@@ -107,9 +115,12 @@ func measureResolve(b *bench, db *sql.DB, dedup func(...string) (process.Usage, 
 		return err
 	}
 	var marked int
-	if err := db.QueryRowContext(b.ctx, "SELECT COUNT(ref_id) FROM uri_records").Scan(&marked); err != nil || marked != rows-payloads {
-		return errors.Join(err, fmt.Errorf("%d rows were marked, not %d", marked, rows-payloads))
+	if err := db.QueryRowContext(b.ctx, "SELECT COUNT(ref_id) FROM uri_records").Scan(&marked); err != nil {
+		return err
 	}
-	b.atMost("resolve: "+plain(float64(rows))+" rows, 30% duplicates", usage.Wall.Seconds(), 60, inSeconds)
+	if marked != rows-payloads {
+		return fmt.Errorf("%d rows were marked, not %d", marked, rows-payloads)
+	}
+	b.atMost("resolve: "+asNumber(float64(rows))+" rows, 30% duplicates", usage.Wall.Seconds(), 60, inSeconds)
 	return nil
 }

@@ -25,14 +25,14 @@ func measureUnchanged(b *bench) error {
 		return err
 	}
 	archive := b.path("archive")
-	for _, label := range []string{"add " + plain(float64(c.count)) + " files", "add them again"} {
+	for _, label := range []string{"add " + asNumber(float64(c.count)) + " files", "add them again"} {
 		usage, err := b.add(archive, c.count, c.dir)
 		if err != nil {
 			return err
 		}
 		b.cost(label, usage)
 	}
-	if !b.have("strace", "system calls") {
+	if !b.haveProgram("strace", "system calls") {
 		return nil
 	}
 	if _, err := process.Run(b.command("strace", "-f", "-c", "-U", "calls,name", "-o", "calls.txt", "-e", "trace=%%stat,openat",
@@ -57,8 +57,9 @@ func measureUnchanged(b *bench) error {
 		return fmt.Errorf("fewer stats than files, so a change could go unseen:\n%s", table)
 	}
 	filesAndFolders := float64(c.count + c.count/corpus.TinySiteFiles)
-	b.atMost("stats for each file or folder, to two digits", float64(int(stats/filesAndFolders*10+0.5))/10, 1, plain)
-	b.note("system calls", fmt.Sprintf("%s stats and %s opens, for %s files and folders", plain(stats), plain(opens), plain(filesAndFolders)))
+	b.atMost("stats for each file or folder, to two digits", float64(int(stats/filesAndFolders*10+0.5))/10, 1, asNumber)
+	b.show("system calls", fmt.Sprintf("%s stats and %s opens, for %s files and folders",
+		asNumber(stats), asNumber(opens), asNumber(filesAndFolders)))
 	return nil
 }
 
@@ -69,7 +70,8 @@ func measureFiles(b *bench) error {
 		if err != nil {
 			return err
 		}
-		archive, label := b.path(strconv.Itoa(count)), "add "+plain(float64(c.count))+" files"
+		archive := b.path(strconv.Itoa(count))
+		label := "add " + asNumber(float64(c.count)) + " files"
 		usage, err := b.addFromDisk(archive, c)
 		if err != nil {
 			return err
@@ -81,19 +83,20 @@ func measureFiles(b *bench) error {
 		}
 		b.cost("add them again", usage)
 	}
-	b.linear("file", each[0], each[1])
+	b.judgeLinear("file", each[0], each[1])
 	return nil
 }
 
-// timePerItem is in seconds.
+// timePerItem is the wall time and the CPU time for one record or file, in seconds.
 type timePerItem struct{ wall, cpu float64 }
 
 func perItem(u process.Usage, count int) timePerItem {
 	return timePerItem{u.Wall.Seconds() / float64(count), u.CPU.Seconds() / float64(count)}
 }
 
-// linear judges whether an item takes as long in a large corpus as in a small one.
-func (r *report) linear(item string, small, large timePerItem) {
-	r.atMost("time for each "+item+", large corpus over small", large.wall/small.wall, 1.3, plain)
-	r.note("the same in CPU time", fmt.Sprintf("%s (%s over %s)", plain(large.cpu/small.cpu), inSeconds(large.cpu), inSeconds(small.cpu)))
+// judgeLinear checks that an item takes about as long in a large corpus as in a small one.
+func (r *report) judgeLinear(item string, small, large timePerItem) {
+	r.atMost("time for each "+item+", large corpus over small", large.wall/small.wall, 1.3, asNumber)
+	r.show("the same in CPU time",
+		fmt.Sprintf("%s (%s over %s)", asNumber(large.cpu/small.cpu), inSeconds(large.cpu), inSeconds(small.cpu)))
 }

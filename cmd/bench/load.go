@@ -23,6 +23,7 @@ type request struct {
 	want   string // what the body must hold
 }
 
+// text returns the request as it is sent to the server at the given address.
 func (r request) text(server string) string {
 	return "GET " + r.target + " HTTP/1.1\r\nHost: " + cmp.Or(r.host, server) + "\r\n\r\n"
 }
@@ -48,9 +49,10 @@ func (r loadResult) String() string {
 		inSeconds(percentile(r.latencies, 0.5)), inSeconds(percentile(r.latencies, 0.99)))
 }
 
-// run stops at the first wrong answer.
+// run sends requests for the duration of the load. It stops with an error at the first wrong answer.
 func (l load) run(ctx context.Context) (loadResult, error) {
-	started, latencies := time.Now(), make([][]time.Duration, l.connections)
+	started := time.Now()
+	latencies := make([][]time.Duration, l.connections)
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range l.connections {
 		group.Go(func() error {
@@ -68,7 +70,8 @@ func (l load) run(ctx context.Context) (loadResult, error) {
 				if err := c.get(r); err != nil {
 					return fmt.Errorf("%s: %w", r.target, err)
 				}
-				if latencies[i] = append(latencies[i], time.Since(sent)); time.Since(started) >= l.duration {
+				latencies[i] = append(latencies[i], time.Since(sent))
+				if time.Since(started) >= l.duration {
 					break
 				}
 			}

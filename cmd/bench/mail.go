@@ -26,7 +26,7 @@ func measureMail(b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.note("messages", plain(float64(count))+" in "+inBytes(float64(size)))
+	b.show("messages", asNumber(float64(count))+" in "+inBytes(float64(size)))
 	if err := measureMailIn(b, "mbox", mbox, count); err != nil {
 		return err
 	}
@@ -40,7 +40,8 @@ func measureMail(b *bench) error {
 }
 
 func measureMailIn(b *bench, kind, path string, count int) error {
-	archive, started := b.path(kind), time.Now()
+	archive := b.path(kind)
+	started := time.Now()
 	_, usage, err := b.output(archive, "add", path)
 	if err != nil {
 		return err
@@ -50,8 +51,11 @@ func measureMailIn(b *bench, kind, path string, count int) error {
 	_, err = b.serving(archive, func(s *server) error {
 		for query, want := range map[string]int{corpus.MailMark(count - 1): 1, "type:mail": count} {
 			var answer struct{ Total int }
-			if err := s.json("/api/mail?q="+query, &answer); err != nil || answer.Total != want {
-				return errors.Join(err, fmt.Errorf("%s finds %d messages, not %d", query, answer.Total, want))
+			if err := s.json("/api/mail?q="+query, &answer); err != nil {
+				return err
+			}
+			if answer.Total != want {
+				return fmt.Errorf("%s finds %d messages, not %d", query, answer.Total, want)
 			}
 		}
 		openList := func() error {

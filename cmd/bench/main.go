@@ -31,6 +31,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	b := &bench{ctx: ctx, report: report{out: out}}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.StringVar(&b.revenant, "revenant", "bin/revenant", "the `program` to measure")
+	flags.StringVar(&b.against, "against", "", "another build of the `program`, for the measurement \"against\"")
 	flags.StringVar(&b.dir, "dir", "", "keep corpora in this `folder` for later runs, instead of a temporary one")
 	flags.Float64Var(&b.scale, "scale", 1, "multiply sizes and durations by this `factor`; targets are judged only at 1")
 	only := flags.String("only", "", "the measurements to run, as `a,b`; \"all\" includes the long ones")
@@ -53,6 +54,11 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	}
 	if b.revenant, err = filepath.Abs(b.revenant); err != nil {
 		return err
+	}
+	if b.against != "" {
+		if b.against, err = filepath.Abs(b.against); err != nil {
+			return err
+		}
 	}
 	if b.dir == "" {
 		if b.dir, err = os.MkdirTemp("", "revenant-bench-"); err != nil {

@@ -33,6 +33,7 @@ var measurements = []measurement{
 	{"tiny", "ten million tiny records on half a million sites", true, measureTiny},
 	{"sources", "100,000 WARCs", true, measureSources},
 	{"mail", "50,000 messages, as one mbox and as WARCs", true, measureMail},
+	{"against", "the time for adding, replay and search, over that of another build", true, measureAgainst},
 	{"soak", "ten minutes of mixed requests during an add", true, measureSoak},
 }
 

@@ -9,7 +9,8 @@ import (
 	"revenant/cmd/bench/internal/corpus"
 )
 
-// measurePage takes memory as constant if a page ten times as long needs little more of it.
+// measurePage serves two long pages. Memory counts as constant if the one that is ten times as long
+// needs little more of it.
 func measurePage(b *bench) error {
 	var peaks [2]float64
 	for i, size := range []int64{20e6, 200e6} {
@@ -27,13 +28,14 @@ func measurePage(b *bench) error {
 		b.cost(label+": add, with text", usage)
 		usage, err = b.serving(archive, func(s *server) error {
 			first, all, err := fetchLongPage(s, page)
-			if err == nil {
-				b.note(label+": first bytes, and last", inSeconds(first.Seconds())+", "+inSeconds(all.Seconds()))
+			if err != nil {
+				return err
 			}
-			if err == nil && i == 1 {
-				b.atMost(label+": share of the time before the first bytes", first.Seconds()/all.Seconds(), 0.1, plain)
+			b.show(label+": first bytes, and last", inSeconds(first.Seconds())+", "+inSeconds(all.Seconds()))
+			if i == 1 {
+				b.atMost(label+": share of the time before the first bytes", first.Seconds()/all.Seconds(), 0.1, asNumber)
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return err
@@ -42,7 +44,7 @@ func measurePage(b *bench) error {
 		peaks[i] = float64(usage.Peak)
 	}
 	if peaks[0] > 0 {
-		b.atMost("peak memory, long page over short", peaks[1]/peaks[0], 1.3, plain)
+		b.atMost("peak memory, long page over short", peaks[1]/peaks[0], 1.3, asNumber)
 	}
 	return nil
 }
@@ -61,10 +63,14 @@ func fetchLongPage(s *server, page corpus.Record) (first, all time.Duration, err
 	first = time.Since(started)
 	var end tail
 	size, err := io.Copy(&end, body)
-	if err == nil && (size+1000 < page.Size || !bytes.Contains(end, []byte("/"+corpus.LongPageEnd))) {
-		err = errors.New("the long page was cut short, or its last link was not rewritten")
+	if err != nil {
+		return 0, 0, err
 	}
-	return first, time.Since(started), err
+	lastLinkRewritten := bytes.Contains(end, []byte("/"+corpus.LongPageEnd))
+	if size+1000 < page.Size || !lastLinkRewritten {
+		return 0, 0, errors.New("the long page was cut short, or its last link was not rewritten")
+	}
+	return first, time.Since(started), nil
 }
 
 // A tail keeps the last few kilobytes that are written to it.

@@ -14,7 +14,8 @@ import (
 	"revenant/cmd/bench/internal/process"
 )
 
-// startPeer runs another server, which start must point at the given port of 127.0.0.1.
+// startPeer runs another program to compare with, and waits until it listens. start must have it
+// listen on the given port of 127.0.0.1.
 func (b *bench) startPeer(start func(port string) (*process.Process, error)) (*server, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -62,7 +63,10 @@ func (b *bench) nginxRate() (rate, error) {
 		return rate{}, err
 	}
 	const line = "static text"
-	if err := cmp.Or(os.MkdirAll(b.path("static"), 0o755), os.WriteFile(b.path("static/page.html"), []byte(strings.Repeat(line, 1000)), 0o644)); err != nil {
+	if err := os.MkdirAll(b.path("static"), 0o755); err != nil {
+		return rate{}, err
+	}
+	if err := os.WriteFile(b.path("static/page.html"), []byte(strings.Repeat(line, 1000)), 0o644); err != nil {
 		return rate{}, err
 	}
 	s, err := b.startPeer(func(port string) (*process.Process, error) {
@@ -96,20 +100,23 @@ func pywbRates(b *bench, c crawl) error {
 	}
 	defer s.Close()
 	for _, kind := range requestKinds(c) {
-		result, err := medianRate(func() (rate, error) { return b.wrk(s, func(r *rand.Rand) request { return forPywb(kind.next(r)) }) })
+		next := func(r *rand.Rand) request { return forPywb(kind.next(r)) }
+		result, err := medianRate(func() (rate, error) { return b.wrk(s, next) })
 		if err != nil {
 			return fmt.Errorf("pywb: %w", err)
 		}
-		b.note("pywb: "+kind.name, result.String())
+		b.show("pywb: "+kind.name, result.String())
 	}
 	return nil
 }
 
-// forPywb asks for a page itself, where pywb would answer with a frame around it.
+// forPywb adapts a request to pywb. It asks for the page itself, where pywb would otherwise answer
+// with a frame around it.
 func forPywb(r request) request {
 	switch {
 	case r.want == rewrittenMark:
-		r.target, r.want = strings.Replace(r.target, "/http:", "mp_/http:", 1), "wombat"
+		r.target = strings.Replace(r.target, "/http:", "mp_/http:", 1)
+		r.want = "wombat" // This is the name of the script that pywb puts into pages.
 	case strings.HasPrefix(r.target, "/cdx"):
 		r.target = "/web" + r.target
 	}

@@ -18,7 +18,8 @@ func measureRecord(b *bench) error {
 func measureRecordIn(b *bench, kind, name string) error {
 	const memoryTarget = 300e6
 	video := corpus.Video(scaled(b, int64(2<<30)))
-	film, warc, archive := video(0), b.path(name), b.path(kind)
+	film := video(0)
+	warc, archive := b.path(name), b.path(kind)
 	if err := corpus.WriteWARC(b.ctx, warc, video, 0, 1); err != nil {
 		return err
 	}
@@ -30,11 +31,12 @@ func measureRecordIn(b *bench, kind, name string) error {
 	b.memory(kind+": add", usage, memoryTarget)
 
 	usage, err = b.serving(archive, func(s *server) error {
-		started, before := time.Now(), s.Snapshot()
+		started := time.Now()
+		before := s.Snapshot()
 		if err := s.checkPayload(film, film.Size-min(film.Size/2, 64<<10)); err != nil {
 			return err
 		}
-		b.note(kind+": the last 64 KB, as a range", inSeconds(time.Since(started).Seconds()))
+		b.show(kind+": the last 64 KB, as a range", inSeconds(time.Since(started).Seconds()))
 		if read := s.Snapshot().Read - before.Read; kind == "plain" && read > 0 {
 			b.atMost(kind+": read for that range", float64(read), 1e6, inBytes)
 		}
@@ -42,11 +44,13 @@ func measureRecordIn(b *bench, kind, name string) error {
 		if err := s.checkPayload(film, 0); err != nil {
 			return err
 		}
-		b.note(fmt.Sprintf("%s: all %s, each byte compared", kind, inBytes(float64(film.Size))), inSeconds(time.Since(started).Seconds()))
+		b.show(fmt.Sprintf("%s: all %s, each byte compared", kind, inBytes(float64(film.Size))),
+			inSeconds(time.Since(started).Seconds()))
 		return nil
 	})
-	if err == nil {
-		b.memory(kind+": serve", usage, memoryTarget)
+	if err != nil {
+		return err
 	}
-	return err
+	b.memory(kind+": serve", usage, memoryTarget)
+	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 const lostSite = "http://lost.example/"
 
-// lostPage is a page of one site, which links to ten more of its pages.
+// lostPage returns the count pages of one site, each of which links to ten of the others.
 func lostPage(count int) corpus.Set {
 	return func(n int) corpus.Record {
 		r := corpus.Tiny(n)
@@ -33,12 +33,13 @@ func measureRecover(b *bench) error {
 	if err != nil {
 		return err
 	}
-	far, near := b.path("far"), b.path("near")
-	if _, err := b.add(far, c.count, "--no-text", c.dir); err != nil {
+	repository, recovered := b.path("repository"), b.path("recovered")
+	if _, err := b.add(repository, c.count, "--no-text", c.dir); err != nil {
 		return err
 	}
-	_, err = b.serving(far, func(s *server) error {
-		stdout, usage, err := b.output(near, "recover", "-c", c.set(0).URL, "--repo", "http://"+s.address, "--delay", "0", "--budget", "0")
+	_, err = b.serving(repository, func(s *server) error {
+		stdout, usage, err := b.output(recovered, "recover", "-c", c.set(0).URL,
+			"--repo", "http://"+s.address, "--delay", "0", "--budget", "0")
 		if err != nil {
 			return err
 		}
@@ -49,8 +50,9 @@ func measureRecover(b *bench) error {
 		b.atLeast("URLs recovered", float64(c.count)/usage.Wall.Seconds(), 500, perSecond)
 		return nil
 	}, "--no-text")
-	if err == nil {
-		_, err = b.serving(near, func(s *server) error { return s.checkSample(c) })
+	if err != nil {
+		return err
 	}
+	_, err = b.serving(recovered, func(s *server) error { return s.checkSample(c) })
 	return err
 }

@@ -16,7 +16,7 @@ import (
 
 type requestKind struct {
 	name  string
-	share float64 // of nginx's rate, to be reached
+	share float64 // the target, as a share of nginx's rate
 	next  func(*rand.Rand) request
 }
 
@@ -30,7 +30,7 @@ func requestKinds(c crawl) []requestKind {
 }
 
 func measureReplay(b *bench) error {
-	if !b.have("wrk", "request rates") {
+	if !b.haveProgram("wrk", "request rates") {
 		return nil
 	}
 	c, archive, err := b.standardArchive()
@@ -38,19 +38,20 @@ func measureReplay(b *bench) error {
 		return err
 	}
 	var nginx rate
-	if b.have("nginx", "ratios to nginx") {
+	if b.haveProgram("nginx", "ratios to nginx") {
 		if nginx, err = b.nginxRate(); err != nil {
 			return err
 		}
-		b.note("nginx, an 11 KB file", nginx.String())
+		b.show("nginx, an 11 KB file", nginx.String())
 	}
 	judge := func(name string, share float64, run func() (rate, error)) error {
 		result, err := medianRate(run)
 		if err != nil {
 			return err
 		}
-		if b.note(name, result.String()); nginx.perSecond > 0 {
-			b.atLeast(name+", over nginx", result.perSecond/nginx.perSecond, share, plain)
+		b.show(name, result.String())
+		if nginx.perSecond > 0 {
+			b.atLeast(name+", over nginx", result.perSecond/nginx.perSecond, share, asNumber)
 		}
 		return nil
 	}
@@ -68,7 +69,8 @@ func measureReplay(b *bench) error {
 	if err != nil {
 		return err
 	}
-	if b.cost("serve", usage); !b.have("wb-manager", "pywb") {
+	b.cost("serve", usage)
+	if !b.haveProgram("wb-manager", "pywb") {
 		return nil
 	}
 	return pywbRates(b, c)
@@ -85,6 +87,7 @@ func (s *server) checkSample(c crawl) error {
 	return nil
 }
 
+// tunnelRate measures the proxy's rate for HTTPS requests, which wrk cannot send through a proxy.
 func tunnelRate(b *bench, s *server, c crawl) (rate, error) {
 	certificate, err := s.page("/ca.pem", "CERTIFICATE")
 	if err != nil {
@@ -93,7 +96,8 @@ func tunnelRate(b *bench, s *server, c crawl) (rate, error) {
 	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(certificate)
 	// As for wrk, the requests are made beforehand, since the client shares the server's cores.
-	requests, random := make([]request, scaled(b, 100_000)), rand.New(rand.NewPCG(rand.Uint64(), 0))
+	requests := make([]request, scaled(b, 100_000))
+	random := rand.New(rand.NewPCG(rand.Uint64(), 0))
 	for i := range requests {
 		r := c.proxyRequest(random)
 		r.target = strings.TrimPrefix(r.target, "http://"+r.host)
@@ -101,20 +105,22 @@ func tunnelRate(b *bench, s *server, c crawl) (rate, error) {
 	}
 	before := s.Snapshot()
 	result, err := load{
-		dial: func() (net.Conn, error) { return s.tunnel(trusted) }, connections: connections, duration: b.burst(),
+		dial: func() (net.Conn, error) { return s.tunnel(trusted) }, connections: connections, duration: b.loadDuration(),
 		next: func(random *rand.Rand) request { return requests[random.IntN(len(requests))] },
 	}.run(b.ctx)
-	return rate{perSecond: result.rate(), serverCPU: (s.Snapshot().CPU - before.CPU).Seconds() / float64(len(result.latencies))}, err
+	serverCPU := s.Snapshot().CPU - before.CPU
+	return rate{perSecond: result.rate(), serverCPU: serverCPU.Seconds() / float64(len(result.latencies))}, err
 }
 
-// tunnel opens a TLS connection to the corpus's host, as the proxy plays it.
+// tunnel opens a TLS connection to the corpus's host through the proxy.
 func (s *server) tunnel(trusted *x509.CertPool) (net.Conn, error) {
 	conn, err := s.dial()
 	if err != nil {
 		return nil, err
 	}
 	fmt.Fprintf(conn, "CONNECT %[1]s:443 HTTP/1.1\r\nHost: %[1]s:443\r\n\r\n", corpus.Host)
-	response, err := http.ReadResponse(bufio.NewReader(conn), &http.Request{Method: http.MethodConnect}) //nolint:bodyclose // Its body is the tunnel.
+	connect := &http.Request{Method: http.MethodConnect}
+	response, err := http.ReadResponse(bufio.NewReader(conn), connect) //nolint:bodyclose // Its body is the tunnel.
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = errors.New("CONNECT: " + response.Status)
 	}

@@ -14,7 +14,7 @@ import (
 	"revenant/cmd/bench/internal/process"
 )
 
-// A report prints figures, and keeps the score.
+// A report prints figures, and counts the targets that were met and missed.
 type report struct {
 	out    io.Writer
 	scale  float64
@@ -22,21 +22,21 @@ type report struct {
 	missed []string
 }
 
-// A unit writes a figure.
+// A unit formats a figure for printing.
 type unit func(float64) string
 
 func inBytes(n float64) string   { return humanize.SIWithDigits(round(n), 2, "B") }
-func perSecond(n float64) string { return plain(n) + "/s" }
-func plain(n float64) string     { return humanize.Commaf(round(n)) }
+func perSecond(n float64) string { return asNumber(n) + "/s" }
+func asNumber(n float64) string  { return humanize.Commaf(round(n)) }
 
 func inSeconds(n float64) string {
 	if n < 1e-3 {
-		return plain(n*1e6) + " µs"
+		return asNumber(n*1e6) + " µs"
 	}
 	if n < 1 {
-		return plain(n*1000) + " ms"
+		return asNumber(n*1000) + " ms"
 	}
-	return plain(n) + " s"
+	return asNumber(n) + " s"
 }
 
 // round keeps three significant digits.
@@ -45,8 +45,8 @@ func round(n float64) float64 {
 	return rounded
 }
 
-// note prints a figure that has no target.
-func (r *report) note(label, text string) { fmt.Fprintf(r.out, "  %-52s %s\n", label, text) }
+// show prints a figure that has no target.
+func (r *report) show(label, text string) { fmt.Fprintf(r.out, "  %-52s %s\n", label, text) }
 
 func (r *report) atMost(label string, value, target float64, u unit) {
 	r.judge(label, u(value), "at most "+u(target), value <= target)
@@ -56,6 +56,7 @@ func (r *report) atLeast(label string, value, target float64, u unit) {
 	r.judge(label, u(value), "at least "+u(target), value >= target)
 }
 
+// judge prints a figure beside its target, and counts the target as met or missed.
 func (r *report) judge(label, value, target string, met bool) {
 	verdict := "met"
 	switch {
@@ -67,7 +68,7 @@ func (r *report) judge(label, value, target string, met bool) {
 		verdict = "MISSED"
 		r.missed = append(r.missed, fmt.Sprintf("%s: %s, for %s", label, value, target))
 	}
-	r.note(label, fmt.Sprintf("%-12s %-20s %s", value, target, verdict))
+	r.show(label, fmt.Sprintf("%-12s %-20s %s", value, target, verdict))
 }
 
 // cost prints what a program used.
@@ -79,14 +80,14 @@ func (r *report) cost(label string, u process.Usage) {
 	if u.PeakOwn > 0 && u.Peak-u.PeakOwn > 100e6 {
 		text += " (" + inBytes(float64(u.PeakOwn)) + " without mapped files)"
 	}
-	r.note(label, text)
+	r.show(label, text)
 }
 
 // memory prints what a program used, and judges its peak of resident memory.
 func (r *report) memory(label string, u process.Usage, target float64) {
 	r.cost(label, u)
 	if u.Peak == 0 {
-		r.note(label+", peak memory", "not measured on this system")
+		r.show(label+", peak memory", "not measured on this system")
 		return
 	}
 	r.atMost(label+", peak memory", float64(u.Peak), target, inBytes)
@@ -99,9 +100,12 @@ func (r *report) summarize() {
 	}
 }
 
-// percentile returns the least of the times that a share of them, from 0 to 1, do not exceed.
+// percentile returns, in seconds, the shortest time that the given share of the times, from 0 to 1, do
+// not exceed.
 func percentile(times []time.Duration, share float64) float64 {
-	return slices.Sorted(slices.Values(times))[max(0, int(math.Ceil(share*float64(len(times))))-1)].Seconds()
+	sorted := slices.Sorted(slices.Values(times))
+	rank := int(math.Ceil(share * float64(len(times))))
+	return sorted[max(0, rank-1)].Seconds()
 }
 
 // medianOfThree runs something three times, and returns the result whose key is in the middle.

@@ -7,7 +7,8 @@ import (
 	"revenant/cmd/bench/internal/corpus"
 )
 
-// pick returns a record from anywhere in the crawl. An empty type is any.
+// pick returns a random record of the crawl with the given content type, or with any type if that is
+// empty.
 func (c crawl) pick(r *rand.Rand, contentType string) corpus.Record {
 	for range 1000 {
 		if record := c.set(r.IntN(c.count)); contentType == "" || record.Type == contentType {
@@ -17,6 +18,7 @@ func (c crawl) pick(r *rand.Rand, contentType string) corpus.Record {
 	return c.set(0) // A crawl that was scaled down may have no such record.
 }
 
+// payloadMarks has, for a content type, a text that every payload of that type holds.
 var payloadMarks = map[string]string{"text/html": "<body", "image/gif": "GIF89a"}
 
 func (c crawl) pageRequest(r *rand.Rand) request {

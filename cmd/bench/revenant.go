@@ -25,7 +25,7 @@ func (b *bench) output(archive string, args ...string) ([]byte, process.Usage, e
 	return stdout.Bytes(), usage, err
 }
 
-// add runs "revenant add", and checks that the archive then holds so many captures.
+// add runs "revenant add", and checks that the archive then holds the given number of captures.
 func (b *bench) add(archive string, captures int, args ...string) (process.Usage, error) {
 	stdout, usage, err := b.output(archive, append([]string{"add", "--json"}, args...)...)
 	if err != nil {
@@ -68,7 +68,7 @@ func (b *bench) serve(archive string, args ...string) (*server, error) {
 	return &server{p, strings.Trim(strings.TrimPrefix(line, "http://"), "/\r\n")}, nil
 }
 
-// serving runs use against a server, stops that, and returns what it cost.
+// serving starts a server, calls use with it, stops it, and returns the time and memory that it used.
 func (b *bench) serving(archive string, use func(*server) error, args ...string) (process.Usage, error) {
 	s, err := b.serve(archive, args...)
 	if err != nil {
@@ -114,12 +114,16 @@ func (s *server) page(path, want string) ([]byte, error) {
 	}
 	defer body.Close()
 	content, err := io.ReadAll(body)
-	if err == nil && !bytes.Contains(content, []byte(want)) {
-		err = fmt.Errorf("%s: the answer lacks %q", path, want)
+	if err != nil {
+		return nil, err
 	}
-	return content, err
+	if !bytes.Contains(content, []byte(want)) {
+		return nil, fmt.Errorf("%s: the answer lacks %q", path, want)
+	}
+	return content, nil
 }
 
+// json decodes the body at a path into result.
 func (s *server) json(path string, result any) error {
 	content, err := s.page(path, "{")
 	if err != nil {
@@ -151,6 +155,7 @@ func waybackPath(r corpus.Record, modifier string) string {
 	return "/web/" + r.Timestamp() + modifier + "/" + r.URL
 }
 
+// sameBytes returns an error unless the two readers give the same bytes.
 func sameBytes(got, want io.Reader) error {
 	gotBlock, wantBlock := make([]byte, 32<<10), make([]byte, 32<<10)
 	for offset := 0; ; offset += len(gotBlock) {

@@ -12,6 +12,7 @@ import (
 	"revenant/cmd/bench/internal/process"
 )
 
+// scaleMemory is the target for peak memory, in bytes, on the largest corpora.
 const scaleMemory = 1e9
 
 func (b *bench) millionCrawl() (crawl, error) {
@@ -42,19 +43,21 @@ func measureTiny(b *bench) error {
 	return measureScale(b, small, large)
 }
 
+// measureScale checks that adding a large crawl takes no longer for each record than a small one, and
+// that its archive is served quickly.
 func measureScale(b *bench, small, large crawl) error {
 	base, err := medianUsage(func() (process.Usage, error) { return b.addFromDisk(b.path("small"), small, "--no-text") })
 	if err != nil {
 		return err
 	}
-	b.cost("add --no-text, "+plain(float64(small.count))+" records", base)
+	b.cost("add --no-text, "+asNumber(float64(small.count))+" records", base)
 	archive := b.path("archive")
 	usage, err := b.addFromDisk(archive, large, "--no-text")
 	if err != nil {
 		return err
 	}
-	b.memory("add --no-text, "+plain(float64(large.count))+" records", usage, scaleMemory)
-	b.linear("record", perItem(base, small.count), perItem(usage, large.count))
+	b.memory("add --no-text, "+asNumber(float64(large.count))+" records", usage, scaleMemory)
+	b.judgeLinear("record", perItem(base, small.count), perItem(usage, large.count))
 	size, err := folderSize(archive)
 	if err != nil {
 		return err
@@ -72,23 +75,26 @@ func measureScale(b *bench, small, large crawl) error {
 	if _, err := b.add(archive, captures+history.count, history.dir, "--no-text"); err != nil {
 		return err
 	}
-	if usage, err = b.serving(archive, func(s *server) error {
+	usage, err = b.serving(archive, func(s *server) error {
 		return errors.Join(timePages(b, s, large), s.checkSample(large), replayLatency(b, s, large, "replay", 0.02))
-	}, "--no-text"); err != nil {
+	}, "--no-text")
+	if err != nil {
 		return err
 	}
 	b.memory("serve --no-text", usage, scaleMemory)
 	if err := firstPage(b, archive, large.set(0), "text pending"); err != nil {
 		return err
 	}
-	if usage, err = b.serving(archive, func(s *server) error { return latencyWhileIndexing(b, s, large) }); err == nil {
-		b.memory("serve, indexing text", usage, scaleMemory)
+	usage, err = b.serving(archive, func(s *server) error { return latencyWhileIndexing(b, s, large) })
+	if err != nil {
+		return err
 	}
-	return err
+	b.memory("serve, indexing text", usage, scaleMemory)
+	return nil
 }
 
-// addFromDisk makes a new archive of a crawl. A small crawl would otherwise be read from memory,
-// and a large one not.
+// addFromDisk makes a new archive of a crawl, after dropping its files from the system's cache.
+// Otherwise a small crawl would be read from memory, and a large one from disk.
 func (b *bench) addFromDisk(archive string, c crawl, flags ...string) (process.Usage, error) {
 	if err := errors.Join(os.RemoveAll(archive), corpus.Uncache(c.dir)); err != nil {
 		return process.Usage{}, err
@@ -96,7 +102,8 @@ func (b *bench) addFromDisk(archive string, c crawl, flags ...string) (process.U
 	return b.add(archive, c.count, append([]string{c.dir}, flags...)...)
 }
 
-// addOneMore adds small WARCs that go on where a crawl ends, and returns the number of captures.
+// addOneMore times the adding of a small WARC whose records follow those of the crawl. It returns the
+// number of captures that the archive then holds.
 func addOneMore(b *bench, archive string, c crawl) (captures int, err error) {
 	const records = 100
 	captures = c.count
@@ -126,24 +133,27 @@ func timePages(b *bench, s *server, c crawl) error {
 
 // timePage makes one request, since the first visitor after a start finds nothing cached.
 func timePage(b *bench, s *server, name, target, want string) error {
-	started, before := time.Now(), s.Snapshot()
+	started := time.Now()
+	before := s.Snapshot()
 	if _, err := s.page(target, want); err != nil {
 		return err
 	}
 	b.atMost(name, time.Since(started).Seconds(), 0.2, inSeconds)
 	if after := s.Snapshot(); after.CPU > before.CPU {
-		b.note("  the server's CPU time meanwhile", inSeconds((after.CPU - before.CPU).Seconds()))
+		b.show("  the server's CPU time meanwhile", inSeconds((after.CPU - before.CPU).Seconds()))
 	}
 	return nil
 }
 
 func replayLatency(b *bench, s *server, c crawl, label string, target float64) error {
-	result, err := load{dial: s.dial, connections: connections, duration: scaled(b, 15*time.Second), next: c.replayRequest}.run(b.ctx)
-	if err == nil {
-		b.note(label+", 16 connections", result.String())
-		b.atMost(label+", 99th percentile", percentile(result.latencies, 0.99), target, inSeconds)
+	requests := load{dial: s.dial, connections: connections, duration: scaled(b, 15*time.Second), next: c.replayRequest}
+	result, err := requests.run(b.ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	b.show(label+", 16 connections", result.String())
+	b.atMost(label+", 99th percentile", percentile(result.latencies, 0.99), target, inSeconds)
+	return nil
 }
 
 type archiveStatus struct {
@@ -153,9 +163,13 @@ type archiveStatus struct {
 
 func latencyWhileIndexing(b *bench, s *server, c crawl) error {
 	var before, after archiveStatus
-	if err := errors.Join(s.json("/api/status", &before), replayLatency(b, s, c, "replay while indexing", 0.1), s.json("/api/status", &after)); err != nil {
+	err := errors.Join(
+		s.json("/api/status", &before),
+		replayLatency(b, s, c, "replay while indexing", 0.1),
+		s.json("/api/status", &after))
+	if err != nil {
 		return err
 	}
-	b.note("captures indexed meanwhile", plain(float64(before.TextPending-after.TextPending)))
+	b.show("captures indexed meanwhile", asNumber(float64(before.TextPending-after.TextPending)))
 	return nil
 }

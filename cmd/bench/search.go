@@ -13,7 +13,8 @@ import (
 
 // hardQueries match much of the corpus, or make the search read a great deal to learn that they do not.
 var hardQueries = []string{
-	`the`, `the of and to a`, `"of the"`, `"the of and"`, `"to be or not to be"`, `"the the the the the the"`, `the -of`, `the -"of the"`,
+	`the`, `the of and to a`, `"of the"`, `"the of and"`,
+	`"to be or not to be"`, `"the the the the the the"`, `the -of`, `the -"of the"`,
 	`ba*`, `th*`, `title:the`, `the site:` + corpus.Host, `the from:2009 to:2009`, `site:` + corpus.Host, `type:html`,
 	`の`, `日本`, `のには`, `今日の日記`, `のにはをたが`, `掲示板 写真 更新`, `"ホームページ"`,
 }
@@ -32,13 +33,14 @@ func measureSearch(b *bench) error {
 		return err
 	}
 	if !indexed {
-		b.note("indexing", "not run: delete "+archive+" to measure it again")
+		b.show("indexing", "not run: delete "+archive+" to measure it again")
 	}
 	usage, err := b.serving(archive, func(s *server) error { return timeQueries(b, s, c.count) })
-	if err == nil {
-		b.memory("serve", usage, 1e9)
+	if err != nil {
+		return err
 	}
-	return err
+	b.memory("serve", usage, 1e9)
+	return nil
 }
 
 // timeQueries asks each query once, so that no answer comes from a cache.
@@ -46,7 +48,8 @@ func timeQueries(b *bench, s *server, pages int) error {
 	var selective []time.Duration
 	var slowest time.Duration
 	var slowestQuery string
-	before, queries := s.Snapshot(), append(ordinaryQueries(400, pages), hardQueries...)
+	queries := append(ordinaryQueries(400, pages), hardQueries...)
+	before := s.Snapshot()
 	for i, query := range queries {
 		started := time.Now()
 		total, hits, err := s.search(query)
@@ -61,28 +64,32 @@ func timeQueries(b *bench, s *server, pages int) error {
 			selective = append(selective, took)
 		}
 		if took > slowest {
-			slowest, slowestQuery = took, query
+			slowest = took
+			slowestQuery = query
 		}
 		if i >= len(queries)-len(hardQueries) {
-			b.note("  "+query, fmt.Sprintf("%s, %d hits of %s", inSeconds(took.Seconds()), hits, plain(float64(total))))
+			b.show("  "+query, fmt.Sprintf("%s, %d hits of %s", inSeconds(took.Seconds()), hits, asNumber(float64(total))))
 		}
 	}
-	b.note("queries with 1 to 49,999 matches", fmt.Sprintf("%d, with a median of %s", len(selective), inSeconds(percentile(selective, 0.5))))
+	b.show("queries with 1 to 49,999 matches",
+		fmt.Sprintf("%d, with a median of %s", len(selective), inSeconds(percentile(selective, 0.5))))
 	b.atMost("their 95th percentile", percentile(selective, 0.95), 0.1, inSeconds)
 	b.atMost("the slowest query, "+slowestQuery, slowest.Seconds(), 1, inSeconds)
-	b.note("CPU time for each query", inSeconds((s.Snapshot().CPU-before.CPU).Seconds()/float64(len(queries))))
+	b.show("CPU time for each query", inSeconds((s.Snapshot().CPU-before.CPU).Seconds()/float64(len(queries))))
 	return nil
 }
 
-// ordinaryQueries are words, pairs, phrases and filters, a third of them Japanese.
+// ordinaryQueries returns queries for words, pairs, phrases and sites, a third of them in Japanese.
 func ordinaryQueries(count, pages int) (queries []string) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for i := range count {
-		words, space := corpus.English().Words, " "
+		words := corpus.English().Words
+		space := " "
 		if i%3 == 0 {
-			words, space = corpus.Japanese().Words, ""
+			words = corpus.Japanese().Words
+			space = ""
 		}
-		// Each tenfold range of ranks is as likely as the next.
+		// word picks a rank on a logarithmic scale, so that each tenfold range is as likely as the next.
 		word := func(from, to int) string {
 			return words[int(float64(from)*math.Pow(float64(to)/float64(from), r.Float64()))]
 		}
@@ -97,7 +104,8 @@ func ordinaryQueries(count, pages int) (queries []string) {
 	return queries
 }
 
-// search checks that the first page has snippets, and is full unless the total is an estimate.
+// search runs a query. It checks that every hit has a snippet, and that the first page of hits is full
+// unless the total is an estimate.
 func (s *server) search(query string) (total, hits int, err error) {
 	var results struct {
 		Total int

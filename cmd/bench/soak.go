@@ -31,11 +31,13 @@ func measureSoak(b *bench) error {
 	// The Go runtime lists the server's goroutines at this interval.
 	b.env = []string{fmt.Sprintf("GODEBUG=scheddetail=1,schedtrace=%d", (duration / soakSamples).Milliseconds())}
 	s, err := b.serve(archive, "--no-text")
-	if b.env = nil; err != nil {
+	b.env = nil
+	if err != nil {
 		return err
 	}
 	defer s.Close()
-	adding, err := process.Start(b.command(b.revenant, append([]string{"add", "--archive", archive}, million.files()[len(c.files()):]...)...))
+	rest := million.files()[len(c.files()):]
+	adding, err := process.Start(b.command(b.revenant, append([]string{"add", "--archive", archive}, rest...)...))
 	if err != nil {
 		return err
 	}
@@ -47,7 +49,8 @@ func measureSoak(b *bench) error {
 	sampling.Go(func() {
 		for ; ctx.Err() == nil; time.Sleep(duration / soakSamples) {
 			now := s.Snapshot()
-			memory, files = append(memory, float64(now.Own)), append(files, float64(now.Files))
+			memory = append(memory, float64(now.Own))
+			files = append(files, float64(now.Files))
 		}
 	})
 	result, err := load{dial: s.dial, connections: 4, duration: duration, next: c.mixedRequest}.run(b.ctx)
@@ -62,12 +65,13 @@ func measureSoak(b *bench) error {
 	if err := errors.Join(addErr, err); err != nil {
 		return err
 	}
-	b.note("requests, all answered rightly", plain(float64(len(result.latencies)))+": "+result.String())
-	b.note("captures at the end, and with text pending", plain(float64(status.Captures))+", "+plain(float64(status.TextPending)))
+	b.show("requests, all answered rightly", asNumber(float64(len(result.latencies)))+": "+result.String())
+	b.show("captures at the end, and with text pending",
+		asNumber(float64(status.Captures))+", "+asNumber(float64(status.TextPending)))
 	b.memory("serve", usage, scaleMemory)
-	b.steady("memory without mapped files", memory, inBytes)
-	b.steady("open files", files, plain)
-	b.steady("goroutines", goroutineCounts(s.Stderr()), plain)
+	b.judgeSteady("memory without mapped files", memory, inBytes)
+	b.judgeSteady("open files", files, asNumber)
+	b.judgeSteady("goroutines", goroutineCounts(s.Stderr()), asNumber)
 	return nil
 }
 
@@ -87,7 +91,8 @@ func (c crawl) mixedRequest(r *rand.Rand) request {
 	}
 }
 
-// goroutineCounts reads a scheduler trace, in which a goroutine that has ended has status 6.
+// goroutineCounts returns the number of live goroutines in each sample of a scheduler trace. One that
+// has ended has status 6 there.
 func goroutineCounts(trace string) (counts []float64) {
 	for _, sample := range strings.Split(trace, "SCHED ")[1:] {
 		count := 0.0
@@ -101,10 +106,11 @@ func goroutineCounts(trace string) (counts []float64) {
 	return counts
 }
 
-// steady compares the medians of the second and the last quarter of a run. In the first, caches fill.
-func (r *report) steady(what string, samples []float64, u unit) {
+// judgeSteady checks that a figure does not grow during a run. It compares the medians of the last
+// quarter and the second, since caches are still filling in the first.
+func (r *report) judgeSteady(what string, samples []float64, u unit) {
 	if len(samples) < 4 || slices.Max(samples) == 0 {
-		r.note(what, "not measured on this system")
+		r.show(what, "not measured on this system")
 		return
 	}
 	var medians []string
@@ -114,6 +120,6 @@ func (r *report) steady(what string, samples []float64, u unit) {
 		quarters[i] = part[len(part)/2]
 		medians = append(medians, u(quarters[i]))
 	}
-	r.note(what+", by quarter", strings.Join(medians, ", "))
-	r.atMost(what+", last over second", quarters[3]/quarters[1], 1.2, plain)
+	r.show(what+", by quarter", strings.Join(medians, ", "))
+	r.atMost(what+", last over second", quarters[3]/quarters[1], 1.2, asNumber)
 }

@@ -26,18 +26,21 @@ func measureSources(b *bench) error {
 		return err
 	}
 	usage, err = b.serving(archive, func(s *server) error {
-		return errors.Join(timePage(b, s, "home page", "/", corpus.Host), s.checkSample(c), replayLatency(b, s, c, "replay", 0.02))
+		return errors.Join(
+			timePage(b, s, "home page", "/", corpus.Host), s.checkSample(c), replayLatency(b, s, c, "replay", 0.02))
 	})
-	if err == nil {
-		b.memory("serve", usage, scaleMemory)
-		b.openFiles("serve", usage)
+	if err != nil {
+		return err
 	}
-	return err
+	b.memory("serve", usage, scaleMemory)
+	b.openFiles("serve", usage)
+	return nil
 }
 
-// openFiles judges a program against about the limit that many systems set by default.
+// openFiles checks that a program's open files stay below 1,000, about the default limit of many
+// systems.
 func (r *report) openFiles(label string, u process.Usage) {
 	if u.PeakFiles > 0 {
-		r.atMost(label+", most open files seen", float64(u.PeakFiles), 1000, plain)
+		r.atMost(label+", most open files seen", float64(u.PeakFiles), 1000, asNumber)
 	}
 }

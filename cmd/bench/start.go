@@ -11,7 +11,7 @@ func measureStart(b *bench) error {
 	if err != nil {
 		return err
 	}
-	return firstPage(b, archive, c.set(0), plain(float64(c.count))+" captures")
+	return firstPage(b, archive, c.set(0), asNumber(float64(c.count))+" captures")
 }
 
 // standardArchive adds the standard crawl, without its text, to a new archive.
@@ -24,7 +24,8 @@ func (b *bench) standardArchive() (c crawl, archive string, err error) {
 	return c, archive, err
 }
 
-// firstPage times a plain "serve", which also resumes any indexing of text, up to its first rewritten page.
+// firstPage measures the time from the start of "serve" to its first rewritten page. The server has no
+// flags, so it also resumes any indexing of text.
 func firstPage(b *bench, archive string, page corpus.Record, label string) error {
 	seconds, err := medianOfThree(func() (seconds float64, err error) {
 		_, err = b.serving(archive, func(s *server) error {
@@ -34,10 +35,11 @@ func firstPage(b *bench, archive string, page corpus.Record, label string) error
 		})
 		return seconds, err
 	}, func(seconds float64) float64 { return seconds })
-	if err == nil {
-		b.atMost("first page after the start, "+label, seconds, 1, inSeconds)
+	if err != nil {
+		return err
 	}
-	return err
+	b.atMost("first page after the start, "+label, seconds, 1, inSeconds)
+	return nil
 }
 
 // rewrittenMark is in every page that was rewritten, and in none as it was archived.

@@ -36,17 +36,18 @@ func indexText(b *bench, c crawl, archive string) error {
 	if err != nil {
 		return err
 	}
-	b.memory("text of "+plain(float64(c.count))+" pages", usage, 1e9)
+	b.memory("text of "+asNumber(float64(c.count))+" pages", usage, 1e9)
 	b.atLeast("pages indexed", float64(c.count)/usage.Wall.Seconds(), 1000, perSecond)
-	b.note("CPU time for each page", inSeconds(perItem(usage, c.count).cpu))
-	b.atMost("index of text and links, over the text", float64(after-before)/text, 1, plain)
-	b.note("that index, and the text", inBytes(float64(after-before))+", "+inBytes(text))
+	b.show("CPU time for each page", inSeconds(perItem(usage, c.count).cpu))
+	b.atMost("index of text and links, over the text", float64(after-before)/text, 1, asNumber)
+	b.show("that index, and the text", inBytes(float64(after-before))+", "+inBytes(text))
 	return nil
 }
 
 // textSize estimates the bytes outside tags, in the pages' own charsets, from 2,000 of them.
 func textSize(c crawl) (float64, error) {
-	samples, total := min(c.count, 2000), 0
+	samples := min(c.count, 2000)
+	total := 0
 	for i := range samples {
 		page, err := io.ReadAll(c.set(i * c.count / samples).Open())
 		if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -35,10 +34,12 @@ func medianRate(run func() (rate, error)) (rate, error) {
 	return medianOfThree(run, func(r rate) float64 { return r.perSecond })
 }
 
-func (b *bench) burst() time.Duration { return max(time.Second, scaled(b, 5*time.Second)) }
+// loadDuration is how long each measurement of a rate lasts.
+func (b *bench) loadDuration() time.Duration { return max(time.Second, scaled(b, 5*time.Second)) }
 
-// wrkScript sends the requests of a file in turn, each thread from another place in it. They are
-// not split beforehand, since one thread would be running, untimed, while the next did that.
+// wrkScript sends the requests of a file in turn, with each thread starting at another place in it. It
+// does not split the file into requests beforehand, since the first thread would already be running,
+// untimed, while the second did so.
 const wrkScript = `
 local threads, requests, position = 0
 function setup(thread)
@@ -60,9 +61,11 @@ function done(summary)
 end
 `
 
-// wrk loads a server with requests. It counts a redirect as success, so they are tried with a load first.
+// wrk measures a server's rate with the wrk program. That counts a redirect as success, so a short
+// load that checks each answer runs first.
 func (b *bench) wrk(s *server, next func(*rand.Rand) request) (rate, error) {
-	if _, err := (load{dial: s.dial, connections: connections, duration: b.burst() / 10, next: next}).run(b.ctx); err != nil {
+	trial := load{dial: s.dial, connections: connections, duration: b.loadDuration() / 10, next: next}
+	if _, err := trial.run(b.ctx); err != nil {
 		return rate{}, err
 	}
 	var list bytes.Buffer
@@ -70,11 +73,14 @@ func (b *bench) wrk(s *server, next func(*rand.Rand) request) (rate, error) {
 	for range 1 + scaled(b, 100_000) {
 		list.WriteString(next(random).text(s.address))
 	}
-	if err := cmp.Or(os.WriteFile(b.path("requests.txt"), list.Bytes(), 0o644), os.WriteFile(b.path("wrk.lua"), []byte(wrkScript), 0o644)); err != nil {
+	if err := os.WriteFile(b.path("requests.txt"), list.Bytes(), 0o644); err != nil {
+		return rate{}, err
+	}
+	if err := os.WriteFile(b.path("wrk.lua"), []byte(wrkScript), 0o644); err != nil {
 		return rate{}, err
 	}
 	var stdout bytes.Buffer
-	command := b.command("wrk", "-t2", fmt.Sprint("-c", connections), fmt.Sprint("-d", int(b.burst().Seconds())),
+	command := b.command("wrk", "-t2", fmt.Sprint("-c", connections), fmt.Sprint("-d", int(b.loadDuration().Seconds())),
 		"-s", "wrk.lua", "http://"+s.address, "--", "requests.txt")
 	command.Stdout = &stdout
 	before := s.Snapshot()
@@ -87,5 +93,9 @@ func (b *bench) wrk(s *server, next func(*rand.Rand) request) (rate, error) {
 	if _, err := fmt.Sscan(totals, &requests, &microseconds, &failures); err != nil || requests == 0 || failures > 0 {
 		return rate{}, fmt.Errorf("requests failed:\n%s", &stdout)
 	}
-	return rate{requests / microseconds * 1e6, (s.Snapshot().CPU - before.CPU).Seconds() / requests, usage.CPU.Seconds() / requests}, nil
+	return rate{
+		perSecond: requests / microseconds * 1e6,
+		serverCPU: (s.Snapshot().CPU - before.CPU).Seconds() / requests,
+		clientCPU: usage.CPU.Seconds() / requests,
+	}, nil
 }

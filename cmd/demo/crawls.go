@@ -20,25 +20,29 @@ type crawler struct {
 	seen   map[string]original // by URL
 }
 
+// An original is the record that first held a file, to which later revisits refer.
 type original struct {
 	warc.Written
 	date time.Time
 	body []byte
 }
 
-func addCrawls(out tree) error {
+func addCrawls(out fileSet) error {
 	c := crawler{seen: map[string]original{}}
 	for _, crawl := range []struct {
 		name  string
 		start time.Time
 		sites []site
 	}{
-		{"night-owls-1999", date(1999, 8, 21), []site{webRing(), observatory(), tortoisePage(), kitePlans(), toastMuseum("toast"), veranda()}},
+		{"night-owls-1999", date(1999, 8, 21), []site{
+			webRing(), observatory(), tortoisePage(), kitePlans(), toastMuseum("toast"), veranda(),
+		}},
 		{"toast-2000", date(2000, 6, 14), []site{toastMuseum("toast")}},
 		{"toast-2001", date(2001, 3, 30), []site{toastMuseum("toast", "toast-2001")}},
 	} {
 		var file bytes.Buffer
-		c.writer, c.clock = warc.NewWriter(&file), crawl.start
+		c.writer = warc.NewWriter(&file)
+		c.clock = crawl.start
 		info := "software: revenant demo\r\ndescription: Invented pages. None of them was ever on the web.\r\n"
 		if _, err := c.write(warc.Record{Type: "warcinfo", Block: strings.NewReader(info)}); err != nil {
 			return err
@@ -72,7 +76,8 @@ func (c *crawler) visit(s site) error {
 
 func (c *crawler) fetch(f file) error {
 	c.clock = c.clock.Add(3 * time.Second)
-	header := strings.NewReader(fmt.Sprintf("HTTP/1.0 200 OK\r\nDate: %s\r\nServer: Nightjar/1.3\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n",
+	header := strings.NewReader(fmt.Sprintf(
+		"HTTP/1.0 200 OK\r\nDate: %s\r\nServer: Nightjar/1.3\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n",
 		c.clock.Format(http.TimeFormat), f.mime, len(f.body)))
 	if earlier, found := c.seen[f.url]; found && bytes.Equal(earlier.body, f.body) {
 		_, err := c.write(warc.Record{Type: "revisit", URL: f.url, Block: header, Fields: []warc.Field{

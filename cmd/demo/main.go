@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// A tree maps paths, with slashes, to their content.
-type tree map[string][]byte
+// A fileSet maps paths, with slashes, to their content.
+type fileSet map[string][]byte
 
 func main() {
 	dir := flag.String("out", filepath.Join("testdata", "demo"), "the folder to write into")
@@ -20,8 +20,8 @@ func main() {
 	}
 }
 
-func generate() (tree, error) {
-	out := tree{}
+func generate() (fileSet, error) {
+	out := fileSet{}
 	if err := addCrawls(out); err != nil {
 		return nil, err
 	}

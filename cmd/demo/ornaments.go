@@ -1,34 +1,34 @@
 package main
 
-// The furniture of a 1999 home page: titles, buttons, counters, rules and tiled backgrounds.
+// This file draws the decorations of a 1999 home page: titles, buttons, counters, rules and tiled backgrounds.
 
-func title(text string, scale int, from, to, shadow ink) []byte {
+func title(text string, scale int, from, to, shadow rgb) []byte {
 	width := len(text)*letterWidth*scale + 12
 	c := newCanvas(width, letterHeight*scale+8, transparent)
-	c.write(text, width/2+scale, 2+scale, scale, shadow, shadow)
-	c.write(text, width/2, 2, scale, from, to)
+	c.text(text, width/2+scale, 2+scale, scale, shadow, shadow)
+	c.text(text, width/2, 2, scale, from, to)
 	return still(c)
 }
 
-func button(label string, face, letters ink) []byte {
+func button(label string, face, letters rgb) []byte {
 	c := newCanvas(120, 28, blend(face, 0, 1, 2))
 	c.box(0, 0, 118, 26, blend(face, 0xffffff, 1, 2))
 	c.box(2, 2, 116, 24, face)
-	c.write(label, 60, 6, 1, letters, letters)
+	c.text(label, 60, 6, 1, letters, letters)
 	return still(c)
 }
 
-func counter(digits string, glow ink) []byte {
+func counter(digits string, glow rgb) []byte {
 	c := newCanvas(len(digits)*14+1, 20, 0x666666)
 	for n, digit := range digits {
 		c.box(n*14+1, 1, 13, 18, 0x000000)
-		c.write(string(digit), n*14+8, 2, 1, glow, glow)
+		c.text(string(digit), n*14+8, 2, 1, glow, glow)
 	}
 	return still(c)
 }
 
 func rainbow() []byte {
-	hues := []ink{0xff3030, 0xffa020, 0xffff40, 0x40e060, 0x40a0ff, 0xb060ff, 0xff3030}
+	hues := []rgb{0xff3030, 0xffa020, 0xffff40, 0x40e060, 0x40a0ff, 0xb060ff, 0xff3030}
 	c := newCanvas(120, 1, hues[0])
 	for x := range 120 {
 		c.dot(x, 0, blend(hues[x/20], hues[x/20+1], x%20, 20))
@@ -36,17 +36,17 @@ func rainbow() []byte {
 	return still(c)
 }
 
-func roadWorks() []byte {
+func underConstruction() []byte {
 	return animate(4, 15, func(frame int) canvas {
 		c := newCanvas(168, 34, 0xffd400)
 		c.fill(0x000000, func(x, y int) bool { return (y < 7 || y > 26) && (x+y+frame*4)%16 < 8 })
-		c.write("UNDER CONSTRUCTION", 84, 9, 1, 0x000000, 0x000000)
+		c.text("UNDER CONSTRUCTION", 84, 9, 1, 0x000000, 0x000000)
 		return c
 	})
 }
 
-func starTile(ground ink) []byte {
-	c := newCanvas(160, 160, ground)
+func starTile(background rgb) []byte {
+	c := newCanvas(160, 160, background)
 	c.stars(60, 0xffffff, 0x555588, 0x8888bb, 0x444477, 0xaa9966)
 	return still(c)
 }

@@ -52,7 +52,7 @@ func planets() []byte {
 		return inOval(x, tilted, 52, 13) && !inOval(x, tilted, 36, 7) && (tilted > 0 || !inOval(x, y, 25, 23))
 	})
 	for name, x := range map[string]int{"Venus": 125, "Mars": 190, "Jupiter": 280, "Saturn": 400} {
-		c.write(name, x, 108, 1, 0x66ffff, 0x66ffff)
+		c.text(name, x, 108, 1, 0x66ffff, 0x66ffff)
 	}
 	return still(c)
 }
@@ -99,11 +99,11 @@ func kite() []byte {
 	return still(c)
 }
 
-func toast(crumb ink) []byte {
+func toast(crumb rgb) []byte {
 	c := newCanvas(96, 96, transparent)
-	slice := func(inset int, i ink) {
-		c.oval(48, 28, 44-inset, 22-inset, i)
-		c.box(13+inset, 30, 70-2*inset, 60-inset, i)
+	slice := func(inset int, colour rgb) {
+		c.oval(48, 28, 44-inset, 22-inset, colour)
+		c.box(13+inset, 30, 70-2*inset, 60-inset, colour)
 	}
 	slice(0, blend(crumb, 0x301400, 1, 2))
 	slice(5, crumb)
@@ -149,7 +149,7 @@ func lighthouse() []byte {
 		c.oval(100, 214, 56, 20, 0x3c3c48)
 		for y := 76; y < 200; y++ {
 			half := 13 + (y-76)/11
-			c.box(100-half, y, 2*half, 1, []ink{0xf4f4f4, 0xc83030}[(y-76)/25%2])
+			c.box(100-half, y, 2*half, 1, []rgb{0xf4f4f4, 0xc83030}[(y-76)/25%2])
 		}
 		c.box(90, 52, 20, 20, 0xfff8c0)
 		c.box(82, 72, 36, 4, 0x202028)

@@ -7,7 +7,7 @@ import (
 
 // addRecovered lays out the lighthouse site as Warrick 1 leaves one. The log carries the
 // capture dates, which a checkout's file times would not.
-func addRecovered(out tree) error {
+func addRecovered(out fileSet) error {
 	const (
 		host        = "lighthouse.example"
 		recoveredAt = "2009-10-27 21:30:00"

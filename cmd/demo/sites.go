@@ -16,7 +16,7 @@ import (
 //go:embed pages
 var pages embed.FS
 
-// A site is its written pages and the files that are drawn for it.
+// A site is a set of pages from the embedded folder, together with the pictures that are drawn for it.
 type site struct {
 	home     string
 	folders  []string // under pages; a later folder replaces files of an earlier one
@@ -34,15 +34,16 @@ var mimeTypes = map[string]string{
 	".html": "text/html", ".css": "text/css", ".txt": "text/plain", ".gif": "image/gif", ".mid": "audio/midi",
 }
 
-// files returns the site in order of name.
+// files returns the site's files, sorted by name.
 func (s site) files() ([]file, error) {
 	bodies := maps.Clone(s.drawn)
 	for _, folder := range s.folders {
 		root := "pages/" + folder
 		err := fs.WalkDir(pages, root, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				bodies[strings.TrimPrefix(name, root+"/")], err = s.page(name)
+			if err != nil || entry.IsDir() {
+				return err
 			}
+			bodies[strings.TrimPrefix(name, root+"/")], err = s.page(name)
 			return err
 		})
 		if err != nil {
@@ -62,7 +63,7 @@ func (s site) page(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	body = bytes.ReplaceAll(body, []byte("\r\n"), []byte("\n")) // as a Windows checkout may have them
+	body = bytes.ReplaceAll(body, []byte("\r\n"), []byte("\n")) // A checkout on Windows may have CRLF.
 	if s.shiftJIS {
 		if body, err = japanese.ShiftJIS.NewEncoder().Bytes(body); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -87,7 +88,7 @@ func observatory() site {
 		"planets.gif":  planets(),
 		"eclipse.gif":  eclipse(),
 		"rainbow.gif":  rainbow(),
-		"works.gif":    roadWorks(),
+		"works.gif":    underConstruction(),
 		"counter.gif":  counter("004077", 0x44ff44),
 		"nocturne.mid": nocturne(),
 	}
@@ -127,7 +128,8 @@ func toastMuseum(folders ...string) site {
 
 // veranda is in Shift_JIS, which its diary does not declare.
 func veranda() site {
-	return site{home: "http://www.geocities.co.jp/Yumemachi-Neko/0222/", folders: []string{"mikan"}, shiftJIS: true, drawn: map[string][]byte{
+	const home = "http://www.geocities.co.jp/Yumemachi-Neko/0222/"
+	return site{home: home, folders: []string{"mikan"}, shiftJIS: true, drawn: map[string][]byte{
 		"paws.gif":    pawTile(),
 		"cat.gif":     cat(),
 		"counter.gif": counter("002222", 0xff99bb),

@@ -14,13 +14,11 @@ import (
 
 	"revenant/cmd/revenant/internal/browser"
 	"revenant/cmd/revenant/internal/control"
+	"revenant/cmd/revenant/internal/jobs"
 	"revenant/index"
 	"revenant/index/urlkey"
 	"revenant/proxy"
 )
-
-// proxiedHome is the home page's address in a browser that is set to the proxy.
-const proxiedHome = "http://revenant/"
 
 type browseOptions struct {
 	serveOptions
@@ -30,7 +28,8 @@ type browseOptions struct {
 }
 
 func (app *application) browseCommand() *cobra.Command {
-	job, o := &serveJob{}, &browseOptions{serveOptions: serveOptions{listen: "127.0.0.1:0"}}
+	job := &jobs.Serve{}
+	o := &browseOptions{serveOptions: serveOptions{listen: "127.0.0.1:0"}}
 	command := &cobra.Command{
 		Use:     "browse [URL] [-- BROWSER-FLAG...]",
 		GroupID: groupUse,
@@ -50,7 +49,7 @@ are. The command ends when the browser is closed. For Firefox it prints the step
 			if err := expects(0, 1, "a URL")(command, args); err != nil {
 				return err
 			}
-			o.url = cmp.Or(urlkey.Normalize(strings.Join(args, "")), proxiedHome)
+			o.url = cmp.Or(urlkey.Normalize(strings.Join(args, "")), jobs.ProxiedHome)
 			if !strings.HasPrefix(o.url, "http://") && !strings.HasPrefix(o.url, "https://") {
 				return fmt.Errorf("only http and https addresses can be opened, not %q", o.url)
 			}
@@ -59,7 +58,8 @@ are. The command ends when the browser is closed. For Firefox it prints the step
 		RunE: func(command *cobra.Command, _ []string) error { return app.browse(command.Context(), job, o) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.program, "browser", "", "the browser's `name` or path (default $"+browser.Variable+", or the first that is installed)")
+	flags.StringVar(&o.program, "browser", "",
+		"the browser's `name` or path (default $"+browser.Variable+", or the first that is installed)")
 	dateVar(command, &job.Date, "date", "the date to visit, such as 2001")
 	flags.StringVar(&job.Sources.Collection, "collection", "", "see only the collection with this `name`")
 	flags.BoolVar(&job.Clean, "clean", false, "remove the advertising that GeoCities put into pages")
@@ -69,24 +69,25 @@ are. The command ends when the browser is closed. For Firefox it prints the step
 }
 
 // browse serves on a port of its own for as long as the browser is open.
-func (app *application) browse(ctx context.Context, job *serveJob, o *browseOptions) error {
+func (app *application) browse(ctx context.Context, job *jobs.Serve, o *browseOptions) error {
 	dir, err := app.archiveDir()
 	if err := errors.Join(err, o.complete(job)); err != nil {
 		return err
 	}
-	job.Password = "" // whoever can run this command can read the archive
+	job.Password = "" // Whoever can run this command can read the archive anyway.
 	listener, err := o.openPort(job)
 	if err != nil {
 		return err
 	}
-	job.front = control.NewFront(listener)
-	defer job.front.Close()
+	front := control.NewFront(listener)
+	defer front.Close()
+	job.UseFront(front)
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var visit sync.WaitGroup
 	var visitErr error
-	out := &serveOutput{Console: app.console, front: job.front}
+	out := &serveOutput{Console: app.console, front: front}
 	out.announce = sync.OnceFunc(func() {
 		visit.Go(func() {
 			defer stop()
@@ -102,7 +103,8 @@ func (app *application) browse(ctx context.Context, job *serveJob, o *browseOpti
 	return errors.Join(err, visitErr)
 }
 
-// visit returns when the person has finished browsing.
+// visit starts a browser that is set to the proxy at address, and returns when the user has closed it.
+// For Firefox it prints the steps, and waits for Ctrl-C.
 func (app *application) visit(ctx context.Context, address net.Addr, configDir string, o *browseOptions) error {
 	ca, err := proxy.LoadCA(configDir)
 	if err != nil {
@@ -118,11 +120,16 @@ func (app *application) visit(ctx context.Context, address net.Addr, configDir s
 	if err != nil {
 		return fmt.Errorf(`%w; "revenant browse --browser firefox" prints the steps for Firefox`, err)
 	}
-	running, err := browser.Start(ctx, browser.Options{Program: program, Proxy: address.String(), SPKIHash: ca.SPKIHash(), URL: o.url, Flags: o.flags})
+	if browser.LacksSandbox() {
+		app.console.Notify(browser.SandboxWarning)
+	}
+	running, err := browser.Start(ctx, browser.Options{
+		Program: program, Proxy: address.String(), SPKIHash: ca.SPKIHash(), URL: o.url, Flags: o.flags,
+	})
 	if err != nil {
 		return err
 	}
-	app.console.Note("Started " + filepath.Base(program) + " on the archive. Close it, or press Ctrl-C, to stop.")
+	app.console.Notify("Started " + filepath.Base(program) + " on the archive. Close it, or press Ctrl-C, to stop.")
 	return running.Wait()
 }
 

@@ -1,29 +1,16 @@
 package main
 
 import (
-	"bufio"
-	"context"
-	"encoding/gob"
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"revenant/cmd/revenant/internal/control"
-	"revenant/index"
-	"revenant/index/period"
+	"revenant/cmd/revenant/internal/jobs"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
-func init() { gob.Register(&cdxJob{}) }
-
-type cdxJob struct {
-	Query  index.Query
-	Format string
-}
-
 func (app *application) cdxCommand() *cobra.Command {
-	job := &cdxJob{Query: index.Query{Private: true}}
+	job := &jobs.CDX{}
 	var match string
 	var from, to period.Period
 	command := &cobra.Command{
@@ -41,12 +28,14 @@ Without --match, a URL that ends in * is a prefix and one that begins with *. is
 				return err
 			}
 			if len(args) == 1 {
-				if q.URL = args[0]; q.Match == urlkey.Exact && !command.Flags().Changed("match") {
+				q.URL = args[0]
+				if q.Match == urlkey.Exact && !command.Flags().Changed("match") {
 					q.URL, q.Match = urlkey.Wildcard(q.URL)
 				}
 			}
-			if q.Period = (period.Period{Start: from.Start, End: to.End}); !to.IsZero() && !from.Start.Before(to.End) {
-				return usageError("--from is later than --to: swap them")
+			q.Period = period.Period{Start: from.Start, End: to.End}
+			if !to.IsZero() && !from.Start.Before(to.End) {
+				return control.UsageError("--from is later than --to: swap them")
 			}
 			return app.run(command.Context(), job)
 		},
@@ -57,24 +46,4 @@ Without --match, a URL that ends in * is a prefix and one that begins with *. is
 	choiceVar(command, &job.Format, "format", "the form of the lines", "cdxj", "cdx")
 	command.Flags().StringVar(&job.Query.Collection, "collection", "", "list only the collection with this `name`")
 	return command
-}
-
-func (j *cdxJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {
-	if err := checkCollection(a, j.Query.Collection); err != nil {
-		return err
-	}
-	w, line := bufio.NewWriterSize(out, 64<<10), (*index.Capture).CDXJ
-	if j.Format == "cdx" {
-		line = (*index.Capture).CDX
-		fmt.Fprintln(w, index.CDXHeader)
-	}
-	for capture, err := range a.Lookup(ctx, j.Query) {
-		if err != nil {
-			return errors.Join(err, w.Flush())
-		}
-		if _, err := fmt.Fprintln(w, line(&capture)); err != nil {
-			return err
-		}
-	}
-	return w.Flush()
 }

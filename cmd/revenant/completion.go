@@ -15,7 +15,8 @@ func (app *application) completionCommand() *cobra.Command {
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
 		Args:      cobra.MatchAll(expects(1, 1, "a shell: bash, zsh, fish or powershell"), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {
-			switch root := command.Root(); args[0] {
+			root := command.Root()
+			switch args[0] {
 			case "bash":
 				return root.GenBashCompletionV2(app.console, true)
 			case "zsh":

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
-	"math"
 	"os"
 
 	"github.com/dustin/go-humanize"
@@ -13,11 +12,10 @@ import (
 
 	"revenant/cmd/revenant/internal/console"
 	"revenant/cmd/revenant/internal/control"
+	"revenant/cmd/revenant/internal/jobs"
 	"revenant/index"
-	"revenant/index/dedup"
+	"revenant/internal/dedup"
 )
-
-func init() { gob.Register(&blocksJob{}) }
 
 func (d *dedupRun) releaseCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -30,25 +28,9 @@ there is one. After an interruption, the same command goes on where it stopped.`
 		Example: "  revenant dedup release --out release --max-size 5GB",
 		Args:    expects(0, 0, "no arguments"),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return d.with(command.Context(), false, d.readBlocks, d.resolve, d.writeRelease)
+			return d.runSteps(command.Context(), false, d.readBlocks, d.resolve, d.writeRelease)
 		},
 	}
-	d.releaseFlags(command)
-	return command
-}
-
-func (d *dedupRun) runCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "run WARC|FOLDER|URL|MANIFEST... --out DIR",
-		Short:   "Scan, resolve and release",
-		Long:    "Scan, resolve and release. The release holds every file in the database, also those of earlier scans.",
-		Example: "  revenant dedup run ~/crawls --out release",
-		Args:    d.expectInputs,
-		RunE: func(command *cobra.Command, args []string) error {
-			return d.with(command.Context(), true, d.readBlocks, d.scan(args), d.resolve, d.writeRelease)
-		},
-	}
-	d.locationFlag(command)
 	d.releaseFlags(command)
 	return command
 }
@@ -57,40 +39,12 @@ func (d *dedupRun) releaseFlags(command *cobra.Command) {
 	d.release.MaxSize = dedup.DefaultMaxSize
 	command.Flags().StringVar(&d.release.Out, "out", "", "the `folder` for the release, new or empty")
 	command.Flags().Var((*sizeFlag)(&d.release.MaxSize), "max-size", "the most that one WARC holds, such as 500MB or 2GiB")
-	command.Flags().StringArrayVar(&d.release.From, "from", nil, "a `folder` with copies of registered files, at any depth; may be repeated")
+	command.Flags().StringArrayVar(&d.release.From, "from", nil,
+		"a `folder` with copies of registered files, at any depth; may be repeated")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 }
 
-// A sizeFlag is a number of bytes, with or without a unit.
-type sizeFlag int64
-
-func (s *sizeFlag) Type() string   { return "size" }
-func (s *sizeFlag) String() string { return humanize.Bytes(uint64(*s)) }
-
-func (s *sizeFlag) Set(text string) error {
-	size, err := humanize.ParseBytes(text)
-	if err != nil || size == 0 || size > math.MaxInt64/2 {
-		return errors.New("give a size such as 500MB or 2GiB")
-	}
-	*s = sizeFlag(size)
-	return nil
-}
-
-// A blocksJob writes the archive's blocks as gob, so that a release need not hold the archive.
-type blocksJob struct{}
-
-func (*blocksJob) Run(_ context.Context, a *index.Archive, out control.Output) error {
-	return gob.NewEncoder(out).Encode(a.Blocks())
-}
-
-// keptOutput keeps a job's results instead of printing them.
-type keptOutput struct {
-	localOutput
-	results *bytes.Buffer
-}
-
-func (k keptOutput) Write(p []byte) (int, error) { return k.results.Write(p) }
-
+// readBlocks gives the release the archive's blocks, if there is an archive.
 func (d *dedupRun) readBlocks(ctx context.Context) error {
 	dir, err := d.archiveDir()
 	if err != nil {
@@ -98,15 +52,16 @@ func (d *dedupRun) readBlocks(ctx context.Context) error {
 	}
 	if !index.IsArchive(dir) {
 		if d.archive != "" || os.Getenv("REVENANT_ARCHIVE") != "" {
-			d.console.Note("There is no archive in " + dir + ", so no URL is blocked.")
+			d.console.Notify("There is no archive in " + dir + ", so no URL is blocked.")
 		}
 		return nil
 	}
-	out := keptOutput{localOutput{d.console}, &bytes.Buffer{}}
-	if err := control.Run(ctx, dir, index.Open, &blocksJob{}, out); err != nil {
+	var encoded bytes.Buffer
+	out := control.Redirect(localOutput{d.console}, &encoded)
+	if err := control.Run(ctx, dir, index.Open, &jobs.SendBlocks{}, out); err != nil {
 		return err
 	}
-	return gob.NewDecoder(out.results).Decode(&d.release.Blocks)
+	return gob.NewDecoder(&encoded).Decode(&d.release.Blocks)
 }
 
 func (d *dedupRun) writeRelease(ctx context.Context) error {
@@ -120,7 +75,10 @@ func (d *dedupRun) writeRelease(ctx context.Context) error {
 		d.say("Released %s in %s to %s: %s, from %s in %s.", console.Count(s.Records, "record"), console.Count(s.Outputs, "WARC"),
 			d.release.Out, size(s.OutputBytes), size(s.InputBytes), console.Count(s.Inputs, "file")),
 		d.say("Saved %s with %s%s.", size(s.SavedBytes), console.Count(s.Revisits, "revisit"),
-			tally(s.TooSmall, "; duplicates too small to gain: ")+tally(s.Referenced, "; kept for revisits in the input: ")+
-				tally(s.Different, "; kept because the bytes differ: ")+tally(s.Unsuitable, "; kept to replay the same: ")+
-				tally(s.Blocked, "; blocked records left out: ")+tally(s.Damaged, "; damaged stretches left out: ")))
+			labelledCount(s.TooSmall, "; duplicates too small to gain: ")+
+				labelledCount(s.Referenced, "; kept for revisits in the input: ")+
+				labelledCount(s.Different, "; kept because the bytes differ: ")+
+				labelledCount(s.Unsuitable, "; kept to replay the same: ")+
+				labelledCount(s.Blocked, "; blocked records left out: ")+
+				labelledCount(s.Damaged, "; damaged stretches left out: ")))
 }

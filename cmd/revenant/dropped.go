@@ -25,7 +25,7 @@ func droppedAsServe(root *cobra.Command, args []string) []string {
 	if command, _, _ := root.Find(rest[:1]); command != root {
 		return args
 	}
-	// A word that is no file is more likely a mistyped command; with a slash or a dot it is a mistyped path.
+	// A word that names no file is taken for a mistyped command, unless a slash or a dot makes it a path.
 	if _, err := os.Stat(rest[0]); err != nil && !strings.ContainsAny(rest[0], `/\.`) {
 		return args
 	}

@@ -2,29 +2,22 @@ package main
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"revenant/cmd/revenant/internal/console"
 	"revenant/cmd/revenant/internal/control"
-	"revenant/index"
-	"revenant/replay/export"
+	"revenant/cmd/revenant/internal/jobs"
+	"revenant/internal/export"
 )
 
-func init() { gob.Register(&exportJob{}) }
-
-type exportJob struct{ Options export.Options }
-
 func (app *application) exportCommand() *cobra.Command {
-	job := &exportJob{}
-	o, format := &job.Options, ""
+	job := &jobs.Export{}
+	o := &job.Options
+	var format string
 	command := &cobra.Command{
 		Use:     "export URL --out PATH",
 		GroupID: groupUse,
@@ -39,19 +32,20 @@ An --out that ends in .warc.gz or .wacz chooses that format.`,
   revenant export --query "lighthouse from:1999" --out selection.warc.gz`,
 		Args: expects(0, 1, "one URL, or --query"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			o.URL, o.Format, o.Software = pastedURL(strings.Join(args, "")), export.Format(format), "Revenant "+version()
-			if !command.Flags().Changed("format") {
-				if o.Format, err = impliedFormat(o); err != nil {
-					return err
-				}
+			o.URL = jobs.PastedURL(strings.Join(args, ""))
+			o.Format = export.Format(format)
+			o.Software = "Revenant " + version()
+			if o.Format, err = chooseFormat(o, command.Flags().Changed("format")); err != nil {
+				return err
 			}
 			if err := o.Validate(); err != nil {
-				return usageError(`%v; see "revenant export --help"`, err)
+				return control.UsageError(`%v; see "revenant export --help"`, err)
 			}
 			if o.Out, err = filepath.Abs(o.Out); err != nil {
 				return err
 			}
-			if err = app.run(command.Context(), job); errors.Is(err, context.Canceled) {
+			err = app.run(command.Context(), job)
+			if errors.Is(err, context.Canceled) {
 				return errors.New("interrupted before the export was whole")
 			}
 			return err
@@ -69,70 +63,49 @@ An --out that ends in .warc.gz or .wacz chooses that format.`,
 	return command
 }
 
-// otherPackings are endings that promise a file which no format gives.
-var otherPackings = strings.Fields(".7z .arc .gz .tar .tgz .zip .zst")
+// An --out with one of these endings is refused, since it promises a kind of file that export does
+// not write. A site's folder is often named for its host, so the lists hold no top-level domain
+// other than .zip.
+var (
+	// packingEndings are allowed with --format, since a WACZ is a zip and a WARC is gzipped.
+	packingEndings     = strings.Fields(".7z .arc .bz2 .gz .lz .lz4 .lzh .lzma .rar .tar .tbz .tbz2 .tgz .txz .xz .zip .zst")
+	otherFormatEndings = strings.Fields(`.cdx .cdxj .csv .db .doc .docx .eml .epub .har .htm .html .iso .jpeg .jpg .json
+		.jsonl .maff .mbox .mbx .mht .mhtml .msg .ndjson .odt .parquet .pdf .png .pst .rtf .sql .sqlite .tsv .txt .webarchive .xhtml
+		.xls .xlsx .xml .zim`)
+)
 
-func impliedFormat(o *export.Options) (export.Format, error) {
-	switch name := strings.ToLower(o.Out); {
+// chooseFormat returns the format to write, and refuses an --out whose ending promises another.
+func chooseFormat(o *export.Options, formatGiven bool) (export.Format, error) {
+	name := strings.ToLower(o.Out)
+	implied := impliedFormat(name)
+	const noneOfThem = "an export is a folder, a .warc.gz or a .wacz, and %s is none of them: choose another name, or %s"
+	switch {
 	case name == "-":
-		return "", usageError("an export cannot go to standard output: name a folder or a file")
-	case strings.HasSuffix(name, ".wacz"):
-		return export.WACZ, nil
-	case strings.HasSuffix(name, ".warc.gz"), strings.HasSuffix(name, ".warc"):
-		return export.WARC, nil
-	case slices.Contains(otherPackings, filepath.Ext(name)):
-		return "", usageError("an export is a folder, a .warc.gz or a .wacz, and %s is none of them: choose another name, or a --format", o.Out)
+		return "", control.UsageError("an export cannot go to standard output: name a folder or a file")
+	case slices.Contains(otherFormatEndings, filepath.Ext(name)):
+		return "", control.UsageError(noneOfThem, o.Out, "end it with a slash if it is a folder")
+	case formatGiven && implied != "" && implied != o.Format:
+		return "", control.UsageError("%s is the name of a %s, but --format is %s: change one of them",
+			o.Out, strings.ToUpper(string(implied)), o.Format)
+	case formatGiven:
+		return o.Format, nil
+	case implied != "":
+		return implied, nil
+	case slices.Contains(packingEndings, filepath.Ext(name)):
+		return "", control.UsageError(noneOfThem, o.Out, "a --format")
 	case o.Query != "":
 		return export.WARC, nil
 	}
 	return export.Site, nil
 }
 
-func (j *exportJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {
-	o := j.Options
-	if err := checkCollection(a, o.Collection); err != nil {
-		return err
+// impliedFormat returns the format that the ending of a name in lower case stands for, or "".
+func impliedFormat(name string) export.Format {
+	switch {
+	case strings.HasSuffix(name, ".wacz"):
+		return export.WACZ
+	case strings.HasSuffix(name, ".warc.gz"), strings.HasSuffix(name, ".warc"):
+		return export.WARC
 	}
-	o.Progress = out.Progress
-	o.Problem = func(p index.Problem) {
-		if p.Path != "" {
-			p.Message = p.String()
-		}
-		out.Note("Warning: " + p.Message)
-	}
-	report, err := export.Write(ctx, a, o)
-	if errors.Is(err, export.ErrExists) {
-		return fmt.Errorf("%w: choose another --out, or overwrite it with --force", err)
-	}
-	if err != nil {
-		return err
-	}
-	j.summarise(out, &report)
-	if report.Incomplete {
-		return errIncomplete
-	}
-	return nil
-}
-
-func (j *exportJob) summarise(out control.Output, report *export.Report) {
-	o, noun := &j.Options, "capture"
-	if o.Format == export.Site {
-		noun = "file"
-	}
-	fmt.Fprintf(out, "Wrote %s (%s) to %s\n", console.Count(report.Written, noun), humanize.Bytes(uint64(report.Bytes)), o.Out)
-	if report.Start != "" {
-		fmt.Fprintf(out, "Open %s\n", filepath.Join(o.Out, report.Start))
-	}
-	note := func(count int64, noun, format string) {
-		if count > 0 {
-			out.Note("Note: " + fmt.Sprintf(format, console.Count(count, noun)))
-		}
-	}
-	note(report.Messages, "message", "it holds %s, and mail is private: take care whom you give it to.")
-	note(report.Later, "URL", "left out %s first captured after that date, with no link from the rest.")
-	note(report.NoContent, "URL", "left out %s with only errors, or answers to forms.")
-	note(report.DeadLinks, "link", `found nothing for %s; "revenant report missing" lists what is wanted.`)
-	if o.Format == export.WARC && !strings.HasSuffix(strings.ToLower(o.Out), ".gz") {
-		out.Note("Note: the WARC is gzipped, and some programs need its name to end in .warc.gz.")
-	}
+	return ""
 }

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
 // A dateFlag is a date in any of the accepted spellings. Unset, it is all time.
@@ -50,13 +53,19 @@ func (c choiceFlag) Set(text string) error {
 func choiceVar(command *cobra.Command, value *string, name, usage string, choices ...string) {
 	*value = choices[0]
 	command.Flags().Var(choiceFlag{value, choices}, name, usage)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, complete))
 }
 
-// expects checks the number of arguments, and names those that are wanted. A negative most is no limit.
+// unlimited, given to expects as the most arguments, allows any number of them.
+const unlimited = -1
+
+// expects checks that a command has from least to most arguments, none of them empty. wanted describes
+// them for the error message.
 func expects(least, most int, wanted string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || most >= 0 && len(args) > most {
+		tooMany := most != unlimited && len(args) > most
+		if len(args) < least || tooMany {
 			return fmt.Errorf("%s takes %s", command.Name(), wanted)
 		}
 		if slices.Contains(args, "") {
@@ -70,7 +79,8 @@ func expects(least, most int, wanted string) cobra.PositionalArgs {
 func absolute(paths []string) ([]string, error) {
 	all := make([]string, len(paths))
 	for i, path := range paths {
-		if all[i] = path; index.IsURL(path) {
+		if index.IsURL(path) {
+			all[i] = path
 			continue
 		}
 		var err error
@@ -81,10 +91,28 @@ func absolute(paths []string) ([]string, error) {
 	return all, nil
 }
 
-// checkCollection refuses a name that no source has, which would silently match nothing.
-func checkCollection(a *index.Archive, name string) error {
-	if name == "" || a.HasCollection(name) {
-		return nil
+// expectsTargetOrList checks the arguments of a command whose flag --list takes the place of a target.
+func expectsTargetOrList(list *bool) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if *list {
+			return expects(0, 0, "no URL with --list")(command, args)
+		}
+		return expects(1, 1, "one URL, or --list")(command, args)
 	}
-	return fmt.Errorf("there is no collection named %q: the status command lists them", name)
+}
+
+// A sizeFlag is a number of bytes, with or without a unit.
+type sizeFlag int64
+
+func (s *sizeFlag) Type() string { return "size" }
+
+func (s *sizeFlag) String() string { return humanize.Bytes(uint64(*s)) }
+
+func (s *sizeFlag) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size == 0 || size > math.MaxInt64/2 {
+		return errors.New("give a size such as 500MB or 2GiB")
+	}
+	*s = sizeFlag(size)
+	return nil
 }

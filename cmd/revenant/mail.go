@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"revenant/cmd/revenant/internal/console"
-	"revenant/index/mail"
+	"revenant/cmd/revenant/internal/control"
+	"revenant/cmd/revenant/internal/jobs"
+	"revenant/internal/mail"
 )
 
 func (app *application) mailCommand() *cobra.Command {
@@ -24,21 +26,22 @@ func (app *application) mailCommand() *cobra.Command {
 		Short:   "Write one WARC for each message of EML, mbox or Maildir",
 		Long: `Write one WARC for each message of EML files, mbox files and Maildirs, in the layout
 of mailbagit. What was guessed or could not be fetched is listed in DIR/warnings.csv.
+A message whose WARC is in DIR already is not written again.
 
 Fetching tells the senders that their mail was opened, and -l follows every link,
 even one that unsubscribes. Only to read and search mail, "revenant add" is enough.`,
 		Example: `  revenant mail inbox.mbox --out warcs
   revenant mail ~/Maildir --out warcs --fetch`,
-		Args: expects(1, -1, "EML files, mbox files or folders of them"),
+		Args: expects(1, unlimited, "EML files, mbox files or folders of them"),
 		RunE: func(command *cobra.Command, paths []string) error {
 			size, err := humanize.ParseBytes(maxSize)
 			switch {
 			case out == "":
-				return usageError("--out needs the folder to write to")
+				return control.UsageError("--out needs the folder to write to")
 			case err != nil || size == 0 || size > math.MaxInt32:
-				return usageError("--max-size must be a size below 2GiB, such as 500kB or 32MiB")
+				return control.UsageError("--max-size must be a size below 2GiB, such as 500kB or 32MiB")
 			case options.Timeout <= 0 || options.Timeout > time.Hour:
-				return usageError("--timeout must be a time of up to 1h, such as 30s")
+				return control.UsageError("--timeout must be a time of up to 1h, such as 30s")
 			}
 			options.MaxSize = int64(size)
 			return exportMail(command.Context(), app.console, paths, out, options)
@@ -56,22 +59,26 @@ even one that unsubscribes. Only to read and search mail, "revenant add" is enou
 
 func exportMail(ctx context.Context, out *console.Console, paths []string, dir string, options mail.Options) error {
 	const progressInterval = 5 * time.Second
-	notes, lastProgress := 0, time.Now()
+	warnings := 0
+	lastProgress := time.Now()
 	options.Warn = func(w mail.Warning) {
-		if notes++; w.Lost || notes <= maxNotes {
-			out.Note("Warning: " + console.Plain(describeMailWarning(w)))
+		warnings++
+		if w.Lost || warnings <= jobs.MaxNotes {
+			out.Notify("Warning: " + console.Plain(describeMailWarning(w)))
 		}
 	}
 	options.Progress = func(messages int) {
 		if time.Since(lastProgress) >= progressInterval {
 			lastProgress = time.Now()
-			out.Note("Converted " + console.Count(messages, "message") + " so far.")
+			out.Notify("Converted " + console.Count(messages, "message") + " so far.")
 		}
 	}
 	done, err := mail.Export(ctx, paths, dir, options)
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted after %s; their WARCs in %s are whole, and another run would write them again", console.Count(done.Messages, "message"), dir)
-	} else if err != nil {
+		return fmt.Errorf("interrupted after %s; their WARCs in %s are whole, and the same command goes on from here",
+			console.Count(done.Messages, "message"), dir)
+	}
+	if err != nil {
 		return err
 	}
 	if done.Skipped > 0 {
@@ -79,18 +86,36 @@ func exportMail(ctx context.Context, out *console.Console, paths []string, dir s
 		if done.Skipped > len(done.FirstSkipped) {
 			names += " and others"
 		}
-		out.Note("Note: left out " + console.Count(done.Skipped, "file") + " of other kinds than mail: " + console.Plain(names))
+		out.Notify("Note: left out " + console.Count(done.Skipped, "file") + " of other kinds than mail: " + console.Plain(names))
 	}
-	if done.Messages == 0 {
+	if done.Messages+done.Present == 0 {
 		return errors.New("no message was converted")
 	}
-	if done.Warnings > 0 {
-		out.Note(fmt.Sprintf("%s lists %s.", done.Report, console.Count(done.Warnings, "warning")))
+	if done.Present > 0 && (options.Fetch || options.Links) {
+		out.Notify("Note: nothing is fetched for a message that has its WARC already. To fetch anew, choose another --out.")
 	}
-	if _, err := fmt.Fprintf(out, "Wrote %s to %s.\n", console.Count(done.Messages, "WARC"), dir); err != nil || done.Lost == 0 {
+	if done.Warnings > 0 {
+		out.Notify(fmt.Sprintf("%s lists %s.", done.Report, console.Count(done.Reported, "warning")))
+	}
+	if _, err := fmt.Fprintln(out, describeMailExport(&done, dir)); err != nil {
 		return err
 	}
-	return errIncomplete
+	if done.Lost > 0 {
+		return control.ErrIncomplete
+	}
+	return nil
+}
+
+func describeMailExport(done *mail.Summary, dir string) string {
+	present := console.Count(done.Present, "message")
+	if done.Messages == 0 {
+		return fmt.Sprintf("Nothing new to write: %s already holds the %s.", dir, present)
+	}
+	wrote := fmt.Sprintf("Wrote %s to %s.", console.Count(done.Messages, "WARC"), dir)
+	if done.Present == 0 {
+		return wrote
+	}
+	return fmt.Sprintf("%s It already held %s.", wrote, present)
 }
 
 func describeMailWarning(w mail.Warning) string {

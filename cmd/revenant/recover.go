@@ -2,35 +2,31 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"runtime/debug"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"revenant/cmd/revenant/internal/control"
+	"revenant/cmd/revenant/internal/jobs"
 	"revenant/index"
-	"revenant/index/recovery"
+	"revenant/internal/recovery"
 )
 
-const (
-	defaultRepository = "ia"
-	defaultDelay      = time.Second
-	defaultBudget     = 1000
+// frugalGCPercent is the garbage collector's setting while recovered files are added. Adding takes
+// little time next to the fetching, but most of the memory, so it trades speed for a lower peak.
+const frugalGCPercent = 35
 
-	frugalGCPercent = 35
-)
-
-// recoverFlags are those that are not a recovery's options as they stand.
+// recoverFlags are the flags that cannot be stored directly in recovery.Options.
 type recoverFlags struct {
-	repositories   []string
-	dates, prefer  string
-	delay, log     string
-	missing, debug bool
-	sources        sourceOptions
+	jobs.RecoveryInput
+	log   string
+	debug bool
 }
 
 func (app *application) recoverCommand() *cobra.Command {
@@ -54,8 +50,8 @@ Warrick's -nc, -ic, -wr and -dr stand for --no-clobber, --ignore-case, --repo an
 		Args: expects(1, 1, "the URL of a page or a site"),
 		RunE: func(command *cobra.Command, args []string) error {
 			o.URL = args[0]
-			if err := f.apply(&o); err != nil {
-				return usageError("%v", err)
+			if err := f.Apply(&o); err != nil {
+				return control.UsageError("%v", err)
 			}
 			return app.recoverSite(command.Context(), o, &f)
 		},
@@ -64,55 +60,28 @@ Warrick's -nc, -ic, -wr and -dr stand for --no-clobber, --ignore-case, --repo an
 	flags.SortFlags = false
 	flags.BoolVarP(&o.Recursive, "recursive", "r", false, "follow links at or beneath the URL")
 	flags.BoolVarP(&o.Complete, "complete", "c", false, "also take all that is listed under the URL, linked or not")
-	flags.BoolVar(&f.missing, "missing", false, "fill the holes in a site that is in the archive")
-	flags.StringArrayVar(&f.repositories, "repo", []string{defaultRepository}, "the `repositories` to ask, with commas between them")
-	flags.StringVar(&f.dates, "dates", "", "take copies only from a year, a day or a `range` such as 2004-02-01:2005-08-31")
-	choiceVar(command, &f.prefer, "prefer", "whether an original beats a newer conversion to HTML", "original", "newest")
+	flags.BoolVar(&f.Missing, "missing", false, "fill the holes in a site that is in the archive")
+	flags.StringArrayVar(&f.Repositories, "repo", []string{jobs.DefaultRepository},
+		"the `repositories` to ask, with commas between them")
+	flags.StringVar(&f.Dates, "dates", "", "take copies only from a year, a day or a `range` such as 2004-02-01:2005-08-31")
+	choiceVar(command, &f.Prefer, "prefer", "whether an original beats a newer conversion to HTML", "original", "newest")
 	flags.BoolVar(&o.IgnoreCase, "ignore-case", false, "treat URLs that differ in letter case as one")
 	flags.BoolVar(&o.NoClobber, "no-clobber", false, "keep what earlier runs got, and ask only for the rest")
 	flags.BoolVar(&o.FollowTraps, "follow-traps", false, "follow what looks like a crawler trap")
 	flags.BoolVar(&o.ListOnly, "dry-run", false, "print the captures by year, and fetch nothing")
-	flags.StringVar(&f.delay, "delay", defaultDelay.String(), "the `time` between requests to a repository")
-	flags.IntVar(&o.Budget, "budget", defaultBudget, "the most `requests` to one host in 24 hours; 0 for no limit")
+	flags.StringVar(&f.Delay, "delay", jobs.DefaultDelay.String(), "the `time` between requests to a repository")
+	flags.IntVar(&o.Budget, "budget", jobs.DefaultBudget, "the most `requests` to one host in 24 hours; 0 for no limit")
 	flags.BoolVar(&o.NoWait, "no-wait", false, "exit when the budget is spent, in place of sleeping")
 	flags.StringVar(&o.Out, "out", ".", "the `folder` for the WARC and the summary")
-	flags.StringVar(&f.sources.Collection, "collection", "", "put the WARC in the collection with this `name`")
-	flags.BoolVar(&f.sources.NoText, "no-text", false, "leave indexing for search until later")
+	flags.StringVar(&f.Sources.Collection, "collection", "", "put the WARC in the collection with this `name`")
+	flags.BoolVar(&f.Sources.NoText, "no-text", false, "leave indexing for search until later")
 	flags.StringVarP(&f.log, "log", "o", "", "also append all output to this `file`")
 	flags.BoolVarP(&f.debug, "debug", "d", false, "print every request")
 	return command
 }
 
-func (f *recoverFlags) apply(o *recovery.Options) (err error) {
-	o.Repositories, o.PreferNewest = strings.Join(f.repositories, ","), f.prefer == "newest"
-	url, starred := strings.CutSuffix(pastedURL(o.URL), "*") // as the Wayback Machine lists a site
-	o.URL, o.Recursive = url, o.Recursive || starred
-	if f.missing && o.Complete {
-		return errors.New("--missing takes only what is linked: for all that is listed, use -c alone")
-	}
-	if f.dates != "" {
-		if o.Dates, err = recovery.ParseDates(f.dates); err != nil {
-			return fmt.Errorf("--dates: %w", err)
-		}
-	}
-	delay := f.delay
-	if _, err := strconv.ParseFloat(delay, 64); err == nil {
-		delay += "s"
-	}
-	if o.Delay, err = time.ParseDuration(delay); err != nil {
-		return fmt.Errorf("--delay: %q is not a time such as 2s or 500ms", f.delay)
-	}
-	adding := index.AddOptions{Collection: f.sources.Collection}
-	return errors.Join(o.Validate(), adding.Validate())
-}
-
-// identify gives a recovery the name that it goes by, and the place where its requests are counted.
-func identify(o *recovery.Options, configDir string) {
-	o.UserAgent = "Revenant/" + strings.Trim(strings.Fields(version())[0], "()") + " (recovers lost sites from web archives)"
-	o.BudgetDir = filepath.Join(configDir, "requests")
-}
-
-// recoverSite fetches in this process. It has the archive only for short jobs.
+// recoverSite runs a recovery in this process. That may take days, so it uses the archive only through
+// short jobs and leaves it free in between.
 func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *recoverFlags) (err error) {
 	config, err := configDir()
 	if err != nil {
@@ -126,52 +95,55 @@ func (app *application) recoverSite(ctx context.Context, o recovery.Options, f *
 		return err
 	}
 	defer func() { err = out.close(err) }()
-	identify(&o, config)
-	o.Note, o.Progress, o.Missing = out.Note, out.progress, out.missing
+	jobs.IdentifyRecovery(&o, userAgent(), config)
+	o.Notify = out.Notify
+	o.Progress = out.progress
+	o.Missing = out.missing
 	o.Listed = func(years []recovery.Year) { out.years(years, !o.Dates.IsZero()) }
 	if f.debug {
-		o.Debug = out.Note
+		o.Debug = out.Notify
 	}
 	o.Add = func(ctx context.Context, paths []string) error {
-		job := &addJob{Sources: f.sources}
+		job := &jobs.Add{Sources: f.Sources}
 		job.Sources.Paths = paths
-		// Next to the fetching, the adding takes little time and most of the memory.
 		defer debug.SetGCPercent(debug.SetGCPercent(frugalGCPercent))
 		err := app.createAndRun(ctx, job, out)
 		if err != nil && ctx.Err() == nil {
-			out.Note("Note: what was recovered is kept in " + strings.Join(paths, ", "))
+			out.Notify("Note: what was recovered is kept in " + strings.Join(paths, ", "))
 		}
 		return err
 	}
-	if f.missing {
-		o.Holes = func(ctx context.Context, emit func(recovery.Hole) error) error {
-			return app.eachHole(ctx, o.URL, out, emit)
+	if f.Missing {
+		o.FindMissing = func(ctx context.Context, emit func(recovery.MissingURL) error) error {
+			return app.eachMissing(ctx, o.URL, out, emit)
 		}
 	}
 	result, err := recovery.Run(ctx, o)
-	if o.ListOnly || err != nil && !errors.Is(err, recovery.ErrUnfinished) {
+	failed := err != nil && !errors.Is(err, recovery.ErrUnfinished)
+	if o.ListOnly || failed {
 		return err
 	}
 	if err == nil || result.Recovered > 0 {
-		fmt.Fprintln(out, describeRecovery(&result))
+		fmt.Fprintln(out, jobs.DescribeRecovery(&result))
 	}
 	if result.Unlinked > 0 {
-		out.Note("Note: -c would take " + describeUnlinked(&result))
+		out.Notify("Note: -c would take " + jobs.DescribeUnlinked(&result))
 	}
 	switch {
 	case err != nil:
 		return err
-	case result.Recovered+result.Kept == 0 && !f.missing:
+	case result.Recovered+result.Kept == 0 && !f.Missing:
 		return errNothingRecovered
-	case result.Faults:
-		out.Note("Warning: a repository failed, so more may survive. Try again later with --no-clobber.")
-		return errIncomplete
+	case result.RepositoryFailed:
+		out.Notify("Warning: a repository failed, so more may survive. Try again later with --no-clobber.")
+		return control.ErrIncomplete
 	}
 	return nil
 }
 
-// checkFolders refuses, before any request is spent, an archive that the result could not be added
-// to. It keeps the only copy of a site out of that folder, which people delete to start afresh.
+// checkFolders makes sure, before any request is sent, that the result can be added to the archive. It
+// also refuses an --out inside the archive's folder: people delete that folder to start afresh, and
+// would lose their only copy of the site.
 func (app *application) checkFolders(o *recovery.Options) error {
 	dir, err := app.archiveDir()
 	if err != nil {
@@ -182,7 +154,7 @@ func (app *application) checkFolders(o *recovery.Options) error {
 		return err
 	}
 	if within, err := filepath.Rel(dir, out); err == nil && filepath.IsLocal(within) {
-		return usageError("%s is in the archive's own folder: name another with --out", out)
+		return control.UsageError("%s is in the archive's own folder: name another with --out", out)
 	}
 	if o.ListOnly {
 		return nil
@@ -192,24 +164,35 @@ func (app *application) checkFolders(o *recovery.Options) error {
 
 var errNothingRecovered = errors.New("nothing was recovered")
 
-var warrickFlags = map[string]string{"-nc": "--no-clobber", "-ic": "--ignore-case", "-wr": "--repo", "-dr": "--dates"}
-
-// withWarrickFlags respells Warrick's two-letter flags, which would be read as two flags each.
-func withWarrickFlags(root *cobra.Command, args []string) []string {
-	command, _, _ := root.Find(args)
-	if command == nil || command.Name() != "recover" {
-		return args
+// eachMissing calls emit for each URL that the site under url lacks. It gets them from whichever
+// process owns the archive.
+func (app *application) eachMissing(ctx context.Context, url string, out control.Output, emit func(recovery.MissingURL) error) error {
+	dir, err := app.archiveDir()
+	if err != nil {
+		return err
 	}
-	respelled := append([]string{}, args...)
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		name, _, hasValue := strings.Cut(args[i], "=")
-		if long, found := warrickFlags[name]; found {
-			name, respelled[i] = long, long+args[i][len(name):]
+	reader, writer := io.Pipe()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		writer.CloseWithError(control.Run(ctx, dir, index.Open, &jobs.SendMissing{URL: url}, control.Redirect(out, writer)))
+	}()
+	defer func() {
+		reader.Close()
+		<-ended
+	}()
+	decoder := json.NewDecoder(reader)
+	for {
+		var missing recovery.MissingURL
+		err := decoder.Decode(&missing)
+		if errors.Is(err, io.EOF) {
+			return nil
 		}
-		flag := command.Flag(strings.TrimPrefix(name, "--"))
-		if name == "-o" || !hasValue && strings.HasPrefix(name, "--") && flag != nil && flag.NoOptDefVal == "" {
-			i++ // the next word is a value
+		if err != nil {
+			return err
+		}
+		if err := emit(missing); err != nil {
+			return err
 		}
 	}
-	return respelled
 }

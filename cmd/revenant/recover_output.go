@@ -7,11 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"revenant/cmd/revenant/internal/console"
 	"revenant/index"
-	"revenant/index/recovery"
+	"revenant/internal/recovery"
 )
 
 // recoverOutput shows a recovery on the console, and copies that to a log if there is one.
@@ -34,22 +32,24 @@ func (o *recoverOutput) Write(p []byte) (int, error) {
 	return io.MultiWriter(o.Console, o.log).Write(p)
 }
 
-func (o *recoverOutput) Note(line string) {
-	o.Console.Note(line)
-	o.log.Note(line)
+func (o *recoverOutput) Notify(line string) {
+	o.Console.Notify(line)
+	o.log.Notify(line)
 }
 
-// close logs how the command ended, and returns that.
+// close writes the command's error to the log, if there is one, and closes it. It returns that error,
+// joined with any from closing.
 func (o *recoverOutput) close(outcome error) error {
 	if o.file == nil {
 		return outcome
 	}
 	if outcome != nil && outcome.Error() != "" {
-		o.log.Note("revenant: " + outcome.Error())
+		o.log.Notify("revenant: " + outcome.Error())
 	}
 	return errors.Join(outcome, o.file.Close())
 }
 
+// years prints a bar chart of the captures in each year. dated says that --dates has limited them.
 func (o *recoverOutput) years(years []recovery.Year, dated bool) {
 	const widest = 30
 	switch {
@@ -67,7 +67,8 @@ func (o *recoverOutput) years(years []recovery.Year, dated bool) {
 	fmt.Fprintln(o, "Captures by year (--dates leaves years out):")
 	for _, y := range years {
 		bar := strings.Repeat("#", 1+(widest-1)*y.Captures/most)
-		fmt.Fprintf(o, "  %d  %-*s  %s of %s\n", y.Year, widest, bar, console.Count(y.Captures, "capture"), console.Count(y.URLs, "URL"))
+		fmt.Fprintf(o, "  %d  %-*s  %s of %s\n",
+			y.Year, widest, bar, console.Count(y.Captures, "capture"), console.Count(y.URLs, "URL"))
 	}
 }
 
@@ -78,29 +79,4 @@ func (o *recoverOutput) progress(p recovery.Progress) {
 
 func (o *recoverOutput) missing(url, why string) {
 	fmt.Fprintln(o, console.Plain("MISSING "+url+": "+why))
-}
-
-func describeRecovery(r *recovery.Result) string {
-	text := "Recovered " + console.Count(r.Recovered, "URL")
-	if r.WARC != "" {
-		text += " into " + r.WARC
-	}
-	if r.Kept > 0 {
-		text += "; " + humanize.Comma(int64(r.Kept)) + " kept from earlier runs"
-	}
-	if r.Trapped > 0 {
-		text += "; " + humanize.Comma(int64(r.Trapped)) + " left in crawler traps"
-	}
-	if r.Queued > 0 {
-		text += "; at least " + humanize.Comma(int64(r.Queued)) + " to go"
-	}
-	text += "; " + humanize.Comma(int64(r.Missing)) + " missing."
-	if r.Summary != "" {
-		text += " The summary is " + r.Summary + "."
-	}
-	return text
-}
-
-func describeUnlinked(r *recovery.Result) string {
-	return console.Count(r.Unlinked, "more listed URL") + " that no link leads to."
 }

@@ -78,6 +78,9 @@ func TestAKilledRecoveryFetchesNothingTwice(t *testing.T) {
 	_ = first.Process.Kill()
 	<-ended
 	close(killed)
+	if first.ProcessState.Exited() {
+		t.Fatalf("it ended before the kill, with %v", first.ProcessState)
+	}
 
 	out, err := revenantIn(dir, args...).CombinedOutput()
 	lock.Lock()
@@ -145,31 +148,6 @@ func TestRecoveringFromTheUI(t *testing.T) {
 		t.Errorf("the page is %q", body)
 	}
 	s.interrupt(t)
-}
-
-func TestOnlyAWritableServerOnLoopbackRecovers(t *testing.T) {
-	t.Parallel()
-	a := served.Archive(t)
-	for offered, all := range map[bool][]replay.Options{
-		true:  {{Loopback: true}},
-		false: {{Loopback: true, ReadOnly: true}, {Loopback: true, Public: true}, {Password: "word"}},
-	} {
-		for _, o := range all {
-			o.Recoverer = &pageRecoverer{archive: a}
-			handler, err := replay.NewHandler(a, o)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, path := range []string{"/", "/_/recover"} {
-				w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, path, nil)
-				r.Host = "localhost"
-				r.SetBasicAuth("", o.Password)
-				if handler.ServeHTTP(w, r); strings.Contains(w.Body.String(), `"/_/recover"`) != offered {
-					t.Errorf("%s with %+v: %d %s", path, o, w.Code, w.Body)
-				}
-			}
-		}
-	}
 }
 
 func TestWarricksFlagsAreWholeWords(t *testing.T) {

@@ -1,34 +1,17 @@
 package main
 
 import (
-	"bufio"
-	"context"
-	"encoding/gob"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"iter"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"revenant/cmd/revenant/internal/console"
 	"revenant/cmd/revenant/internal/control"
-	"revenant/index"
+	"revenant/cmd/revenant/internal/jobs"
 	"revenant/index/urlkey"
 )
 
-func init() { gob.Register(&reportJob{}) }
-
-type reportJob struct {
-	Kind    string
-	Subject string // a URL; for compare, a file
-	JSON    bool
-}
-
 func (app *application) reportCommand() *cobra.Command {
-	job := &reportJob{}
+	job := &jobs.Report{}
 	kinds := []string{"missing", "redirects", "hidden", "traps", "compare"}
 	command := &cobra.Command{
 		Use:     "report missing|redirects|hidden|traps [URL] | compare CDXFILE",
@@ -48,11 +31,11 @@ separated by tabs; with --json, each row is an object on a line of its own.
 		Args:      expects(1, 2, "one of "+strings.Join(kinds, ", ")+", and a URL or file"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := (choiceFlag{&job.Kind, kinds}).Set(args[0]); err != nil {
-				return usageError("there is no report named %q: %v", args[0], err)
+				return control.UsageError("there is no report named %q: %v", args[0], err)
 			}
 			switch {
 			case job.Kind == "compare" && len(args) == 1:
-				return usageError("report compare takes the other archive's CDX or CDXJ file")
+				return control.UsageError("report compare takes the other archive's CDX or CDXJ file")
 			case job.Kind == "compare":
 				paths, err := absolute(args[1:])
 				if err != nil {
@@ -67,65 +50,4 @@ separated by tabs; with --json, each row is an object on a line of its own.
 	}
 	command.Flags().BoolVar(&job.JSON, "json", false, "print each row as a JSON object")
 	return command
-}
-
-func (j *reportJob) Run(ctx context.Context, a *index.Archive, out control.Output) error {
-	if pending := a.Status().TextPending; pending > 0 && j.Kind != "compare" && j.Kind != "traps" {
-		out.Note(fmt.Sprintf("Note: the links of %s are not indexed yet, so the report may lack rows.", console.Count(pending, "capture")))
-	}
-	switch j.Kind {
-	case "missing":
-		return printRows(j, out, a.MissingURLs(ctx, j.Subject), newMissingRow)
-	case "redirects":
-		return printRows(j, out, a.Moves(ctx, j.Subject), newRedirectRow)
-	case "hidden":
-		return printRows(j, out, a.HiddenSites(ctx, j.Subject), newHiddenRow)
-	case "traps":
-		return printRows(j, out, a.Traps(ctx, j.Subject), newTrapRow)
-	default:
-		return j.compare(ctx, a, out)
-	}
-}
-
-func (j *reportJob) compare(ctx context.Context, a *index.Archive, out control.Output) error {
-	file, err := os.Open(j.Subject)
-	if err != nil {
-		return fmt.Errorf("%w: name the other archive's CDX or CDXJ file", err)
-	}
-	defer file.Close()
-	err = printRows(j, out, a.Compare(ctx, file), newDifferenceRow)
-	switch {
-	case errors.Is(err, index.ErrSkippedLines):
-		return &control.Exit{Status: exitIncomplete, Message: j.Subject + ": " + err.Error()}
-	case err != nil:
-		return fmt.Errorf("%s: %w", j.Subject, err)
-	}
-	return nil
-}
-
-func printRows[Finding any](j *reportJob, out control.Output, findings iter.Seq2[Finding, error], newRow func(Finding) reportRow) error {
-	w := bufio.NewWriter(out)
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	none := true
-	for finding, err := range findings {
-		switch {
-		case err != nil:
-		case j.JSON:
-			err = encoder.Encode(newRow(finding))
-		default:
-			cells := newRow(finding).cells()
-			for i := range cells {
-				cells[i] = console.Plain(cells[i])
-			}
-			_, err = fmt.Fprintln(w, strings.Join(cells, "\t"))
-		}
-		if none = false; err != nil {
-			return errors.Join(err, w.Flush())
-		}
-	}
-	if none {
-		out.Note("Nothing to report.")
-	}
-	return w.Flush()
 }

@@ -16,7 +16,7 @@ import (
 
 const defaultArchive = "revenant-archive"
 
-// An application is what the commands share.
+// An application holds what the commands share.
 type application struct {
 	console *console.Console
 	archive string // as given with --archive
@@ -45,22 +45,28 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was damaged.
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("revenant {{.Version}}\n")
-	root.PersistentFlags().StringVar(&app.archive, "archive", "", "the archive's `folder` (default $REVENANT_ARCHIVE, or ./"+defaultArchive+")")
-	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Add, browse and search:"}, &cobra.Group{ID: groupUpkeep, Title: "Look after the archive:"})
+	root.PersistentFlags().StringVar(&app.archive, "archive", "",
+		"the archive's `folder` (default $REVENANT_ARCHIVE, or ./"+defaultArchive+")")
+	root.AddGroup(
+		&cobra.Group{ID: groupUse, Title: "Add, browse and search:"},
+		&cobra.Group{ID: groupUpkeep, Title: "Look after the archive:"},
+	)
 	root.AddCommand(
 		app.serveCommand(), app.browseCommand(), app.addCommand(), app.searchCommand(), app.getCommand(), app.cdxCommand(),
 		app.recoverCommand(), app.exportCommand(), app.mailCommand(),
 		app.statusCommand(), app.verifyCommand(), app.reindexCommand(), app.removeCommand(), app.relocateCommand(),
-		app.blockCommand(), app.unblockCommand(), app.reportCommand(), app.dedupCommand(),
+		app.blockCommand(), app.unblockCommand(), app.shareCommand(), app.unshareCommand(),
+		app.reportCommand(), app.dedupCommand(),
 		app.caCommand(), app.versionCommand(), app.completionCommand(),
 	)
 	root.InitDefaultHelpCmd()
 	return root
 }
 
+// execute parses a command line and runs its command.
 func (app *application) execute(ctx context.Context, args []string) error {
 	cobra.EnableCommandSorting = false
-	cobra.MousetrapHelpText = "" // Being started from a file manager is one of the ways in.
+	cobra.MousetrapHelpText = "" // Cobra would otherwise refuse to be started from Explorer.
 	root := app.rootCommand()
 	root.SetArgs(withWarrickFlags(root, droppedAsServe(root, args)))
 	root.SetOut(app.console)
@@ -75,10 +81,11 @@ func (app *application) execute(ctx context.Context, args []string) error {
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !running {
 		message, suggestions, _ := strings.Cut(err.Error(), "Did you mean this?")
-		if message = strings.TrimSpace(message); suggestions != "" {
+		message = strings.TrimSpace(message)
+		if suggestions != "" {
 			message += " (did you mean " + strings.Join(strings.Fields(suggestions), " or ") + "?)"
 		}
-		return usageError(`%s; see "%s --help"`, message, command.CommandPath())
+		return control.UsageError(`%s; see "%s --help"`, message, command.CommandPath())
 	}
 	return err
 }
@@ -96,7 +103,8 @@ func (app *application) run(ctx context.Context, job control.Job) error {
 	return control.Run(ctx, dir, index.Open, job, localOutput{app.console})
 }
 
-// createAndRun runs a job on the archive, which it makes if there is none, and says where it is.
+// createAndRun runs a job on the archive. If there is none, it makes one first and tells the user
+// where.
 func (app *application) createAndRun(ctx context.Context, job control.Job, out control.Output) error {
 	dir, err := app.archiveDir()
 	if err != nil {
@@ -107,7 +115,7 @@ func (app *application) createAndRun(ctx context.Context, job control.Job, out c
 		archive, err := index.Create(dir)
 		if isNew && index.IsArchive(dir) {
 			isNew = false
-			out.Note("Created an archive in " + dir)
+			out.Notify("Created an archive in " + dir)
 		}
 		return archive, err
 	}, job, out)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"archive/zip"
 	"bufio"
 	"encoding/json"
 	"fmt"
@@ -40,9 +39,11 @@ func isolated(home string) []string {
 //	warc FILE [URL DATE BODY]...
 //	sample VARIABLE NAME      sets the variable to the path of a real sample
 //	frozen N                  unpacks the sample archive of format N, and its sources
+//	flip PATTERN              changes one byte of a file
+//	lose PATTERN              deletes a file
 //	start VARIABLE ARG...     starts revenant, and sets the variable to the host and port that it prints
 //	interrupt VARIABLE        sends that server Ctrl-C, and expects a clean exit
-//	settle HOST:PORT          waits until the server's /api/status says that indexing is over
+//	indexed HOST:PORT         waits until the server's /api/status says that indexing is over
 //	await URL TEXT            waits until the body holds the text
 //	fetch [-x PROXY] URL      prints the status line and the body
 func TestScripts(t *testing.T) {
@@ -63,8 +64,8 @@ func TestScripts(t *testing.T) {
 					return nil
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exits, "warc": s.warc, "sample": s.sample, "frozen": s.frozen,
-					"start": s.start, "interrupt": s.interrupt, "settle": settle, "fetch": fetch, "await": await,
+					"exits": exits, "warc": s.warc, "sample": s.sample, "frozen": s.frozen, "flip": flip, "lose": lose,
+					"start": s.start, "interrupt": s.interrupt, "indexed": indexed, "fetch": fetch, "await": await,
 				},
 			})
 		})
@@ -115,10 +116,31 @@ func (s *scriptState) sample(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func (s *scriptState) frozen(ts *testscript.TestScript, _ bool, args []string) {
-	sample, err := zip.OpenReader(filepath.Join(testkit.Root(s.t), "testdata", "formats", args[0]+".zip"))
+	testkit.UnpackFrozen(s.t, args[0], ts.MkAbs("."))
+}
+
+// flip changes the middle byte of the last file that matches a pattern.
+func flip(ts *testscript.TestScript, _ bool, args []string) {
+	content, path := lastMatch(ts, args[0])
+	content[len(content)/2] ^= 0xff
+	ts.Check(os.WriteFile(path, content, 0o600))
+}
+
+// lose deletes the last file that matches a pattern.
+func lose(ts *testscript.TestScript, _ bool, args []string) {
+	_, path := lastMatch(ts, args[0])
+	ts.Check(os.Remove(path))
+}
+
+func lastMatch(ts *testscript.TestScript, pattern string) (content []byte, path string) {
+	paths, err := filepath.Glob(ts.MkAbs(pattern))
+	if err != nil || len(paths) == 0 {
+		ts.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	path = paths[len(paths)-1]
+	content, err = os.ReadFile(path)
 	ts.Check(err)
-	defer sample.Close()
-	ts.Check(os.CopyFS(ts.MkAbs("."), sample))
+	return content, path
 }
 
 func (s *scriptState) start(ts *testscript.TestScript, _ bool, args []string) {
@@ -221,7 +243,7 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 	}))
 }
 
-func settle(ts *testscript.TestScript, _ bool, args []string) {
+func indexed(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(awaitRest(args[0]))
 }
 

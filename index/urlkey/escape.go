@@ -9,8 +9,8 @@ import (
 
 const hexDigits = "0123456789abcdef"
 
-// Unescape decodes percent escapes as keys do: until none is left, so that %2541 is "A", and
-// keeping a % that starts none.
+// Unescape decodes percent escapes in the way that Key does. It decodes repeatedly, so that %2541
+// becomes "A", and it keeps a % that does not start an escape.
 func Unescape(s string) string {
 	if strings.IndexByte(s, '%') < 0 {
 		return s
@@ -34,10 +34,14 @@ func hexValue(c byte) int {
 	return strings.IndexByte(hexDigits, ascii.Lower(c))
 }
 
+func startsEscape(s string) bool {
+	return len(s) >= 3 && s[0] == '%' && ascii.IsHex(s[1]) && ascii.IsHex(s[2])
+}
+
 func mustEscape(c byte) bool { return c <= ' ' || c >= 0x7f || c == '#' || c == '%' }
 
-// fold returns decoded text as a key holds it.
-func fold(s string) string { return lowerASCII(escape(s)) }
+// keyText turns decoded text into the form that it has in a key: escaped, and in lower case.
+func keyText(s string) string { return lowerASCII(escape(s)) }
 
 func escape(s string) string {
 	if allOf(s, func(c byte) bool { return !mustEscape(c) }) {
@@ -54,7 +58,8 @@ func escape(s string) string {
 	return string(out)
 }
 
-// lowerASCII leaves alone the bytes that strings.ToLower would take for broken UTF-8.
+// lowerASCII lowers only ASCII letters. strings.ToLower would replace bytes that are not valid
+// UTF-8.
 func lowerASCII(s string) string {
 	for i := range len(s) {
 		if ascii.Lower(s[i]) == s[i] {
@@ -69,14 +74,15 @@ func lowerASCII(s string) string {
 	return s
 }
 
-// Escape returns an address fit for a header, between angle brackets or not: controls, spaces,
-// quotes, brackets and bytes outside ASCII are escaped, as is a % that starts no escape.
+// Escape makes a URL safe to put in an HTTP header, with or without angle brackets around it. It
+// escapes control characters, spaces, double quotes, angle brackets, bytes outside ASCII, and a %
+// that does not start an escape.
 func Escape(address string) string {
 	var escaped []byte
 	copied := 0
 	for i := range len(address) {
 		c := address[i]
-		stray := c == '%' && (i+3 > len(address) || strings.TrimLeft(address[i+1:i+3], "0123456789abcdefABCDEF") != "")
+		stray := c == '%' && !startsEscape(address[i:])
 		if stray || c <= ' ' || c >= 0x7f || c == '"' || c == '<' || c == '>' {
 			escaped = fmt.Appendf(append(escaped, address[copied:i]...), "%%%02X", c)
 			copied = i + 1

@@ -1,9 +1,3 @@
-// Package urlkey turns URLs into the keys that captures are sorted by, and knows which other
-// addresses may hold the same page.
-//
-// A key is a SURT in pywb's convention: http://www.Example.org/A/?b&a is org,example)/a?a&b. It
-// holds only printable ASCII without spaces. Keys are stored, so a change to them is a change of
-// the archive's format.
 package urlkey
 
 import (
@@ -20,22 +14,22 @@ import (
 	"revenant/internal/ascii"
 )
 
-// Key returns the sort key of a URL. Any text has one.
+// Key returns the sort key of a URL. It accepts any text.
 func Key(url string) string {
 	url = Normalize(url)
 	if url == "" {
 		return "-"
 	}
 	if strings.HasPrefix(url, "filedesc:") {
-		return fold(url)
+		return keyText(url)
 	}
-	p := split(url)
-	query := queryKey(p.query)
+	p := Split(url)
+	query := queryKey(p.Query)
 	host := hostKey(p)
 	if host == "" {
-		return p.scheme + ":" + trimSlash(fold(Unescape(p.path))) + query
+		return p.Scheme + ":" + trimSlash(keyText(Unescape(p.Path))) + query
 	}
-	return host + ")" + trimSlash(pathKey(p.path)) + query
+	return host + ")" + trimSlash(pathKey(p.Path)) + query
 }
 
 func trimSlash(path string) string {
@@ -45,8 +39,8 @@ func trimSlash(path string) string {
 	return path
 }
 
-// hostKey returns the labels of the host from last to first, and any unusual port.
-func hostKey(p parts) string {
+// hostKey returns the labels of the host from last to first, and the port unless it is the default.
+func hostKey(p Parts) string {
 	host, port := p.hostPort()
 	host = canonicalHost(host)
 	if host == "" {
@@ -59,11 +53,12 @@ func hostKey(p parts) string {
 		if dot < 0 {
 			break
 		}
-		key, host = append(key, ','), host[:dot]
+		key = append(key, ',')
+		host = host[:dot]
 	}
 	port = strings.TrimLeft(port, "0")
-	if port != "" && port != defaultPort(p.scheme) {
-		key = append(append(key, ':'), fold(port)...)
+	if port != "" && port != defaultPort(p.Scheme) {
+		key = append(append(key, ':'), keyText(port)...)
 	}
 	return string(key)
 }
@@ -86,21 +81,23 @@ func canonicalHost(host string) string {
 			host = punycode
 		}
 	}
-	host = fold(strings.Trim(strings.ReplaceAll(host, "..", "."), "."))
+	host = keyText(strings.Trim(strings.ReplaceAll(host, "..", "."), "."))
 	if allOf(host, ascii.IsDigit) {
 		if number, err := strconv.ParseUint(host, 10, 32); err == nil {
 			return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, uint32(number)))).String()
 		}
 	}
 	if rest, ok := strings.CutPrefix(host, "www"); ok {
-		if rest, ok = strings.CutPrefix(strings.TrimLeft(rest, "0123456789"), "."); ok {
+		rest, ok = strings.CutPrefix(strings.TrimLeft(rest, "0123456789"), ".")
+		if ok {
 			return rest
 		}
 	}
 	return host
 }
 
-// pathKey returns the folded path without dot segments and empty ones. It keeps a final slash.
+// pathKey returns the path as a key holds it, without dot segments, empty segments or a session id.
+// It keeps a final slash.
 func pathKey(path string) string {
 	path = Unescape(path)
 	if path == "" {
@@ -112,15 +109,16 @@ func pathKey(path string) string {
 			path = strings.ReplaceAll(path, "//", "/")
 		}
 	}
-	return withoutPathSession(fold(path))
+	return withoutPathSession(keyText(path))
 }
 
-// queryKey returns the folded and sorted query with its "?", or nothing for an empty one.
+// queryKey returns the query as a key holds it: sorted, without a session id, and with its "?". An
+// empty query gives "".
 func queryKey(query string) string {
 	if len(query) <= 1 {
 		return ""
 	}
-	query = withoutQuerySession(fold(Unescape(query[1:])))
+	query = withoutQuerySession(keyText(Unescape(query[1:])))
 	if query == "" {
 		return ""
 	}

@@ -121,14 +121,16 @@ func TestSpans(t *testing.T) {
 		spans   []urlkey.Span
 		in, out string
 	}{
-		"exact":     {urlkey.Spans("a.test/t", urlkey.Exact), "a.test/T/", "a.test/t! a.test/t?q a.test/t/x"},
-		"prefix":    {urlkey.Spans("a.test/t", urlkey.Prefix), "a.test/t a.test/t2 a.test/t/x", "a.test/u"},
-		"directory": {urlkey.Spans("a.test/t/", urlkey.Prefix), "a.test/t a.test/t/?q a.test/t/x", "a.test/t2 a.test/t.gif"},
-		"host":      {urlkey.Spans("a.test/t", urlkey.Host), "www.a.test a.test/u", "b.a.test ab.test"},
-		"domain":    {urlkey.Spans("a.test", urlkey.Domain), "a.test b.a.test/x a.test:81", "ab.test a-b.test"},
-		"beneath":   {urlkey.Beneath("geocities.com/t"), "uk.geocities.com/t/x geocities.com/t?q", "geocities.com/t2 geocities.jp/t"},
-		"bare host": {urlkey.Beneath("a.test"), "a.test/x a.test:81/x", "b.a.test ab.test"},
-		"charsets":  {urlkey.Beneath("a.test/日記"), "a.test/%93%FA%8BL/x a.test/%C6%FC%B5%AD", "a.test/日"},
+		"exact":            {urlkey.Spans("a.test/t", urlkey.Exact), "a.test/T/", "a.test/t! a.test/t?q a.test/t/x"},
+		"prefix":           {urlkey.Spans("a.test/t", urlkey.Prefix), "a.test/t a.test/t2 a.test/t/x", "a.test/u"},
+		"directory":        {urlkey.Spans("a.test/t/", urlkey.Prefix), "a.test/t a.test/t/?q a.test/t/x", "a.test/t2 a.test/t.gif"},
+		"host":             {urlkey.Spans("a.test/t", urlkey.Host), "www.a.test a.test/u", "b.a.test ab.test"},
+		"domain":           {urlkey.Spans("a.test", urlkey.Domain), "a.test b.a.test/x a.test:81", "ab.test a-b.test"},
+		"beneath":          {urlkey.Beneath("geocities.com/t"), "uk.geocities.com/t/x geocities.com/t?q", "geocities.com/t2 geocities.jp/t"},
+		"file hosts":       {urlkey.Beneath("www.geocities.com/kim"), "us.share.geocities.com/kim/ share.geocities.com/kim de.share.geocities.com/kim/a.gif", "us.share.geocities.com/kimi"},
+		"from a file host": {urlkey.Beneath("us.share.geocities.com/kim"), "www.geocities.com/kim/ uk.share.geocities.com/kim/", "geocities.jp/kim"},
+		"bare host":        {urlkey.Beneath("a.test"), "a.test/x a.test:81/x", "b.a.test ab.test"},
+		"charsets":         {urlkey.Beneath("a.test/日記"), "a.test/%93%FA%8BL/x a.test/%C6%FC%B5%AD", "a.test/日"},
 	} {
 		for _, url := range strings.Fields(c.in + " " + c.out) {
 			if want := slices.Contains(strings.Fields(c.in), url); covers(c.spans, url) != want {
@@ -148,6 +150,7 @@ func TestVariants(t *testing.T) {
 		{"a.test/s.css?v=3", "a.test/s.css", "query"},
 		{"a.test/p.php?id=2&_=123", "a.test/p.php?id=2", "query"},
 		{"uk.geocities.com/kim/", "www.geocities.com/kim/index.html", "index+alias"},
+		{"us.share.geocities.com/kim/a.gif", "www.geocities.com/kim/a.gif", "alias"},
 		{"a.test/watch.php?v=3", "a.test/watch.php", ""},
 		{"music.geocities.jp/kim/", "www.geocities.jp/kim/", ""},
 	} {

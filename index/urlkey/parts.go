@@ -3,65 +3,92 @@ package urlkey
 import (
 	"strings"
 
+	"golang.org/x/net/idna"
+
 	"revenant/internal/ascii"
 )
 
-// parts is a URL cut at its delimiters. Nothing in it is decoded or checked: net/url refuses too
+// Parts is a URL cut at its delimiters. Nothing in it is decoded or checked: net/url refuses too
 // many of the addresses that old sites really had.
-type parts struct {
-	scheme       string // in lower case, without the colon
-	hasAuthority bool
-	authority    string
-	path         string
-	query        string // with its "?"
-	fragment     string // with its "#"
+type Parts struct {
+	Scheme       string // in lower case, without the colon
+	HasAuthority bool   // the URL has "//" before its path
+	Authority    string // the host, with any user and port
+	Path         string
+	Query        string // with its "?"
+	Fragment     string // with its "#"
 }
 
-func split(url string) parts {
-	var p parts
-	if i := strings.IndexByte(url, '#'); i >= 0 {
-		url, p.fragment = url[:i], url[i:]
-	}
-	if i := strings.IndexByte(url, '?'); i >= 0 {
-		url, p.query = url[:i], url[i:]
-	}
+// Split cuts any text into the parts of a URL. The parts that it lacks are empty.
+func Split(url string) Parts {
+	var p Parts
+	url, p.Fragment = cutBefore(url, '#')
+	url, p.Query = cutBefore(url, '?')
 	if n := schemeLength(url); n > 0 {
-		p.scheme, url = strings.ToLower(url[:n]), url[n+1:]
+		p.Scheme, url = strings.ToLower(url[:n]), url[n+1:]
 	}
 	if rest, ok := strings.CutPrefix(url, "//"); ok {
-		p.hasAuthority = true
-		p.authority, url = cutAuthority(rest)
+		p.HasAuthority = true
+		p.Authority, url = cutBefore(rest, '/')
 	}
-	p.path = url
+	p.Path = url
 	return p
 }
 
-func cutAuthority(s string) (authority, path string) {
-	if i := strings.IndexByte(s, '/'); i >= 0 {
-		return s[:i], s[i:]
+// String puts the URL together again.
+func (p Parts) String() string {
+	if p.Scheme == "" {
+		return p.Path + p.Query + p.Fragment
 	}
-	return s, ""
+	if !p.HasAuthority {
+		return p.Scheme + ":" + p.Path + p.Query + p.Fragment
+	}
+	return p.Scheme + "://" + p.Authority + p.Path + p.Query + p.Fragment
 }
 
-func (p parts) String() string {
-	if p.scheme == "" {
-		return p.path + p.query + p.fragment
+// HasServer reports whether the URL is an http, https or ftp URL with a host.
+func (p Parts) HasServer() bool {
+	host, _ := p.hostPort()
+	return host != "" && (p.Scheme == "http" || p.Scheme == "https" || p.Scheme == "ftp")
+}
+
+// Server returns the host and the port as a browser would write them. The host is lower-case
+// ASCII, with brackets around an IPv6 address. The port is empty if it is the scheme's default.
+func (p Parts) Server() (host, port string) {
+	host, port = p.hostPort()
+	if strings.Contains(p.Authority, "[") && strings.Contains(host, ":") {
+		host = "[" + host + "]"
 	}
-	if !p.hasAuthority {
-		return p.scheme + ":" + p.path + p.query + p.fragment
+	if port == defaultPort(p.Scheme) {
+		port = ""
 	}
-	return p.scheme + "://" + p.authority + p.path + p.query + p.fragment
+	if !ascii.Valid(host) {
+		if encoded, err := idna.Lookup.ToASCII(host); err == nil {
+			return encoded, port
+		}
+	}
+	return strings.ToLower(host), port
+}
+
+// Origin returns the scheme and the Server, such as "https://example.org:8443".
+func (p Parts) Origin() string {
+	host, port := p.Server()
+	if port == "" {
+		return p.Scheme + "://" + host
+	}
+	return p.Scheme + "://" + host + ":" + port
 }
 
 // hostPort returns the authority's host, without brackets, and its port.
-func (p parts) hostPort() (host, port string) {
-	host = p.authority[strings.LastIndexByte(p.authority, '@')+1:]
+func (p Parts) hostPort() (host, port string) {
+	host = p.Authority[strings.LastIndexByte(p.Authority, '@')+1:]
 	if i := strings.LastIndexByte(host, ':'); i > strings.LastIndexByte(host, ']') {
 		host, port = host[:i], host[i+1:]
 	}
 	return strings.TrimSuffix(strings.TrimPrefix(host, "["), "]"), port
 }
 
+// schemeLength returns the length of the scheme that url starts with, without the colon, or 0.
 func schemeLength(url string) int {
 	for i := range len(url) {
 		switch c := url[i]; {
@@ -76,6 +103,7 @@ func schemeLength(url string) int {
 	return 0
 }
 
+// allOf reports whether s is not empty and all its bytes are in the class.
 func allOf(s string, class func(byte) bool) bool {
 	for i := range len(s) {
 		if !class(s[i]) {
@@ -85,15 +113,16 @@ func allOf(s string, class func(byte) bool) bool {
 	return s != ""
 }
 
-// isWebScheme reports whether browsers give the scheme's URLs a host however they are written.
+// isWebScheme reports whether browsers always read a host in the scheme's URLs, however many
+// slashes come before it.
 func isWebScheme(scheme string) bool {
 	return scheme == "http" || scheme == "https" || scheme == "ftp" || scheme == "ws" || scheme == "wss"
 }
 
 var lineBreaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
 
-// tidy removes the white space that browsers ignore in a URL.
-func tidy(url string) string {
+// stripWhiteSpace removes the white space that browsers ignore in a URL.
+func stripWhiteSpace(url string) string {
 	for url != "" && url[0] <= ' ' {
 		url = url[1:]
 	}
@@ -106,33 +135,36 @@ func tidy(url string) string {
 	return url
 }
 
-// Normalize completes a URL as a person types it: white space around it goes, no scheme means
-// http://, and a bare host gets its slash.
+// Normalize completes a URL as a person would type it. It removes surrounding white space, adds
+// http:// if there is no scheme, and adds a slash after a bare host.
 func Normalize(typed string) string {
-	url := tidy(typed)
+	url := stripWhiteSpace(typed)
 	if url == "" {
 		return ""
 	}
 	n := schemeLength(url)
 	if n == 0 || startsWithPort(url[:n], url[n+1:]) {
-		url, n = "http://"+strings.TrimLeft(url, "/"), len("http")
+		url = "http://" + strings.TrimLeft(url, "/")
+		n = len("http")
 	}
 	if !isWebScheme(strings.ToLower(url[:n])) {
 		return url
 	}
 	rest := strings.TrimLeft(url[n+1:], "/")
 	end := strings.IndexAny(rest, "/?#")
-	if end >= 0 && rest[end] == '/' && len(rest) == len(url)-n-len("://") && url[:n] == strings.ToLower(url[:n]) {
+	hasPath := end >= 0 && rest[end] == '/'
+	hasTwoSlashes := len(rest) == len(url)-n-len("://")
+	if hasPath && hasTwoSlashes && url[:n] == strings.ToLower(url[:n]) {
 		return url
 	}
-	p := split(url[:n] + "://" + rest)
-	if p.path == "" {
-		p.path = "/"
+	p := Split(url[:n] + "://" + rest)
+	if p.Path == "" {
+		p.Path = "/"
 	}
 	return p.String()
 }
 
-// startsWithPort tells host:8080/path, where what looks like a scheme is a host.
+// startsWithPort reports whether what looks like a scheme is really a host, as in host:8080/path.
 func startsWithPort(scheme, rest string) bool {
 	if i := strings.IndexAny(rest, "/?#"); i >= 0 {
 		rest = rest[:i]

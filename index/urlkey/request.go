@@ -21,8 +21,8 @@ const (
 	BodyWindow = 1 << 20
 )
 
-// RequestKey returns the key of a request. For GET and HEAD it is the URL's. For other methods
-// the method and the body are added to the query, as pywb adds them.
+// RequestKey returns the key of a request. For GET and HEAD it is the URL's key. For other methods,
+// the method and the body are first added to the query, in the way that pywb adds them.
 func RequestKey(url, method, contentType string, body []byte) string {
 	method = strings.ToUpper(method)
 	if method == "" || method == http.MethodGet || method == http.MethodHead {
@@ -45,13 +45,16 @@ func RequestKey(url, method, contentType string, body []byte) string {
 
 func firstCharacters(s string, count int) string {
 	for i := range s {
-		if count--; count < 0 {
+		if count == 0 {
 			return s[:i]
 		}
+		count--
 	}
 	return s
 }
 
+// bodyAsQuery turns a form or JSON body into query arguments. Any other body becomes one argument
+// in base64.
 func bodyAsQuery(contentType string, body []byte) string {
 	mediaType, parameters, _ := mime.ParseMediaType(contentType)
 	switch {
@@ -94,8 +97,8 @@ func multipartAsQuery(body []byte, boundary string) (string, error) {
 	}
 }
 
-// jsonQuery flattens JSON: each scalar is named for its nearest member, and a name's second use
-// is "name.2_".
+// A jsonQuery flattens JSON into query arguments. Each scalar is named after the nearest object
+// member that contains it, and the second use of a name becomes "name.2_".
 type jsonQuery struct {
 	decoder   *json.Decoder
 	uses      map[string]int
@@ -143,7 +146,8 @@ func (q *jsonQuery) add(name, value string) {
 	if name == "" {
 		return
 	}
-	if q.uses[name]++; q.uses[name] > 1 {
+	q.uses[name]++
+	if q.uses[name] > 1 {
 		name += "." + strconv.Itoa(q.uses[name]) + "_"
 	}
 	q.arguments = append(q.arguments, argument(name, value))

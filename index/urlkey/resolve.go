@@ -5,53 +5,56 @@ import "strings"
 // Resolve returns the absolute URL that ref names on the page at base. It is as lenient as a
 // browser, and leaves escapes, raw bytes and the fragment as they were written.
 func Resolve(base, ref string) string {
-	b := split(base)
-	ref = tidy(ref)
+	b := Split(base)
+	ref = stripWhiteSpace(ref)
 	if n := schemeLength(ref); n > 0 {
 		scheme := strings.ToLower(ref[:n])
 		if !isWebScheme(scheme) {
 			return scheme + ref[n:]
 		}
 		ref = forwardSlashes(ref[n+1:])
-		if scheme != b.scheme {
+		if scheme != b.Scheme {
 			return withAuthority(scheme, ref)
 		}
-	} else if isWebScheme(b.scheme) {
+	} else if isWebScheme(b.Scheme) {
 		ref = forwardSlashes(ref)
 	}
-	if strings.HasPrefix(ref, "//") && b.scheme != "" {
-		return withAuthority(b.scheme, ref)
+	if strings.HasPrefix(ref, "//") && b.Scheme != "" {
+		return withAuthority(b.Scheme, ref)
 	}
 
-	ref, b.fragment = cutBefore(ref, '#')
+	ref, b.Fragment = cutBefore(ref, '#')
 	path, query := cutBefore(ref, '?')
-	if b.hasAuthority && b.path == "" {
-		b.path = "/"
+	if b.HasAuthority && b.Path == "" {
+		b.Path = "/"
 	}
 	if path != "" || query != "" {
-		b.query = query
+		b.Query = query
 	}
 	switch {
 	case path == "":
 	case path[0] == '/':
-		b.path = removeDotSegments(path)
+		b.Path = removeDotSegments(path)
 	default:
-		b.path = removeDotSegments(b.path[:strings.LastIndexByte(b.path, '/')+1] + path)
+		b.Path = removeDotSegments(b.Path[:strings.LastIndexByte(b.Path, '/')+1] + path)
 	}
 	return b.String()
 }
 
+// withAuthority builds a URL from a scheme and the text after it, which starts with a host after
+// any number of slashes.
 func withAuthority(scheme, rest string) string {
-	p := split(scheme + "://" + strings.TrimLeft(rest, "/"))
-	host := strings.LastIndexByte(p.authority, '@') + 1
-	p.authority = p.authority[:host] + lowerASCII(p.authority[host:])
-	if p.path == "" {
-		p.path = "/"
+	p := Split(scheme + "://" + strings.TrimLeft(rest, "/"))
+	host := strings.LastIndexByte(p.Authority, '@') + 1
+	p.Authority = p.Authority[:host] + lowerASCII(p.Authority[host:])
+	if p.Path == "" {
+		p.Path = "/"
 	}
-	p.path = removeDotSegments(p.path)
+	p.Path = removeDotSegments(p.Path)
 	return p.String()
 }
 
+// cutBefore splits s before the first c, which stays at the start of rest.
 func cutBefore(s string, c byte) (before, rest string) {
 	if i := strings.IndexByte(s, c); i >= 0 {
 		return s[:i], s[i:]
@@ -59,7 +62,7 @@ func cutBefore(s string, c byte) (before, rest string) {
 	return s, ""
 }
 
-// forwardSlashes reads backslashes before the query as slashes.
+// forwardSlashes turns the backslashes before the query into slashes, as browsers do.
 func forwardSlashes(ref string) string {
 	if strings.IndexByte(ref, '\\') < 0 {
 		return ref

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Session ids differ for every visitor of one page, so keys leave them out. The patterns see
-// folded text, and run only on the rare URL that holds their marker.
+// Session ids differ for every visitor of one page, so keys leave them out. The patterns are
+// applied to the output of keyText. For speed, each runs only on a URL that contains its marker.
 var (
 	pathSession = regexp.MustCompile(`^(.*/)\((?:(?:[a-z]\([0-9a-z]{24}\))+|[0-9a-z]{24})\)/([^?]+\.aspx.*)$`)
 

@@ -24,27 +24,27 @@ type Variant struct {
 	Reason string
 }
 
-// Variants returns the addresses to try when url was not captured, best first. Each has a key of
-// its own, and none has url's.
+// Variants returns the URLs to try when url was not captured, best first. Their keys differ from
+// each other and from the key of url.
 func Variants(url string) []Variant {
-	asked := split(Normalize(url))
-	if !asked.hasAuthority {
+	asked := Split(Normalize(url))
+	if !asked.HasAuthority {
 		return nil
 	}
-	asked.fragment = ""
+	asked.Fragment = ""
 	all := []Variant{{URL: asked.String()}}
 	seen := map[string]bool{Key(url): true}
 	for _, step := range []struct {
 		reason string
-		others func(parts) []parts
+		others func(Parts) []Parts
 	}{
 		{"charset", inOtherCharsets},
 		{"index", withOtherIndexNames},
 		{"query", withoutCacheBuster},
-		{"alias", onEveryAlias},
+		{"alias", onLikelyAliases},
 	} {
 		for _, from := range all {
-			for _, p := range step.others(split(from.URL)) {
+			for _, p := range step.others(Split(from.URL)) {
 				other := p.String()
 				if key := Key(other); !seen[key] {
 					seen[key] = true
@@ -61,20 +61,21 @@ var legacyCharsets = []encoding.Encoding{
 	korean.EUCKR, simplifiedchinese.GBK, traditionalchinese.Big5,
 }
 
-// inOtherCharsets spells a UTF-8 URL in each legacy charset that can hold it, and any other URL
-// in UTF-8. A browser sends the path in UTF-8 and the query in the page's charset, so each may
-// need the change without the other.
-func inOtherCharsets(p parts) []parts {
-	rawPath, rawQuery := Unescape(p.path), Unescape(p.query)
+// inOtherCharsets returns a UTF-8 URL spelled in each legacy charset that can represent it, and any
+// other URL converted from each legacy charset to UTF-8. A browser sends the path in UTF-8 and the
+// query in the page's charset, so either one may need converting without the other.
+func inOtherCharsets(p Parts) []Parts {
+	rawPath, rawQuery := Unescape(p.Path), Unescape(p.Query)
 	if ascii.Valid(rawPath) && ascii.Valid(rawQuery) {
 		return nil
 	}
-	var others []parts
+	var others []Parts
 	for _, charset := range legacyCharsets {
 		for _, otherPath := range spellings(rawPath, charset) {
 			for _, otherQuery := range spellings(rawQuery, charset) {
 				if otherPath != rawPath || otherQuery != rawQuery {
-					p.path, p.query = strings.ReplaceAll(escape(otherPath), "?", "%3f"), escape(otherQuery)
+					p.Path = strings.ReplaceAll(escape(otherPath), "?", "%3f")
+					p.Query = escape(otherQuery)
 					others = append(others, p)
 				}
 			}
@@ -96,19 +97,21 @@ func spellings(text string, charset encoding.Encoding) []string {
 	return []string{text, other}
 }
 
-func withOtherIndexNames(p parts) []parts {
-	directory, name := path.Split(p.path)
+// withOtherIndexNames returns, for a directory or its index file, the directory and each usual
+// index file in it.
+func withOtherIndexNames(p Parts) []Parts {
+	directory, name := path.Split(p.Path)
 	switch {
 	case slices.Contains(indexNames, lowerASCII(name)):
 	case !strings.Contains(name, ".") || strings.HasPrefix(name, "~"):
-		directory = strings.TrimSuffix(p.path, "/") + "/"
+		directory = strings.TrimSuffix(p.Path, "/") + "/"
 	default:
 		return nil
 	}
-	p.path = directory
-	others := []parts{p}
+	p.Path = directory
+	others := []Parts{p}
 	for _, name := range indexNames {
-		p.path = directory + name
+		p.Path = directory + name
 		others = append(others, p)
 	}
 	return others
@@ -116,7 +119,8 @@ func withOtherIndexNames(p parts) []parts {
 
 var (
 	// staticExtensions are those of files that are the same whatever their query says.
-	staticExtensions = strings.Fields(".css .js .mjs .gif .jpg .jpeg .png .webp .svg .ico .swf .woff .woff2 .ttf .otf .eot .mid .wav .mp3 .mp4")
+	staticExtensions = strings.Fields(".css .js .mjs .gif .jpg .jpeg .png .webp .svg .ico " +
+		".swf .woff .woff2 .ttf .otf .eot .mid .wav .mp3 .mp4")
 	// versionArguments name a static file's version. On a page they may choose what it shows.
 	versionArguments = strings.Fields("v ver version rev t ts time timestamp r build hash")
 	// noiseArguments never choose what a page shows.
@@ -125,28 +129,31 @@ var (
 
 // WithoutCacheBuster returns url without the arguments that only defeat caches or track visitors.
 func WithoutCacheBuster(url string) string {
-	return withoutCacheBuster(split(url))[0].String()
+	return withoutCacheBuster(Split(url))[0].String()
 }
 
-func withoutCacheBuster(p parts) []parts {
-	if p.query == "" {
-		return []parts{p}
+func withoutCacheBuster(p Parts) []Parts {
+	if p.Query == "" {
+		return []Parts{p}
 	}
-	static := slices.Contains(staticExtensions, lowerASCII(path.Ext(p.path)))
-	kept := slices.DeleteFunc(strings.Split(p.query[1:], "&"), func(argument string) bool {
+	static := slices.Contains(staticExtensions, lowerASCII(path.Ext(p.Path)))
+	kept := slices.DeleteFunc(strings.Split(p.Query[1:], "&"), func(argument string) bool {
 		name, _, hasValue := strings.Cut(lowerASCII(argument), "=")
-		return slices.Contains(noiseArguments, name) || strings.HasPrefix(name, "utm_") ||
-			static && (!hasValue || slices.Contains(versionArguments, name)) ||
-			!hasValue && isClockOrRandom(name)
+		isNoise := slices.Contains(noiseArguments, name) || strings.HasPrefix(name, "utm_")
+		isVersion := static && (!hasValue || slices.Contains(versionArguments, name))
+		return isNoise || isVersion || !hasValue && isClockOrRandom(name)
 	})
-	p.query = ""
+	p.Query = ""
 	if len(kept) > 0 {
-		p.query = "?" + strings.Join(kept, "&")
+		p.Query = "?" + strings.Join(kept, "&")
 	}
-	return []parts{p}
+	return []Parts{p}
 }
 
-// isClockOrRandom tells what scripts append from Date.now or Math.random.
+// isClockOrRandom reports whether an argument looks like a value of Date.now or Math.random.
 func isClockOrRandom(argument string) bool {
 	return len(argument) >= 10 && allOf(strings.TrimPrefix(argument, "0."), ascii.IsDigit)
 }
+
+// indexNames are the files that servers gave for a directory, the likeliest first.
+var indexNames = []string{"index.html", "index.htm", "index.shtml", "index.php", "default.htm", "default.asp"}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/nlnwa/gowarc/v3"
+
+	"revenant/internal/ascii"
 )
 
 // An arcLine is the header of an ARC record. Version 2 has five more fields before the length.
@@ -15,7 +17,9 @@ type arcLine struct {
 	size                                    int // of the line
 }
 
-// parseARCLine finds the fields from the address and the date, since URLs and types may hold spaces.
+// parseARCLine parses the ARC header line that b starts with. URLs and content types may contain
+// spaces, so it finds the IP address and the date first, and takes the other fields relative to
+// them.
 func parseARCLine(b []byte) (arcLine, bool) {
 	if !startsWithScheme(b) {
 		return arcLine{}, false
@@ -43,24 +47,30 @@ func parseARCLine(b []byte) (arcLine, bool) {
 	return arcLine{}, false
 }
 
-// startsWithScheme takes "http:/" and "dns:x", but not a header line such as "Date: x".
+// startsWithScheme reports whether b starts like a URL. It accepts "http:/" and "dns:x", but not a
+// header line such as "Date: x".
 func startsWithScheme(b []byte) bool {
 	for i, c := range b[:min(len(b), 16)] {
 		if c == ':' {
 			return i >= 2 && i+1 < len(b) && !isBlank(b[i+1])
 		}
-		if c |= 0x20; c < 'a' || c > 'z' {
+		if !ascii.IsLetter(c) {
 			break
 		}
 	}
 	return false
 }
 
+// isAddress reports whether s could be an IP address, or one of the placeholders for a missing one.
 func isAddress(s string) bool {
-	return s == "-" || s == "0" || strings.ContainsAny(s, ".:") && strings.Trim(s, "0123456789abcdefABCDEF.:") == ""
+	if s == "-" || s == "0" {
+		return true
+	}
+	return strings.ContainsAny(s, ".:") && strings.Trim(s, "0123456789abcdefABCDEF.:") == ""
 }
 
-// readARCRecord gives an ARC record the fields that it would have as a WARC record.
+// readARCRecord reads the ARC header line that head starts with, and gives the record the fields
+// that it would have as a WARC record.
 func (s *stream) readARCRecord(head []byte) (*Reader, error) {
 	line, ok := parseARCLine(head)
 	if !ok {
@@ -83,6 +93,6 @@ func (s *stream) readARCRecord(head []byte) (*Reader, error) {
 	if strings.HasPrefix(line.url, "filedesc:") {
 		r.Type = "warcinfo"
 	}
-	r.declare(line.length)
+	r.setDeclaredLength(line.length)
 	return r, nil
 }

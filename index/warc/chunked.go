@@ -12,21 +12,23 @@ const (
 	framingWindow = 48 << 10
 )
 
-// A chunkLine is the outcome of reading what lies between two chunks.
-type chunkLine uint8
+// A lineState is the outcome of parsing the size line that comes before a chunk.
+type lineState uint8
 
 const (
-	soundLine chunkLine = iota
-	partialLine
-	brokenLine
+	validLine   lineState = iota
+	partialLine           // the input ends inside the line
+	brokenLine            // it is not a size line
 )
 
-// parseChunkLine reads the line that gives a chunk's size and, unless it is the first, the line
-// end before it. It returns that size and how many bytes it took.
-func parseChunkLine(b []byte, first bool) (size int64, taken int, outcome chunkLine) {
+// parseChunkLine parses the line that gives a chunk's size. Unless the chunk is the first, b starts
+// with the line end that closes the previous chunk. It returns the size and the number of bytes
+// parsed.
+func parseChunkLine(b []byte, first bool) (size int64, taken int, outcome lineState) {
 	rest := b[:min(len(b), maxChunkLine)]
 	if !first {
-		if rest = bytes.TrimPrefix(rest, []byte("\r")); len(rest) == 0 {
+		rest = bytes.TrimPrefix(rest, []byte("\r"))
+		if len(rest) == 0 {
 			return 0, 0, partialLine
 		}
 		if rest[0] != '\n' {
@@ -47,76 +49,85 @@ func parseChunkLine(b []byte, first bool) (size int64, taken int, outcome chunkL
 		size = size<<4 | int64(value)
 	}
 	extension := bytes.TrimLeft(line[digits:], " \t\r")
+	hasJunk := len(extension) > 0 && extension[0] != ';'
+	lacksSize := digits == 0 && len(rest) > 0
+	tooLong := !whole && len(b) >= maxChunkLine
 	switch {
-	case len(extension) > 0 && extension[0] != ';', digits == 0 && len(rest) > 0, !whole && len(b) >= maxChunkLine:
+	case hasJunk, lacksSize, tooLong:
 		return 0, 0, brokenLine
 	case !whole:
 		return 0, 0, partialLine
 	}
-	return size, min(len(b), maxChunkLine) - len(after), soundLine
+	return size, min(len(b), maxChunkLine) - len(after), validLine
 }
 
-// A chunkWalk is what the start of a body shows when it is read as chunks.
-type chunkWalk struct {
-	chunks [][]byte // the last may be cut by the end of what was seen
-	lines  int      // sound size lines
-	broken bool
-	ended  bool   // by a chunk of no bytes
-	rest   []byte // after that
+// A chunkPreview is the result of parsing the start of a body as chunks.
+type chunkPreview struct {
+	chunks [][]byte // the data of each chunk; the last may be incomplete
+	lines  int      // the number of valid size lines
+	broken bool     // parsing stopped at something that is not a size line
+	ended  bool     // parsing reached the final, empty chunk
+	rest   []byte   // the bytes after the final chunk's size line
 }
 
-func walkChunks(b []byte) (w chunkWalk) {
+func previewChunks(b []byte) (w chunkPreview) {
 	for {
 		size, taken, outcome := parseChunkLine(b, w.lines == 0)
-		if outcome != soundLine {
+		if outcome != validLine {
 			w.broken = outcome == brokenLine
 			return w
 		}
 		w.lines++
-		if b = b[taken:]; size == 0 {
-			w.ended, w.rest = true, b
+		b = b[taken:]
+		if size == 0 {
+			w.ended = true
+			w.rest = b
 			return w
 		}
 		size = min(size, int64(len(b)))
-		w.chunks, b = append(w.chunks, b[:size]), b[size:]
+		w.chunks = append(w.chunks, b[:size])
+		b = b[size:]
 	}
 }
 
-// isChunked tells from the body whether it is chunked. Crawlers keep the header and drop the
-// framing, and the other way round; without the header it takes stronger signs.
+// isChunked decides from the body itself whether it is chunked. Some crawlers keep the
+// Transfer-Encoding header but remove the framing, and others do the opposite. If the header is
+// absent, stronger evidence is required.
 func (m *Message) isChunked() (bool, error) {
 	r := m.record
 	body, err := r.peek(maxChunkLine)
 	size, taken, outcome := parseChunkLine(body, true)
-	if err != nil || outcome != soundLine {
+	if err != nil || outcome != validLine {
 		return false, err
 	}
 	if body, err = r.peek(framingWindow); err != nil {
 		return false, err
 	}
-	walk := walkChunks(body)
+	preview := previewChunks(body)
 	if !m.saysChunked() {
-		if m.lengthAgrees() || walk.broken || !bytes.HasSuffix(body[:taken], []byte("\r\n")) {
+		if m.lengthAgrees() || preview.broken || !bytes.HasSuffix(body[:taken], []byte("\r\n")) {
 			return false, nil
 		}
-		if walk.ended {
-			return walk.lines > 1 && string(walk.rest) == "\r\n", nil
+		if preview.ended {
+			return preview.lines > 1 && string(preview.rest) == "\r\n", nil
 		}
-		return walk.lines > 2 && int64(len(body)) < r.left, nil
+		return preview.lines > 2 && int64(len(body)) < r.left, nil
 	}
 	data := body[taken:]
 	switch {
-	case walk.lines > 1:
+	case preview.lines > 1:
 		return true, nil
-	case walk.broken, !bytes.HasSuffix(body[:taken], []byte("\r\n")):
+	case preview.broken, !bytes.HasSuffix(body[:taken], []byte("\r\n")):
 		return false, nil
 	case size == 0:
 		return isEmptyLine(data) || len(parseFields(nil, string(data))) > 0, nil
 	case size <= r.left-int64(taken):
 		return true, nil
 	}
-	// The first chunk is cut short, or else a flat body starts with a word such as "2005".
-	return Get(r.Fields, "WARC-Truncated") != "" || bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) || !isText(data), nil
+	// Either the first chunk is cut short, or an unchunked body starts with a line such as "2005".
+	truncated := Get(r.Fields, "WARC-Truncated") != ""
+	startsMarkup := bytes.HasPrefix(bytes.TrimSpace(data), []byte("<"))
+	return truncated || startsMarkup || !isText(data), nil
 }
 
 func (m *Message) saysChunked() bool {
@@ -128,18 +139,18 @@ func (m *Message) saysChunked() bool {
 	return false
 }
 
-// chunks reads a block without its chunk framing. If the framing breaks down on the way,
-// the rest is passed on as it is, so that nothing is lost.
-type chunks struct {
+// A chunkReader reads a block without its chunk framing. If the framing becomes invalid on the way,
+// the rest is passed on unchanged, so that nothing is lost.
+type chunkReader struct {
 	block      *Reader
-	left       int64 // of this chunk
+	left       int64 // the unread bytes of the current chunk
 	started    bool
 	ended      bool
-	unfinished bool
+	unfinished bool // the block ended before the final chunk
 }
 
-// next leaves some bytes in c.left, or returns io.EOF.
-func (c *chunks) next() error {
+// next moves to the next chunk if the current one is used up. It returns io.EOF after the last.
+func (c *chunkReader) next() error {
 	for c.left == 0 {
 		if c.ended {
 			return io.EOF
@@ -151,13 +162,14 @@ func (c *chunks) next() error {
 		size, taken, outcome := parseChunkLine(b, !c.started)
 		c.started = true
 		switch outcome {
-		case soundLine:
+		case validLine:
 			c.block.advance(taken)
 			c.left = min(size, c.block.left)
 			c.unfinished = c.left < size
 			c.ended = size == 0 || c.unfinished
 		case partialLine:
-			c.ended, c.unfinished = true, string(bytes.TrimSpace(b)) != "0"
+			c.ended = true
+			c.unfinished = string(bytes.TrimSpace(b)) != "0"
 		case brokenLine:
 			c.ended = true
 			if !isEmptyLine(b) {
@@ -168,7 +180,7 @@ func (c *chunks) next() error {
 	return nil
 }
 
-func (c *chunks) Read(p []byte) (int, error) {
+func (c *chunkReader) Read(p []byte) (int, error) {
 	if err := c.next(); err != nil {
 		return 0, err
 	}
@@ -177,7 +189,7 @@ func (c *chunks) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (c *chunks) discard(n int64) error {
+func (c *chunkReader) discard(n int64) error {
 	for n > 0 {
 		if err := c.next(); err != nil {
 			return err

@@ -13,8 +13,8 @@ import (
 // codingWindow is how much of a payload is looked at to tell its coding.
 const codingWindow = 4 << 10
 
-// Coding returns the content coding that the payload really has, in the form that Decode takes.
-// It must be called before the payload is read.
+// Coding returns the content coding that the payload really has, whatever the header says, in the
+// form that Decode takes. It must be called before the payload is read.
 func (m *Message) Coding() (string, error) {
 	var declared []string
 	for _, name := range [...]string{"Content-Encoding", "Transfer-Encoding"} {
@@ -33,21 +33,23 @@ func (m *Message) Coding() (string, error) {
 	}
 	whole := int64(len(head)) == m.record.left
 	if m.chunks != nil {
-		head = bytes.Join(walkChunks(head).chunks, nil)
+		head = bytes.Join(previewChunks(head).chunks, nil)
 	}
 	if len(declared) == 0 {
-		if coding := codingByMagic(head); coding != "" && m.isPage() {
+		if coding := codingByMagic(head); coding != "" && m.isMeantAsText() {
 			return coding, nil
 		}
 		return "", nil
 	}
 	if m.Status == http.StatusPartialContent && !strings.HasPrefix(Get(m.Fields, "Content-Range"), "bytes 0-") {
-		return strings.Join(declared, ", "), nil // the middle of a stream shows nothing
+		return strings.Join(declared, ", "), nil // the middle of a stream cannot be checked
 	}
 	return strings.Join(realCodings(declared, head, whole), ", "), nil
 }
 
-// realCodings peels the start of a payload for as many layers as are declared.
+// realCodings checks the declared codings, outermost first, by decoding head, the start of the
+// payload. It returns the codings that are really there. whole says that head is the entire
+// payload.
 func realCodings(declared []string, head []byte, whole bool) (codings []string) {
 	for i, name := range slices.Backward(declared) {
 		coding := codingByMagic(head)
@@ -62,7 +64,8 @@ func realCodings(declared []string, head []byte, whole bool) (codings []string) 
 			break
 		}
 		var err error
-		if head, err = decodeHead(head, coding); len(head) == 0 && err != nil {
+		head, err = decodeHead(head, coding)
+		if len(head) == 0 && err != nil {
 			return append(declared[:i:i], codings...) // nothing can be seen of the inner layers
 		}
 		whole = errors.Is(err, io.EOF)
@@ -80,9 +83,9 @@ func codingByMagic(head []byte) string {
 	return ""
 }
 
-// codingByTrial tries the codings that have no signature, the declared one first. Short or
-// unlucky plain text decodes without a fault, so a trial that does not reach a clean end counts
-// only for bytes that are neither text nor of a known file type.
+// codingByTrial tries to decode head with the codings that have no signature, the declared one
+// first. Plain text sometimes decodes without an error by chance, so a trial that does not reach a
+// clean end counts only if head is neither text nor of a known file type.
 func codingByTrial(declared string, head []byte, whole bool) string {
 	if len(head) == 0 {
 		return ""
@@ -91,31 +94,32 @@ func codingByTrial(declared string, head []byte, whole bool) string {
 	if declared == "br" {
 		slices.Reverse(trials[:])
 	}
-	opaque := http.DetectContentType(head) == "application/octet-stream"
+	opaque := isOpaque(head)
 	for _, coding := range trials {
 		likely := coding == declared || coding == "deflate" && isZlib(head)
 		if !likely && !opaque {
 			continue
 		}
 		out, err := decodeHead(head, coding)
-		var sound bool
+		var decodes bool
 		switch {
 		case errors.Is(err, io.EOF):
-			sound = whole && (len(out) > 0 || len(head) <= 8 && !isText(head))
+			encodesNothing := len(head) <= 8 && !isText(head)
+			decodes = whole && (len(out) > 0 || encodesNothing)
 		case err == nil:
-			sound = opaque || !isText(head) && likely
+			decodes = opaque || likely && !isText(head)
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			sound = opaque && (len(out) > 0 || !whole)
+			decodes = opaque && (len(out) > 0 || !whole)
 		}
-		if sound && (likely || len(out) > 0 && http.DetectContentType(out) != "application/octet-stream") {
+		if decodes && (likely || len(out) > 0 && !isOpaque(out)) {
 			return coding
 		}
 	}
 	return ""
 }
 
-// decodeHead decodes up to a window's worth. The error is nil if there is more, and io.EOF
-// if the stream ended well.
+// decodeHead decodes up to codingWindow bytes. The error is nil if more would follow, and io.EOF if
+// the stream ended cleanly.
 func decodeHead(head []byte, coding string) ([]byte, error) {
 	decoder, err := Decode(bytes.NewReader(head), coding)
 	if err != nil {
@@ -129,15 +133,21 @@ func decodeHead(head []byte, coding string) ([]byte, error) {
 	return out, err
 }
 
+// isOpaque reports whether head is neither text nor the start of a known file type.
+func isOpaque(head []byte) bool {
+	return http.DetectContentType(head) == "application/octet-stream"
+}
+
 func isText(head []byte) bool {
 	return strings.HasPrefix(http.DetectContentType(head), "text/")
 }
 
-// isPage reports whether the payload is meant to be text, so that compression is a coding and
-// not the file's own format, as it is for "sitemap.xml.gz".
-func (m *Message) isPage() bool {
+// isMeantAsText reports whether the payload should be text. If so, any compression is a content
+// coding, and not the file's own format as it is for "sitemap.xml.gz".
+func (m *Message) isMeantAsText() bool {
 	address, _, _ := strings.Cut(m.record.URL, "?")
-	if extension := strings.ToLower(path.Ext(address)); strings.HasSuffix(extension, "z") || strings.HasSuffix(extension, "zst") || extension == ".gzip" {
+	extension := strings.ToLower(path.Ext(address))
+	if strings.HasSuffix(extension, "z") || strings.HasSuffix(extension, "zst") || extension == ".gzip" {
 		return false
 	}
 	mediaType := m.MediaType()

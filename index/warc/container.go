@@ -19,7 +19,8 @@ type Container struct {
 // sniffWindow is how far into a file with a damaged start a record is looked for.
 const sniffWindow = 64 << 10
 
-// NewContainer tells the format of a file by its content. It fails only if r does.
+// NewContainer detects the format of a file from its content. It fails only if reading r fails;
+// Recognised reports whether the file is a container at all.
 func NewContainer(r io.ReaderAt, size int64) (*Container, error) {
 	c := &Container{source: &source{r: r, end: size}}
 	s := newStream(context.Background(), c.source, plain)
@@ -30,16 +31,19 @@ func NewContainer(r io.ReaderAt, size int64) (*Container, error) {
 	return c, s.failure
 }
 
-// Recognised reports whether the file looks like a container at all.
+// Recognised reports whether the file looks like a WARC or ARC file.
 func (c *Container) Recognised() bool { return c.recognised }
 
+// recogniseStart sets the container's format from the first bytes of the file, and reports whether
+// a record or a zstd dictionary starts there.
 func (c *Container) recogniseStart(s *stream) bool {
 	stored, _ := s.in.Peek(len(zstdMagic))
 	c.compression = compressionOf(stored)
 	c.recognised = string(stored) == dictionaryMagic
 	s.compression = c.compression
 	head := s.headAt(0)
-	for s.joins = joinAll; len(head) < lookahead && !startsRecord(head) && s.offset() < sniffWindow && s.join(); {
+	s.joins = joinAll
+	for len(head) < lookahead && !startsRecord(head) && s.offset() < sniffWindow && s.join() {
 		s.skipBlanks()
 		head = s.peek(lookahead)
 	}
@@ -51,11 +55,13 @@ func (c *Container) recogniseStart(s *stream) bool {
 	return c.recognised
 }
 
-// recogniseAfterDamage looks for a record near the start, unless the file is sound and
-// something else: a bundle or a page may well hold one.
+// recogniseAfterDamage looks for a record near the start of a file that does not begin with one. It
+// leaves alone a file that is intact and of another format, since a zip or a page may well contain
+// a record.
 func (c *Container) recogniseAfterDamage(s *stream) {
 	if c.compression != plain {
-		if s.skip(4 * sniffWindow); !s.damaged() || s.cut() {
+		s.skip(4 * sniffWindow)
+		if !s.damaged() || s.cut() {
 			return
 		}
 		c.recogniseFrom(s, c.compression)
@@ -70,6 +76,8 @@ func (c *Container) recogniseAfterDamage(s *stream) {
 	}
 }
 
+// recogniseFrom looks for a record near the start of the file on the assumption that it has the
+// guessed compression. If it finds one, it sets the container's format.
 func (c *Container) recogniseFrom(s *stream, guess compression) bool {
 	s.compression = guess
 	offset := s.find(1, min(sniffWindow, c.source.end), false)
@@ -81,21 +89,26 @@ func (c *Container) recogniseFrom(s *stream, guess compression) bool {
 	if guess == plain && !bytes.HasSuffix(head[:versionLine(head)], []byte("\r\n")) {
 		return false
 	}
-	c.compression, c.arc, c.recognised = guess, versionLine(head) == 0, true
+	c.compression = guess
+	c.arc = versionLine(head) == 0
+	c.recognised = true
 	return true
 }
 
 func isOtherFormat(head []byte) bool {
 	const tarMagicAt = 257
-	if bytes.HasPrefix(head[min(len(head), tarMagicAt):], []byte("ustar")) || bytes.HasPrefix(head, []byte("7z\xbc\xaf")) {
+	isTar := bytes.HasPrefix(head[min(len(head), tarMagicAt):], []byte("ustar"))
+	is7z := bytes.HasPrefix(head, []byte("7z\xbc\xaf"))
+	if isTar || is7z {
 		return true
 	}
 	kind := http.DetectContentType(head)
 	return kind != "application/octet-stream" && !strings.HasPrefix(kind, "text/plain")
 }
 
-// Find returns the first offset in [from, until) where a record seems to start, or else until.
-// Only a scan that arrives there proves it, since a payload may itself hold records.
+// Find returns the first offset in [from, until) where a record seems to start, or until if there
+// is none. The result is a guess, since a payload may itself contain records. It is confirmed only
+// when a Scan from an earlier record arrives at the same offset.
 func (c *Container) Find(ctx context.Context, from, until int64) (int64, error) {
 	s := newStream(ctx, c.source, c.compression)
 	defer s.close()
@@ -111,13 +124,18 @@ func (s *scanner) holdsContainer(offset int64) bool {
 	}
 	r.resize(min(r.length, int64(len(s.need(bufferSize)))))
 	m, err := r.Message()
-	// A crawler that dies between a header and its payload also leaves a record in that place.
-	if err != nil || !m.HasHeader && r.Type != "resource" || !mayBeContainer(m.MediaType()) {
+	if err != nil {
+		return false
+	}
+	// If a crawler dies after writing a record's header, its next record stands where the block
+	// should be. Such a block has no HTTP header, and is not a nested container.
+	hasPayload := m.HasHeader || r.Type == "resource"
+	if !hasPayload || !mayBeContainer(m.MediaType()) {
 		return false
 	}
 	head, _ := r.peek(framingWindow)
 	if m.chunks != nil {
-		head = bytes.Join(walkChunks(head).chunks, nil)
+		head = bytes.Join(previewChunks(head).chunks, nil)
 	}
 	if len(head) == 0 || isBlank(head[0]) {
 		return false

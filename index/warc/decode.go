@@ -15,11 +15,14 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"revenant/internal/watched"
 )
 
-// Decode removes a content coding: gzip, deflate (zlib or raw), br, zstd, none, or a list of
-// them as in a Content-Encoding header. Reading fails with ErrLimit once the result is past both
-// 128 MiB and 250 times its input. Closing the result does not close body.
+// Decode returns a reader that removes a content coding from body. The coding is gzip, deflate
+// (zlib or raw), br, zstd, empty, or a list of them as in a Content-Encoding header. Reading fails
+// with ErrLimit once the output exceeds both 128 MiB and 250 times the input. Closing the result
+// does not close body.
 func Decode(body io.Reader, coding string) (io.ReadCloser, error) {
 	codings := appendCodings(nil, coding)
 	if len(codings) == 0 {
@@ -28,7 +31,7 @@ func Decode(body io.Reader, coding string) (io.ReadCloser, error) {
 	if len(codings) > maxCodings {
 		return nil, fmt.Errorf("%w: more than %d content codings", ErrLimit, maxCodings)
 	}
-	d := &decoded{in: tally{r: body}}
+	d := &decodingReader{in: watched.Reader{From: body}}
 	d.out = &d.in
 	for _, name := range slices.Backward(codings) {
 		l := layers.Get().(*layer)
@@ -45,43 +48,46 @@ func Decode(body io.Reader, coding string) (io.ReadCloser, error) {
 // appendCodings appends the codings that a header value lists, under their usual names.
 func appendCodings(codings []string, list string) []string {
 	for name := range strings.SplitSeq(list, ",") {
-		if name = strings.ToLower(trimBlanks(name)); name != "" && name != "identity" {
+		name = strings.ToLower(trimBlanks(name))
+		if name != "" && name != "identity" {
 			codings = append(codings, strings.TrimPrefix(name, "x-"))
 		}
 	}
 	return codings
 }
 
-type decoded struct {
-	in     tally
-	out    io.Reader
-	size   int64
-	layers []*layer
+// A decodingReader is the result of Decode.
+type decodingReader struct {
+	in     watched.Reader // keeps a read error that a decoder might disguise or drop
+	out    io.Reader      // the last layer's output
+	size   int64          // the number of bytes decoded so far
+	layers []*layer       // nil once closed
 }
 
-func (d *decoded) Read(p []byte) (int, error) {
+func (d *decodingReader) Read(p []byte) (int, error) {
 	if d.layers == nil {
 		return 0, fs.ErrClosed
 	}
-	if d.size > payloadAllowance && d.size > d.in.n*payloadRatio {
+	if d.size > payloadAllowance && d.size > d.in.Count*payloadRatio {
 		return 0, fmt.Errorf("%w: the payload expands to over %d MiB and %d times its size",
 			ErrLimit, payloadAllowance>>20, payloadRatio)
 	}
 	n, err := d.out.Read(p)
 	d.size += int64(n)
 	if err == io.EOF {
-		// A decoder may stop before the end of its input, where a reader that checks it would object.
+		// A decoder may stop before the end of its input. Read the rest, since the underlying
+		// reader may verify a checksum only at its end.
 		if _, err := io.Copy(io.Discard, &d.in); err != nil {
 			return n, err
 		}
 	}
-	if err != nil && d.in.err != nil {
-		err = d.in.err
+	if err != nil && d.in.Err != nil {
+		err = d.in.Err
 	}
 	return n, zstdLimit(err)
 }
 
-func (d *decoded) Close() error {
+func (d *decodingReader) Close() error {
 	for _, l := range d.layers {
 		l.in.Reset(nil)
 		layers.Put(l)
@@ -90,26 +96,7 @@ func (d *decoded) Close() error {
 	return nil
 }
 
-// A tally counts what is read, and keeps a failure that a decoder might disguise or drop.
-type tally struct {
-	r   io.Reader
-	n   int64
-	err error
-}
-
-func (t *tally) Read(p []byte) (int, error) {
-	if t.err != nil {
-		return 0, t.err
-	}
-	n, err := t.r.Read(p)
-	t.n += int64(n)
-	if err != io.EOF {
-		t.err = err
-	}
-	return n, err
-}
-
-// A layer removes one coding. It keeps the decoders that are costly to make.
+// A layer removes one content coding. Layers are pooled, since their decoders are costly to create.
 type layer struct {
 	in   *bufio.Reader
 	gzip gzip.Reader
@@ -118,6 +105,7 @@ type layer struct {
 
 var layers = sync.Pool{New: func() any { return &layer{in: bufio.NewReaderSize(nil, 16<<10)} }}
 
+// open returns a reader that decodes r. An empty input decodes to nothing in every coding.
 func (l *layer) open(r io.Reader, coding string) (io.Reader, error) {
 	l.in.Reset(r)
 	head, err := l.in.Peek(2)
@@ -176,6 +164,7 @@ func newZstdDecoder(options ...zstd.DOption) (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, append(options, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))...)
 }
 
+// zstdLimit turns the zstd library's errors about size into ErrLimit, and returns others unchanged.
 func zstdLimit(err error) error {
 	if err != nil && (errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)) {
 		return fmt.Errorf("%w: a zstd window of over %d MiB", ErrLimit, maxWindow>>20)

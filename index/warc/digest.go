@@ -45,7 +45,8 @@ func ParseDigest(text string) (algorithm string, sum []byte) {
 		return "", nil
 	}
 	var err error
-	switch value = strings.TrimRight(trimBlanks(value), "="); len(value) {
+	value = strings.TrimRight(trimBlanks(value), "=")
+	switch len(value) {
 	case hex.EncodedLen(known.size):
 		sum, err = hex.DecodeString(value)
 	case unpaddedBase32.EncodedLen(known.size):
@@ -59,10 +60,11 @@ func ParseDigest(text string) (algorithm string, sum []byte) {
 	return known.name, sum
 }
 
-// NewHash returns a hash for an algorithm that ParseDigest has named.
+// NewHash returns a new hash. The algorithm must be one that ParseDigest returns.
 func NewHash(algorithm string) hash.Hash { return algorithms[algorithm].new() }
 
-// A digestCheck hashes bytes to compare them with a recorded digest. A nil one has none.
+// A digestCheck hashes bytes in order to compare them with a recorded digest. A nil *digestCheck
+// stands for an absent or unreadable digest: it neither matches nor mismatches.
 type digestCheck struct {
 	hash.Hash
 	algorithm string
@@ -86,24 +88,30 @@ func (c *digestCheck) writer() io.Writer {
 
 func (c *digestCheck) matches() bool { return c != nil && string(c.Sum(nil)) == string(c.sum) }
 
+// mismatch returns an error if there is a recorded digest and the bytes do not match it.
 func (c *digestCheck) mismatch() error {
 	if c == nil || c.matches() {
 		return nil
 	}
-	return &gowarc.DigestError{Algorithm: c.algorithm, Expected: unpaddedBase32.EncodeToString(c.sum), Computed: unpaddedBase32.EncodeToString(c.Sum(nil))}
+	return &gowarc.DigestError{
+		Algorithm: c.algorithm,
+		Expected:  unpaddedBase32.EncodeToString(c.sum),
+		Computed:  unpaddedBase32.EncodeToString(c.Sum(nil)),
+	}
 }
 
-// An audit is what a record's own statements say of its block.
-type audit struct {
+// A blockCheck is the result of comparing a block with the digests and the HTTP Content-Length that
+// its record gives.
+type blockCheck struct {
 	block, payload *digestCheck
 	coversEnd      bool // the payload that was hashed runs to the end of the block
 	lengthAgrees   bool // the HTTP header gives the length of the body
 }
 
-// audit reads the whole block. Its digests are computed here because gowarc would first spool
-// the block to disk.
-func (r *Reader) audit() (audit, error) {
-	a := audit{block: newDigestCheck(Get(r.Fields, gowarc.WarcBlockDigest))}
+// checkBlock reads the whole block and checks it. The digests are computed here because gowarc
+// would first copy the block to disk.
+func (r *Reader) checkBlock() (blockCheck, error) {
+	a := blockCheck{block: newDigestCheck(Get(r.Fields, gowarc.WarcBlockDigest))}
 	if r.Type == "revisit" && a.block.matches() {
 		a.block = nil // wget records the digest of no bytes, whatever the block
 	}
@@ -112,10 +120,11 @@ func (r *Reader) audit() (audit, error) {
 	if err != nil {
 		return a, err
 	}
-	a.lengthAgrees, a.coversEnd = m.lengthAgrees(), r.left > 0
+	a.lengthAgrees = m.lengthAgrees()
+	a.coversEnd = r.left > 0
 	recorded := Get(r.Fields, gowarc.WarcPayloadDigest)
 	if r.Type == "revisit" || Get(r.Fields, gowarc.WarcSegmentNumber) != "" {
-		recorded = "" // it is that of bytes elsewhere
+		recorded = "" // the digest describes a payload that is stored elsewhere
 	}
 	// Some crawlers hash a chunked body with its framing, and some without.
 	a.payload = newDigestCheck(recorded)
@@ -127,11 +136,16 @@ func (r *Reader) audit() (audit, error) {
 	_, payloadErr := io.Copy(unframed.writer(), m)
 	_, restErr := io.Copy(io.Discard, r)
 	if unframed.matches() {
-		a.payload, a.coversEnd = unframed, false
+		a.payload = unframed
+		a.coversEnd = false
 	}
 	return a, cmp.Or(payloadErr, restErr)
 }
 
-// proven reports whether a digest vouches for the block, and refuted whether one denies it.
-func (a audit) proven() bool  { return cmp.Or(a.block, a.payload).matches() }
-func (a audit) refuted() bool { return cmp.Or(a.block, a.payload).mismatch() != nil }
+// proven reports whether the block's digest, or failing that the payload's, is recorded and
+// matches.
+func (a blockCheck) proven() bool { return cmp.Or(a.block, a.payload).matches() }
+
+// refuted reports whether the block's digest, or failing that the payload's, is recorded and does
+// not match.
+func (a blockCheck) refuted() bool { return cmp.Or(a.block, a.payload).mismatch() != nil }

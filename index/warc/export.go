@@ -13,7 +13,7 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 )
 
-// RawMessage is Message, and also returns the bytes of the block that come before the body.
+// RawMessage is like Message, but also returns the HTTP header as it is stored.
 func (r *Reader) RawMessage() (*Message, []byte, error) {
 	var head bytes.Buffer
 	r.tap = &head
@@ -22,10 +22,12 @@ func (r *Reader) RawMessage() (*Message, []byte, error) {
 	return m, head.Bytes(), err
 }
 
-// Export writes an unread record as uncompressed WARC. Its header stays as it is, unless it gives
-// a wrong length or has other line ends than the standard's. An ARC record gets a WARC header.
+// Export writes the record, which must be unread, as uncompressed WARC. Its header is kept byte for
+// byte, unless it gives a wrong length or has nonstandard line ends. An ARC record gets a WARC
+// header.
 func (r *Reader) Export(w io.Writer) error {
-	header, length := r.header, strconv.FormatInt(r.length, 10)
+	header := r.header
+	length := strconv.FormatInt(r.length, 10)
 	if r.separator != "\r\n\r\n" || Get(r.Fields, gowarc.ContentLength) != length {
 		fields := r.Fields
 		if r.version == "" {
@@ -44,9 +46,11 @@ func (r *Reader) Export(w io.Writer) error {
 	return err
 }
 
-// fieldsForARC derives the record id from the record, so that it is the same each time.
+// fieldsForARC returns the WARC header fields for an ARC record. The record id is derived from the
+// record, so that every export gives the same one.
 func (r *Reader) fieldsForARC() []Field {
-	kind, contentType := r.Type, cmp.Or(Get(r.Fields, gowarc.ContentType), "application/octet-stream")
+	kind := r.Type
+	contentType := cmp.Or(Get(r.Fields, gowarc.ContentType), "application/octet-stream")
 	if head, _ := r.peek(lookahead); isStatusLine(bytes.TrimLeft(head, " \t\r\n")) {
 		contentType = defaultContentTypes["response"]
 	} else if kind == "warcinfo" {

@@ -1,5 +1,3 @@
-// Package warc reads WARC and ARC files as they are really found, with the HTTP messages in
-// them, and writes WARC files that follow the standard.
 package warc
 
 import (
@@ -25,12 +23,12 @@ func (f Field) is(name string) bool {
 	return len(f.Name) == len(name) && strings.EqualFold(f.Name, name)
 }
 
-// parseFields appends the fields in header lines. It unfolds continuation lines, and drops the
-// lines that no client could be sent.
+// parseFields appends the fields in the header lines to fields. It unfolds continuation lines, and
+// drops lines that are not valid in an HTTP header.
 func parseFields(fields []Field, lines string) []Field {
 	// The continuation lines of the last field. They are joined once, so that time stays linear.
 	var folded []string
-	open := false
+	inField := false // the previous line was a valid field, which the next line may continue
 	unfold := func() {
 		if len(folded) > 0 {
 			last := &fields[len(fields)-1]
@@ -39,14 +37,15 @@ func parseFields(fields []Field, lines string) []Field {
 		}
 	}
 	for line := range strings.Lines(lines) {
-		if open && (line[0] == ' ' || line[0] == '\t') {
+		if inField && (line[0] == ' ' || line[0] == '\t') {
 			folded = append(folded, trimBlanks(line))
 			continue
 		}
 		unfold()
 		name, value, found := strings.Cut(line, ":")
 		name = trimBlanks(name)
-		if open = found && httpguts.ValidHeaderFieldName(name); open {
+		inField = found && httpguts.ValidHeaderFieldName(name)
+		if inField {
 			fields = append(fields, Field{name, fieldValue(value)})
 		}
 	}
@@ -54,7 +53,8 @@ func parseFields(fields []Field, lines string) []Field {
 	return fields
 }
 
-// fieldValue trims a value and turns its control bytes into spaces. Bytes that are not UTF-8 stay.
+// fieldValue trims a value and turns its control bytes into spaces. Bytes that are not valid UTF-8
+// are kept.
 func fieldValue(value string) string {
 	value = trimBlanks(value)
 	if httpguts.ValidHeaderFieldValue(value) {

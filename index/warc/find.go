@@ -17,7 +17,8 @@ func (s *stream) find(from, until int64, arc bool) int64 {
 	return s.findMember(from, until, func(_ *stream, head []byte) bool { return opensRecord(head) })
 }
 
-// findMember returns the offset of the first member in [from, until) that is wanted, or else until.
+// findMember returns the offset of the first member in [from, until) that wanted accepts, or until
+// if there is none.
 func (s *stream) findMember(from, until int64, wanted func(member *stream, head []byte) bool) int64 {
 	probe, done := s.fork()
 	defer done()
@@ -41,18 +42,18 @@ func (s *stream) findMember(from, until int64, wanted func(member *stream, head 
 	return until
 }
 
-// A boundary is where the uncompressed bytes start another record, or end.
+// A boundary is a position in the uncompressed bytes where another record starts or the data ends.
 type boundary struct {
-	at        int64 // from where the search began
+	at        int64 // the distance from where the search began
 	last      bool  // no record follows
-	separated bool  // the expected separator comes just before
-	lineEnds  int   // how many of the few bytes just before are CR or LF
-	stored    int64 // the offset in the file, unless this is inside a member
+	separated bool  // the expected record separator comes just before the boundary
+	lineEnds  int   // the number of CR and LF bytes just before the boundary, up to 12
+	stored    int64 // the offset in the file; meaningless inside a member
 }
 
 const noLimit = math.MaxInt64
 
-// nextBoundary takes bytes up to the next record, which must start within limit.
+// nextBoundary consumes bytes up to the start of the next record. It gives up after limit bytes.
 func (s *stream) nextBoundary(limit int64, arc bool, separator string) boundary {
 	const remembered = 12
 	b := boundary{last: true}
@@ -71,7 +72,8 @@ func (s *stream) nextBoundary(limit int64, arc bool, separator string) boundary 
 		recent = append(recent, window[max(at-remembered, 0):at]...)
 		recent = recent[max(len(recent)-remembered, 0):]
 		s.advance(at)
-		b.at, b.last = b.at+int64(at), !found
+		b.at += int64(at)
+		b.last = !found
 	}
 	b.separated = bytes.HasSuffix(recent, []byte(separator))
 	b.lineEnds = len(recent) - len(bytes.TrimRight(recent, "\r\n"))
@@ -95,7 +97,8 @@ func indexRecord(window []byte, span int, arc, lineStart bool) (at int, found bo
 	}
 	for {
 		ahead := bytes.Index(window[at:], []byte(versionPrefix))
-		if at += ahead; ahead < 0 || at >= span {
+		at += ahead
+		if ahead < 0 || at >= span {
 			return span, false
 		}
 		if startsWARCHeader(window[at:]) {

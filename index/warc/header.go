@@ -10,7 +10,7 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
 const versionPrefix = "WARC/"
@@ -22,23 +22,6 @@ var (
 	errHeaderSplice = errors.New("the record's header breaks off where another starts")
 )
 
-// versionLine returns the length of the line such as "WARC/1.0" that b starts with, or 0.
-func versionLine(b []byte) int {
-	if !bytes.HasPrefix(b, []byte(versionPrefix)) {
-		return 0
-	}
-	const longest = len("WARC/0.17 \r\r\n")
-	end := bytes.IndexByte(b[:min(len(b), longest)], '\n')
-	if end < 0 {
-		return 0
-	}
-	major, minor, _ := strings.Cut(trimBlanks(string(b[len(versionPrefix):end])), ".")
-	if !allDigits(major) || !allDigits(minor) {
-		return 0
-	}
-	return end + 1
-}
-
 func allDigits(s string) bool {
 	for _, c := range []byte(s) {
 		if c < '0' || c > '9' {
@@ -48,70 +31,19 @@ func allDigits(s string) bool {
 	return s != ""
 }
 
-// startsRecord reports whether b, where a record is expected, starts one.
-func startsRecord(b []byte) bool {
-	if versionLine(b) > 0 {
-		return true
-	}
-	_, ok := parseARCLine(b)
-	return ok
-}
-
-// opensRecord reports whether a member that starts with head starts a record, rather than going
-// on with a payload that mentions a version of the format.
-func opensRecord(head []byte) bool {
-	n := versionLine(head)
-	if n == 0 {
-		return startsRecord(head)
-	}
-	line, _, whole := bytes.Cut(head[n:], []byte("\n"))
-	return !whole || len(parseFields(nil, string(line))) > 0
-}
-
-// startsWARCHeader is the stricter test for places where no record is expected, since a page
-// may well mention a version of the format.
-func startsWARCHeader(b []byte) bool {
-	n := versionLine(b)
-	if n == 0 {
-		return false
-	}
-	for line := range bytes.Lines(b[n:]) {
-		name, _, isField := bytes.Cut(line, []byte(":"))
-		if bytes.EqualFold(name, []byte(gowarc.WarcType)) {
-			return true
-		}
-		if !isField && line[0] != ' ' && line[0] != '\t' {
-			break
-		}
-	}
-	return false
-}
-
-// startsCutRecord reports whether b, all that is left of a file, could grow into a record's first line.
-func startsCutRecord(b []byte, arc bool) bool {
-	if len(b) == 0 || len(b) >= lookahead || bytes.IndexByte(b, '\n') >= 0 {
-		return false
-	}
-	if arc {
-		return b[0] >= 'a' && b[0] <= 'z'
-	}
-	return startsLikeVersion(b)
-}
-
-func startsLikeVersion(b []byte) bool {
-	return len(b) > 0 && strings.HasPrefix(versionPrefix, string(b[:min(len(b), len(versionPrefix))]))
-}
-
 // A lineSource is what header lines are read from: a stream, or a record's block.
 type lineSource interface {
 	available() []byte
 	advance(n int)
 }
 
-// readLines takes header lines up to and including the blank one, and reports whether there
-// was one. A line that starts with a tag is left: it is a page sent with no blank line before it.
+// readLines consumes header lines up to and including the blank line, and reports whether the
+// header was closed. A line that starts with "<" also closes the header and is left unread, since
+// some servers send a page with no blank line before it. scratch is a buffer that is reused between
+// calls.
 func readLines(from lineSource, scratch *[]byte) (lines string, closed bool, err error) {
-	head, lineStart := (*scratch)[:0], 0
+	head := (*scratch)[:0]
+	lineStart := 0
 	for !closed {
 		chunk := from.available()
 		if len(chunk) == 0 {
@@ -119,13 +51,16 @@ func readLines(from lineSource, scratch *[]byte) (lines string, closed bool, err
 		}
 		before := len(head)
 		for line := range bytes.Lines(chunk) {
-			if closed = len(head) == lineStart && line[0] == '<'; closed {
+			closed = len(head) == lineStart && line[0] == '<'
+			if closed {
 				break
 			}
-			if head = append(head, line...); line[len(line)-1] != '\n' {
+			head = append(head, line...)
+			if line[len(line)-1] != '\n' {
 				break
 			}
-			if closed = isEmptyLine(head[lineStart:]); closed {
+			closed = isEmptyLine(head[lineStart:])
+			if closed {
 				break
 			}
 			lineStart = len(head)
@@ -182,12 +117,13 @@ func (s *stream) readRecord() (*Reader, error) {
 	r.Type = strings.ToLower(Get(r.Fields, gowarc.WarcType))
 	r.ID = unbracket(Get(r.Fields, gowarc.WarcRecordID))
 	r.URL = unbracket(Get(r.Fields, gowarc.WarcTargetURI))
-	r.declare(Get(r.Fields, gowarc.ContentLength))
+	r.setDeclaredLength(Get(r.Fields, gowarc.ContentLength))
 	return r, nil
 }
 
-// isSpliced reports whether header lines hold the start of another record, as they do when a
-// crawler died in the middle of a header and was started again. A URI may end like a version line.
+// isSpliced reports whether the header lines contain the start of another record. That happens when
+// a crawler dies in the middle of a header and is restarted. A target URI that merely ends like a
+// version line does not count.
 func isSpliced(lines string, fields []Field) bool {
 	if !strings.Contains(lines, versionPrefix) {
 		return false
@@ -215,24 +151,32 @@ func repeats(fields []Field, name string) bool {
 	return count > 1
 }
 
-// declare sets the length of the block from the header's word for it.
-func (r *Reader) declare(length string) {
+// setDeclaredLength sets the length of the block from the value in the header, or sets badLength if
+// that is not a usable number.
+func (r *Reader) setDeclaredLength(length string) {
 	n, err := strconv.ParseUint(length, 10, 62)
-	if r.badLength = err != nil; !r.badLength {
-		r.length, r.left = int64(n), int64(n)
+	if err != nil {
+		r.badLength = true
+		return
 	}
+	r.resize(int64(n))
 }
 
-// Time returns a date field, such as WARC-Date, in UTC. A date cut short, as in "2014-01",
-// is the start of its period. An absent or impossible one is the zero time.
+// Time returns a date field, such as WARC-Date, in UTC. A partial date, such as "2014-01", gives
+// the start of that period. An absent or invalid date gives the zero time.
 func (r *Reader) Time(name string) time.Time { return ParseTime(Get(r.Fields, name)) }
+
+// timeLayouts are the standard's date format and the variants that crawlers write.
+var timeLayouts = [...]string{
+	time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime,
+}
 
 // ParseTime reads the value of a date field, as Reader.Time does.
 func ParseTime(value string) time.Time {
 	if value == "" {
 		return time.Time{}
 	}
-	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime} {
+	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, value); err == nil {
 			return t.UTC()
 		}
@@ -241,7 +185,8 @@ func ParseTime(value string) time.Time {
 	return p.Start
 }
 
-// IDs returns the record ids in the fields with a name, such as WARC-Concurrent-To.
+// IDs returns the values of all fields with the given name, such as WARC-Concurrent-To, without
+// their angle brackets.
 func (r *Reader) IDs(name string) []string {
 	var ids []string
 	for _, field := range r.Fields {

@@ -10,39 +10,40 @@ import (
 	"sync"
 )
 
-// Inflate returns the container uncompressed. It calls damaged for each stretch that cannot be
-// decompressed, and goes on at the next member that can. Of a corrupt member it leaves out the
-// records whose digests show them to be hit. Reading fails only if the file does.
+// Inflate returns the container's uncompressed bytes. It calls damaged for each stretch that cannot
+// be decompressed, and resumes at the next member that can. From a corrupt member it leaves out the
+// records whose digests do not match. Reading fails only if reading the file fails.
 func (c *Container) Inflate(damaged func(Problem)) io.ReadCloser {
 	if c.compression == plain {
 		return io.NopCloser(io.NewSectionReader(c.source.r, 0, c.source.end))
 	}
-	f := &inflated{
+	f := &inflatingReader{
 		stream:  newStream(context.Background(), c.source, c.compression),
-		scout:   newStream(context.Background(), c.source, c.compression),
+		checker: newStream(context.Background(), c.source, c.compression),
 		arc:     c.arc,
 		damaged: damaged,
 	}
-	f.stream.joins, f.scout.joins = joinNone, joinNone
+	f.stream.joins, f.checker.joins = joinNone, joinNone
 	f.begin(0)
 	return f
 }
 
-// An inflated container is read twice in step. A member's checksum comes only at its end, so the
-// scout audits each record before the stream passes it on.
-type inflated struct {
-	stream, scout *stream
-	arc           bool
-	damaged       func(Problem)
-	corrupt       func() bool // whether the current member is
-	done          bool
+// An inflatingReader is the result of Inflate. It decompresses the container twice, with two
+// streams. A member's checksum comes only at its end, so the checker runs one record ahead and
+// checks that record's digests before the stream passes it on.
+type inflatingReader struct {
+	stream, checker *stream
+	arc             bool
+	damaged         func(Problem)
+	corrupt         func() bool // reports whether the current member is corrupt; computed on first use
+	done            bool
 }
 
-func (f *inflated) begin(offset int64) {
+func (f *inflatingReader) begin(offset int64) {
 	f.stream.begin(offset)
-	f.scout.begin(offset)
+	f.checker.begin(offset)
 	f.corrupt = sync.OnceValue(func() bool {
-		s, done := f.scout.fork()
+		s, done := f.checker.fork()
 		defer done()
 		s.joins = joinNone
 		s.begin(offset)
@@ -51,64 +52,69 @@ func (f *inflated) begin(offset int64) {
 	})
 }
 
-func (f *inflated) Read(p []byte) (int, error) {
+func (f *inflatingReader) Read(p []byte) (int, error) {
 	s := f.stream
 	if s == nil {
 		return 0, fs.ErrClosed
 	}
 	for len(p) > 0 {
-		if err := cmp.Or(s.failure, f.scout.failure); err != nil {
+		if err := cmp.Or(s.failure, f.checker.failure); err != nil {
 			return 0, err
 		}
-		switch audited := f.scout.taken() - s.taken(); {
+		switch checked := f.checker.taken() - s.taken(); {
 		case f.done:
 			return 0, io.EOF
 		case len(s.peek(1)) == 0:
 			f.nextMember()
-		case audited > 0:
-			return s.data.Read(p[:min(int64(len(p)), audited)])
+		case checked > 0:
+			return s.data.Read(p[:min(int64(len(p)), checked)])
 		default:
-			f.auditRecord()
+			f.checkRecord()
 		}
 	}
 	return 0, nil
 }
 
-// auditRecord moves the scout to the next record, and the stream too if this one is hit.
-func (f *inflated) auditRecord() {
-	scout := f.scout
-	scout.skipBlanks()
-	hit := false
-	r, err := scout.readRecord()
+// checkRecord moves the checker past one record. If that record is corrupt, it moves the stream
+// past it too, so that it is left out.
+func (f *inflatingReader) checkRecord() {
+	checker := f.checker
+	checker.skipBlanks()
+	isCorrupt := false
+	r, err := checker.readRecord()
 	if err == nil {
-		a, err := r.audit()
-		hit = err == nil && a.refuted() && f.corrupt()
-	} else if scout.taken() == f.stream.taken() && scout.skip(1) == 0 && scout.failure == nil {
-		scout.failure = errChanged
+		a, err := r.checkBlock()
+		isCorrupt = err == nil && a.refuted() && f.corrupt()
+	} else if checker.taken() == f.stream.taken() {
+		// The stream has a byte here, so the checker must be able to move past it.
+		if checker.skip(1) == 0 && checker.failure == nil {
+			checker.failure = errChanged
+		}
 	}
-	scout.nextBoundary(noLimit, f.arc, "")
-	if hit && scout.failure == nil {
-		f.stream.skip(scout.taken() - f.stream.taken())
-		f.damaged(Problem{Offset: scout.start, Lost: true, Message: fmt.Sprintf("%s is corrupt, and was skipped", r)})
+	checker.nextBoundary(noLimit, f.arc, "")
+	if isCorrupt && checker.failure == nil {
+		f.stream.skip(checker.taken() - f.stream.taken())
+		f.damaged(Problem{Offset: checker.start, Lost: true, Message: fmt.Sprintf("%s is corrupt, and was skipped", r)})
 	}
 }
 
-func (f *inflated) nextMember() {
+func (f *inflatingReader) nextMember() {
 	next := f.stream.offset()
 	if f.stream.damaged() {
 		next = f.skipDamage()
 	}
-	if f.done = next >= f.stream.source.end; !f.done {
+	f.done = next >= f.stream.source.end
+	if !f.done {
 		f.begin(next)
 	}
 }
 
 // skipDamage reports the member that failed, and returns where the next one starts.
-func (f *inflated) skipDamage() int64 {
+func (f *inflatingReader) skipDamage() int64 {
 	s := f.stream
 	offset, cause := s.start, s.ended
 	next := s.findMember(offset+1, s.source.end, func(probe *stream, head []byte) bool {
-		// A payload that is itself compressed can show through, but holds no record.
+		// A compressed payload can look like a member of the file, but it contains no record.
 		return opensRecord(head) || !probe.nextBoundary(1<<20, f.arc, "").last
 	})
 	problem := Problem{Offset: offset, Lost: true}
@@ -116,9 +122,12 @@ func (f *inflated) skipDamage() int64 {
 	case errors.Is(cause, errNoMember):
 		problem = *s.garbage(offset, next).Problem
 	case errors.Is(cause, io.ErrUnexpectedEOF) && next == s.source.end:
-		problem.Message, problem.Tail = fmt.Sprintf("the file ends in the middle of a %s", s.compression), true
+		problem.Message = fmt.Sprintf("the file ends in the middle of a %s", s.compression)
+		problem.Tail = true
 	default:
-		problem.Message = fmt.Sprintf("a %s is corrupt (%v); the rest of it is lost, and records in it that have no digest may be wrong", s.compression, cause)
+		problem.Message = fmt.Sprintf(
+			"a %s is corrupt (%v); the rest of it is lost, and records in it that have no digest may be wrong",
+			s.compression, cause)
 	}
 	if s.failure == nil {
 		f.damaged(problem)
@@ -126,11 +135,11 @@ func (f *inflated) skipDamage() int64 {
 	return next
 }
 
-func (f *inflated) Close() error {
+func (f *inflatingReader) Close() error {
 	if f.stream != nil {
 		f.stream.close()
-		f.scout.close()
-		f.stream, f.scout = nil, nil
+		f.checker.close()
+		f.stream, f.checker = nil, nil
 	}
 	return nil
 }

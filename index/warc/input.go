@@ -24,8 +24,8 @@ var (
 	errChanged = errors.New("the file changed while it was read")
 )
 
-// A cursor reads a source in order. It keeps the failure of a read, or of its context,
-// so that neither is taken for damage, whatever a decompressor makes of it.
+// A cursor reads a source sequentially. It remembers a read error or a cancelled context, so that
+// neither is mistaken for damage, however a decompressor reports it.
 type cursor struct {
 	ctx      context.Context
 	source   *source
@@ -47,20 +47,21 @@ func (c *cursor) Read(p []byte) (int, error) {
 	n, err := c.source.r.ReadAt(p, c.position)
 	c.position += int64(n)
 	if n < len(p) {
-		if c.failure = err; err == io.EOF || err == nil {
+		c.failure = err
+		if err == io.EOF || err == nil {
 			c.failure = errShrank
 		}
 	}
 	return n, c.failure
 }
 
-// An input is a buffered cursor: the bytes as they are stored.
+// An input is a buffered cursor. It gives the bytes as they are stored, before decompression.
 type input struct {
 	cursor
 	in *bufio.Reader
 }
 
-// offset is that of the next byte to be taken from the buffer.
+// offset returns the file offset of the next byte that the buffer will give.
 func (i *input) offset() int64 { return i.position - int64(i.in.Buffered()) }
 
 func (i *input) seek(offset int64) {

@@ -2,10 +2,10 @@ package warc
 
 import "errors"
 
-// ErrLimit is wrapped by the errors for input that is past a stated limit.
+// ErrLimit is wrapped by the errors for input that exceeds a limit, such as a header of over 1 MiB.
 var ErrLimit = errors.New("past a limit")
 
-// The stated limits, all well above real use.
+// These limits protect against hostile input. All are well above what real files need.
 const (
 	maxHeader     = 1 << 20   // bytes in a WARC header, or in an HTTP header
 	maxCodings    = 4         // content codings on one payload
@@ -17,5 +17,5 @@ const (
 	memberAllowance, memberRatio   = 4 << 30, 500
 )
 
-// bufferSize is that of the pooled buffers: most records are read with one system call.
+// bufferSize is the size of the pooled buffers. It lets most records be read with one system call.
 const bufferSize = 64 << 10

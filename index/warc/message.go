@@ -13,18 +13,19 @@ import (
 // without transfer framing, still in its content coding.
 type Message struct {
 	HasHeader bool   // false if the block is all payload, as a resource's is
-	Proto     string // "HTTP/1.0"
-	Method    string // of a request
-	Status    int    // of a response
-	Reason    string
+	Proto     string // such as "HTTP/1.0"
+	Method    string // set only for a request
+	Status    int    // set only for a response
+	Reason    string // the text after the status code
 	Fields    []Field
 
 	record *Reader
-	chunks *chunks // nil unless the body really is chunked
+	chunks *chunkReader // nil unless the body really is chunked
 }
 
-// Message reads the HTTP header at the start of the block. It goes by what the block holds,
-// since both the record's Content-Type and the header's own word on framing are often wrong.
+// Message parses the HTTP header at the start of the block, skipping interim (1xx) responses. It
+// judges by the block's content, since the record's Content-Type and the header's Transfer-Encoding
+// are often wrong. A block without an HTTP header gives a Message whose HasHeader is false.
 func (r *Reader) Message() (*Message, error) {
 	m := &Message{record: r}
 	for r.mayHoldHTTP() {
@@ -49,7 +50,7 @@ func (r *Reader) Message() (*Message, error) {
 	}
 	chunked, err := m.isChunked()
 	if chunked {
-		m.chunks = &chunks{block: r}
+		m.chunks = &chunkReader{block: r}
 	}
 	return m, err
 }
@@ -62,14 +63,16 @@ func (r *Reader) mayHoldHTTP() bool {
 	return strings.HasPrefix(strings.ToLower(Get(r.Fields, gowarc.ContentType)), gowarc.ApplicationHttp)
 }
 
-// isStatusLine takes "HTTP/1.1", and the "HTTP 200", "HTTPS/1.1 200" and "ICY 200" of odd servers.
+// isStatusLine reports whether b starts an HTTP response. Besides "HTTP/1.1" it accepts the "HTTP
+// 200", "HTTPS/1.1 200" and "ICY 200" that some servers send.
 func isStatusLine(b []byte) bool {
 	start := strings.ToUpper(string(b[:min(len(b), 20)]))
 	if version, ok := strings.CutPrefix(start, "HTTP/"); ok {
 		return version != "" && allDigits(version[:1])
 	}
 	word, status, _ := strings.Cut(start, " ")
-	return (strings.HasPrefix(word, "HTTP") && !strings.Contains(word, ":") || word == "ICY") && len(status) >= 3 && allDigits(status[:3])
+	isProtocol := word == "ICY" || strings.HasPrefix(word, "HTTP") && !strings.Contains(word, ":")
+	return isProtocol && len(status) >= 3 && allDigits(status[:3])
 }
 
 func (m *Message) readHeader() error {
@@ -79,33 +82,37 @@ func (m *Message) readHeader() error {
 		return err
 	}
 	if !closed && r.left > 0 {
-		return r.stream.shortfall()
+		return r.stream.shortReadError()
 	}
 	first, rest, _ := strings.Cut(lines, "\n")
 	m.HasHeader = true
 	m.Fields = parseFields(make([]Field, 0, 12), rest)
 	word, remainder, _ := strings.Cut(strings.ReplaceAll(fieldValue(first), "\t", " "), " ")
 	if r.Type == "request" {
-		m.Method, m.Proto = strings.ToUpper(word), protocol(remainder[strings.LastIndexByte(remainder, ' ')+1:])
+		m.Method = strings.ToUpper(word)
+		m.Proto = protocol(remainder[strings.LastIndexByte(remainder, ' ')+1:])
 		return nil
 	}
-	// A status that no client could be sent is 200, as it is for browsers when there is none.
 	remainder = trimBlanks(remainder)
 	reason := strings.TrimLeft(remainder, "0123456789")
-	m.Proto, m.Reason = protocol(word), trimBlanks(reason)
-	if m.Status, _ = strconv.Atoi(remainder[:len(remainder)-len(reason)]); m.Status < 100 || m.Status > 999 {
-		m.Status = http.StatusOK
+	m.Proto = protocol(word)
+	m.Reason = trimBlanks(reason)
+	m.Status, _ = strconv.Atoi(remainder[:len(remainder)-len(reason)])
+	if m.Status < 100 || m.Status > 999 {
+		m.Status = http.StatusOK // browsers assume the same when the status is missing
 	}
 	return nil
 }
 
 func protocol(word string) string {
-	if word = strings.ToUpper(word); strings.HasPrefix(word, "HTTP/") {
+	word = strings.ToUpper(word)
+	if strings.HasPrefix(word, "HTTP/") {
 		return word
 	}
 	return "HTTP/1.0"
 }
 
+// Read reads the payload.
 func (m *Message) Read(p []byte) (int, error) {
 	if m.chunks != nil {
 		return m.chunks.Read(p)
@@ -113,8 +120,8 @@ func (m *Message) Read(p []byte) (int, error) {
 	return m.record.Read(p)
 }
 
-// Discard passes over n bytes of the payload, and returns io.EOF if it has fewer.
-// It seeks when the record is stored plain.
+// Discard skips n bytes of the payload, and returns io.EOF if it has fewer. It seeks if the record
+// is stored uncompressed.
 func (m *Message) Discard(n int64) error {
 	if m.chunks != nil {
 		return m.chunks.discard(n)
@@ -149,7 +156,7 @@ func (m *Message) ContentType() string {
 	return value
 }
 
-// lengthAgrees reports whether the HTTP header gives the length of the unread body.
+// lengthAgrees reports whether the HTTP Content-Length equals the length of the unread body.
 func (m *Message) lengthAgrees() bool {
 	length, err := strconv.ParseInt(Get(m.Fields, "Content-Length"), 10, 64)
 	return err == nil && length == m.record.left

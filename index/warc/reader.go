@@ -16,25 +16,28 @@ type Extent struct {
 	Correction int64
 }
 
-// A Reader is one record's header, and reads its block. An ARC record appears as a WARC record.
+// A Reader holds one record's header and reads its block. An ARC record is presented as a WARC
+// record.
 type Reader struct {
-	Type   string // in lower case
-	ID     string // without brackets
+	Type   string // the WARC-Type, in lower case
+	ID     string // the WARC-Record-ID, without brackets
 	URL    string // the target URI, without brackets
 	Fields []Field
 
-	stream       *stream
-	version      string // empty for ARC
-	header       string // as stored; empty for ARC
-	separator    string // what should follow the block
-	headerSize   int64
-	length, left int64 // of the block
-	badLength    bool  // the header gives no usable length
-	tap          io.Writer
+	stream     *stream
+	version    string // such as "WARC/1.0"; empty for ARC
+	header     string // the header as stored; empty for ARC
+	separator  string // what should follow the block
+	headerSize int64
+	length     int64     // the length of the block
+	left       int64     // the unread bytes of the block
+	badLength  bool      // the header gives no usable length
+	tap        io.Writer // if set, receives each byte of the block as it is consumed
 }
 
-// Open returns the record that a scan found at an extent of r. Its container starts at base,
-// where a zstd file has its dictionary. The caller closes the result.
+// Open returns the record at an extent of r that Container.Scan reported. base is the offset in r
+// where the container starts, which is 0 unless it lies inside another file; a zstd container has
+// its dictionary there. The caller must close the result.
 func Open(r io.ReaderAt, base int64, at Extent) (*Reader, error) {
 	if at.Offset < 0 || at.Length < 0 {
 		return nil, fs.ErrInvalid
@@ -42,11 +45,12 @@ func Open(r io.ReaderAt, base int64, at Extent) (*Reader, error) {
 	s := newStream(context.Background(), &source{r: r, base: base, end: at.Offset + at.Length}, plain)
 	s.seek(at.Offset)
 	head, _ := s.in.Peek(len(zstdMagic))
-	s.compression, s.joins = compressionOf(head), joinAll
+	s.compression = compressionOf(head)
+	s.joins = joinAll
 	record, err := s.recordAt(at.Offset)
 	if err != nil {
 		if s.failure != nil || s.damaged() {
-			err = s.shortfall()
+			err = s.shortReadError()
 		}
 		s.close()
 		return nil, fmt.Errorf("record at offset %d: %w", at.Offset, err)
@@ -80,7 +84,7 @@ func (r *Reader) Close() error {
 	return nil
 }
 
-// Read reads the block. One that is cut short never ends with io.EOF.
+// Read reads the block. If the block is cut short, the error is not io.EOF.
 func (r *Reader) Read(p []byte) (int, error) {
 	if r.stream == nil {
 		return 0, fs.ErrClosed
@@ -91,20 +95,21 @@ func (r *Reader) Read(p []byte) (int, error) {
 	p = p[:min(int64(len(p)), r.left)]
 	for len(p) > 0 {
 		if n, _ := r.stream.data.Read(p); n > 0 {
-			r.took(p[:n])
+			r.consumed(p[:n])
 			return n, nil
 		}
 		if !r.stream.join() {
-			return 0, r.stream.shortfall()
+			return 0, r.stream.shortReadError()
 		}
 	}
 	return 0, nil
 }
 
-func (r *Reader) took(b []byte) {
+// consumed accounts for bytes of the block that were taken from the stream.
+func (r *Reader) consumed(b []byte) {
 	r.left -= int64(len(b))
 	if r.tap != nil {
-		_, _ = r.tap.Write(b) // hashes take everything
+		_, _ = r.tap.Write(b) // hashes and buffers do not fail
 	}
 }
 
@@ -118,14 +123,15 @@ func (r *Reader) discard(n int64) error {
 	r.left -= skipped
 	switch {
 	case skipped < wanted:
-		return r.stream.shortfall()
+		return r.stream.shortReadError()
 	case wanted < n:
 		return io.EOF
 	}
 	return nil
 }
 
-// peek returns the next n bytes of the block, or all that its length leaves.
+// peek returns the next n bytes of the block without consuming them, or the rest of the block if
+// that is shorter.
 func (r *Reader) peek(n int) ([]byte, error) {
 	if r.stream == nil {
 		return nil, fs.ErrClosed
@@ -133,7 +139,7 @@ func (r *Reader) peek(n int) ([]byte, error) {
 	n = int(min(int64(n), r.left))
 	b := r.stream.need(n)
 	if len(b) < n {
-		return b, r.stream.shortfall()
+		return b, r.stream.shortReadError()
 	}
 	return b, nil
 }
@@ -147,11 +153,11 @@ func (r *Reader) available() []byte {
 }
 
 func (r *Reader) advance(n int) {
-	r.took(r.stream.peek(n))
+	r.consumed(r.stream.peek(n))
 	r.stream.advance(n)
 }
 
-// String says which record this is, in a message.
+// String describes the record for use in a message.
 func (r *Reader) String() string {
 	kind := fmt.Sprintf("the %.20s record", cmp.Or(r.Type, "untyped"))
 	if r.URL == "" {

@@ -8,33 +8,35 @@ import (
 	"io"
 )
 
-// ErrNotSeekable says that a record starts inside a member, as in a file that was compressed
-// whole. Such a file is read through Inflate.
+// ErrNotSeekable means that a record starts inside a member, as in a file that was compressed as a
+// whole. Such a file must be read through Container.Inflate.
 var ErrNotSeekable = errors.New("the file is not compressed record by record")
 
-// A Problem is something wrong with a container.
+// A Problem is something wrong with a container that does not stop it from being read.
 type Problem struct {
-	Offset  int64
+	Offset  int64 // where in the file the affected record or stretch starts
 	Message string
-	Lost    bool // something was damaged, unsupported or unreadable; false if sloppy but read in full
+	Lost    bool // something was damaged, unsupported or unreadable; false if all could be read
 	Tail    bool // the file ends inside this record, and may still be growing
 }
 
-// A Step is one stretch of a container: a record, damage, or padding.
+// A Step is the outcome of scanning one stretch of a container: a record, damage, or padding.
 type Step struct {
-	Whole   bool   // the record that was read last is sound
-	Extent  Extent // of that record
-	Problem *Problem
-	Next    int64 // where a scan goes on; after a Tail, the start of the cut record
+	Whole   bool     // the stretch is the record that was last passed to read, and it is complete
+	Extent  Extent   // where that record lies, if Whole is set
+	Problem *Problem // nil if nothing is wrong; a whole record may have a problem too
+	Next    int64    // where to resume the scan; after a Tail, the start of the cut record
 }
 
-// Scan goes through the records that start in [from, until), and stops after a cut tail.
+// Scan goes through the records that start in [from, until). It stops early if the file ends
+// inside a record.
 //
-// Whether a record is whole shows only after it, so each is first handed to read, which may
-// ignore any error of reading and must not keep or close it. If its length proves wrong it is
-// handed over again. Then comes the verdict, in a call of step.
+// Whether a record is complete is known only after it has been read, so there are two callbacks.
+// Each record is first passed to read, which may ignore read errors and must not keep or close the
+// record. If its declared length proves wrong, it is passed to read again with the right length.
+// Then step is called with the outcome. step is also called for stretches that hold no record.
 //
-// The error is ErrNotSeekable, or that of step, ctx or the file. It is never damage.
+// The error is ErrNotSeekable, or one from step, ctx or the file. Damage is never an error.
 func (c *Container) Scan(ctx context.Context, from, until int64, read func(*Reader), step func(Step) error) error {
 	s := scanner{stream: newStream(ctx, c.source, c.compression), arc: c.arc, read: read}
 	defer s.close()
@@ -57,13 +59,14 @@ func (c *Container) Scan(ctx context.Context, from, until int64, read func(*Read
 	return nil
 }
 
+// A scanner is the state of one call of Scan.
 type scanner struct {
 	*stream
 	arc  bool
 	read func(*Reader)
 }
 
-// An ending is what was found where a record's declared length led.
+// An ending describes what follows a block of the declared length.
 type ending struct {
 	complete  bool  // the block is all there
 	separated bool  // the separator follows
@@ -71,9 +74,11 @@ type ending struct {
 	next      int64 // the offset after those blanks
 }
 
+// step scans the record, damage or padding that starts at offset.
 func (s *scanner) step(offset int64) (Step, error) {
 	s.begin(offset)
-	if blanks := s.skipBlanks(); blanks > 0 && s.compression == plain {
+	blanks := s.skipBlanks()
+	if blanks > 0 && s.compression == plain {
 		return Step{Next: s.offset()}, nil
 	}
 	if len(s.peek(1)) == 0 && s.finished() {
@@ -88,7 +93,7 @@ func (s *scanner) step(offset int64) (Step, error) {
 	}
 	end := ending{complete: r.discard(r.left) == nil && !r.badLength}
 	end.separated = end.complete && bytes.HasPrefix(s.peek(len(r.separator)), []byte(r.separator))
-	blanks := s.skipBlanks()
+	blanks = s.skipBlanks()
 	after := s.peek(lookahead)
 	end.next = s.offset()
 	switch {
@@ -104,10 +109,10 @@ func (s *scanner) step(offset int64) (Step, error) {
 	if end.clean && end.separated && blanks == int64(len(r.separator)) {
 		return s.whole(offset, r, r.length, end.next), nil
 	}
-	return s.settle(offset, r, end)
+	return s.resolveLength(offset, r, end)
 }
 
-// whole is the step for a sound record whose block has the given length.
+// whole returns the step for a complete record whose block has the given length.
 func (s *scanner) whole(offset int64, r *Reader, length, next int64) Step {
 	extent := Extent{Offset: offset, Length: next - offset, Correction: length - r.length}
 	if s.compression == plain {
@@ -116,10 +121,13 @@ func (s *scanner) whole(offset int64, r *Reader, length, next int64) Step {
 	return Step{Whole: true, Extent: extent, Next: next}
 }
 
+// lost returns the step for damage that runs from offset to next.
 func lost(offset, next int64, format string, args ...any) Step {
 	return Step{Problem: &Problem{Offset: offset, Message: fmt.Sprintf(format, args...), Lost: true}, Next: next}
 }
 
+// cutTail returns the step for a record that the file ends inside. r is nil if its header is
+// incomplete.
 func cutTail(offset int64, r *Reader) Step {
 	name := "a record"
 	if r != nil {
@@ -130,12 +138,13 @@ func cutTail(offset int64, r *Reader) Step {
 	return step
 }
 
-// unreadable is the step for bytes that do not start with a usable header.
+// unreadable returns the step for bytes that do not start with a usable header.
 func (s *scanner) unreadable(offset int64, cause error) (Step, error) {
 	var next int64
 	if s.compression == plain {
 		cut := errors.Is(cause, errHeaderCut) || errors.Is(cause, errNoRecord) && startsCutRecord(s.peek(lookahead), s.arc)
-		if next = s.find(offset+1, s.source.end, s.arc); cut && next == s.source.end {
+		next = s.find(offset+1, s.source.end, s.arc)
+		if cut && next == s.source.end {
 			return cutTail(offset, nil), nil
 		}
 	} else {
@@ -149,7 +158,8 @@ func (s *scanner) unreadable(offset int64, cause error) (Step, error) {
 		if s.damaged() {
 			return s.badMember(offset, nil), nil
 		}
-		if next = end.stored; next == s.source.end && errors.Is(cause, errHeaderCut) {
+		next = end.stored
+		if next == s.source.end && errors.Is(cause, errHeaderCut) {
 			return cutTail(offset, nil), nil
 		}
 	}
@@ -159,15 +169,15 @@ func (s *scanner) unreadable(offset int64, cause error) (Step, error) {
 	return lost(offset, next, "%v; %d bytes were skipped", cause, next-offset), nil
 }
 
-// provesCorrupt reads a little further, since a corrupt member can repeat its own header
-// and so seem to hold a second record.
+// provesCorrupt reads a little further and reports whether the member turns out to be corrupt. A
+// corrupt member can repeat its own header, and so seem to hold a second record.
 func (s *scanner) provesCorrupt() bool {
 	const enough = 1 << 20
 	_, _ = s.data.Discard(enough)
 	return s.damaged() && !s.cut()
 }
 
-// badMember is the step for a member that cannot be decompressed. r is its record, if known.
+// badMember returns the step for a member that cannot be decompressed. r is its record, if known.
 func (s *scanner) badMember(offset int64, r *Reader) Step {
 	cause := s.ended
 	next := s.find(offset+1, s.source.end, s.arc)
@@ -184,8 +194,9 @@ func (s *scanner) badMember(offset int64, r *Reader) Step {
 	return lost(offset, next, "%s cannot be read (%v); %d bytes were skipped", what, cause, next-offset)
 }
 
-// garbage is the step for stored bytes that are no record. Blanks lose nothing, and nor do
-// zeros at the end; zeros elsewhere may be a hole where records were.
+// garbage returns the step for stored bytes that are not a record. White space is harmless padding,
+// and so are zeros at the end of the file. Zeros elsewhere count as damage, since they may have
+// overwritten records.
 func (s *stream) garbage(offset, next int64) Step {
 	padding := " \t\r\n"
 	if next == s.source.end {

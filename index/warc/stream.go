@@ -13,7 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// A compression is that of a container. A gzip member and a zstd frame are both called members.
+// A compression is the way a container is compressed. Its value is the word for one member in
+// messages.
 type compression string
 
 const (
@@ -41,29 +42,31 @@ func (c compression) magic() string {
 
 var errNoMember = errors.New("not the start of a member")
 
-// A stream gives the uncompressed bytes that start at an offset: up to the end of a plain
-// file, or of one member and those joined to it.
+// A stream gives the uncompressed bytes that start at an offset. In a plain file they run to the
+// end of the file. In a compressed file they run to the end of one member, and of the members that
+// join adds because the record continues in them.
 type stream struct {
 	input
 	compression compression
-	data        *bufio.Reader // in or out
-	out         *bufio.Reader
-	scratch     []byte
+	data        *bufio.Reader // the uncompressed bytes: in for a plain file, and otherwise out
+	out         *bufio.Reader // buffers the decompressor's output
+	scratch     []byte        // reused for header lines
 
-	start, produced int64
-	member          io.Reader
-	ended           error // io.EOF after a sound member, else what is wrong with it
-	joins           joinRule
-	gzip            gzip.Reader
-	zstd            frameDecoder
+	start    int64     // the offset that was given to begin
+	produced int64     // the number of bytes decompressed since then
+	member   io.Reader // the current member's decompressor
+	ended    error     // nil inside a member, io.EOF after an intact one, or else what is wrong with it
+	joins    joinRule
+	gzip     gzip.Reader
+	zstd     frameDecoder
 }
 
 // A joinRule says which of the following members a record may run on into.
 type joinRule uint8
 
 const (
-	joinContinuations joinRule = iota // those that do not start a record
-	joinAll                           // the source ends with the record
+	joinContinuations joinRule = iota // the members that do not start a record
+	joinAll                           // every member, for a source that ends where the record does
 	joinNone
 )
 
@@ -75,12 +78,13 @@ func newStream(ctx context.Context, src *source, c compression) *stream {
 	s := streams.Get().(*stream)
 	s.cursor = cursor{ctx: ctx, source: src}
 	s.in.Reset(&s.cursor)
-	s.compression, s.joins = c, joinContinuations
+	s.compression = c
+	s.joins = joinContinuations
 	return s
 }
 
-// fork returns a second stream on the same source, and the function that closes it
-// and hands its failure to s.
+// fork returns a second stream on the same source, and a function that closes it and passes any
+// read error on to s.
 func (s *stream) fork() (*stream, func()) {
 	other := newStream(s.ctx, s.source, s.compression)
 	return other, func() {
@@ -98,9 +102,12 @@ func (s *stream) close() {
 	streams.Put(s)
 }
 
+// begin positions the stream at a stored offset. In a compressed file a member must start there.
 func (s *stream) begin(offset int64) {
 	s.seek(offset)
-	s.start, s.produced, s.ended = offset, 0, nil
+	s.start = offset
+	s.produced = 0
+	s.ended = nil
 	if s.compression == plain {
 		s.data = s.in
 		return
@@ -148,7 +155,8 @@ func (i inflater) Read(p []byte) (n int, err error) {
 	return 0, i.ended
 }
 
-// join goes on into the next member, if this one has ended well and that one continues it.
+// join moves on to the next member, if the current one ended cleanly and the join rule allows it.
+// It reports whether it did.
 func (s *stream) join() bool {
 	if !s.finished() || s.joins == joinNone || s.offset() >= s.source.end {
 		return false
@@ -166,10 +174,10 @@ func (s *stream) join() bool {
 	return true
 }
 
-// taken is how many uncompressed bytes have been taken since a member was begun.
+// taken returns the number of uncompressed bytes consumed since the last call of begin.
 func (s *stream) taken() int64 { return s.produced - int64(s.data.Buffered()) }
 
-// finished reports whether the member has ended well.
+// finished reports whether the member has ended cleanly.
 func (s *stream) finished() bool { return errors.Is(s.ended, io.EOF) }
 
 // damaged reports whether the member is corrupt, cut short, or past a limit.
@@ -178,8 +186,8 @@ func (s *stream) damaged() bool { return s.ended != nil && !s.finished() }
 // cut reports whether the file ends inside the member.
 func (s *stream) cut() bool { return errors.Is(s.ended, io.ErrUnexpectedEOF) }
 
-// shortfall explains why there are fewer bytes than a record needs.
-func (s *stream) shortfall() error {
+// shortReadError returns the error that explains why there are fewer bytes than a record needs.
+func (s *stream) shortReadError() error {
 	if s.failure == nil && s.damaged() {
 		return fmt.Errorf("%s at offset %d: %w", s.compression, s.start, s.ended)
 	}
@@ -207,11 +215,12 @@ func (s *stream) peek(n int) []byte {
 	if s.ended != nil {
 		n = min(n, s.data.Buffered())
 	}
-	b, _ := s.data.Peek(n) // the cause of a shortfall is kept
+	b, _ := s.data.Peek(n) // the cause of a short result is kept in s.failure or s.ended
 	return b
 }
 
-// need is peek for bytes that belong to the record, and so may lie in the following members.
+// need is like peek, but is for bytes that belong to the record, and so continues into the
+// following members.
 func (s *stream) need(n int) []byte {
 	for {
 		if b := s.peek(n); len(b) == n || !s.join() {
@@ -226,10 +235,10 @@ func (s *stream) available() []byte {
 	return s.peek(s.data.Buffered())
 }
 
-// advance takes bytes that were peeked at.
+// advance consumes n bytes that peek has returned.
 func (s *stream) advance(n int) { _, _ = s.data.Discard(n) }
 
-// skip takes up to n bytes and returns how many there were. It seeks in a plain file.
+// skip consumes up to n bytes and returns how many there were. It seeks in a plain file.
 func (s *stream) skip(n int64) int64 {
 	if s.compression == plain {
 		n = min(n, s.source.end-s.offset())
@@ -250,10 +259,12 @@ func (s *stream) skip(n int64) int64 {
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// skipBlanks takes the line ends around records, and an editor's byte order mark.
+// skipBlanks consumes the white space between records, and any byte order mark that an editor
+// added.
 func (s *stream) skipBlanks() (skipped int64) {
 	for {
-		b, n := s.peek(64), 0
+		b := s.peek(64)
+		n := 0
 		for n < len(b) && isBlank(b[n]) {
 			n++
 		}

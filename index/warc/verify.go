@@ -9,21 +9,22 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 )
 
-// What Verify finds in a record that can be read.
+// Reader.Verify wraps these errors when a record can be read but is not right.
 var (
 	ErrDigest        = errors.New("a digest does not match")
 	ErrNonconforming = errors.New("the header breaks the WARC standard")
 )
 
-// Verify reads an unread record to its end. The error wraps ErrDigest if the block or the
-// payload is not what was recorded, or else ErrNonconforming if only the header is at fault.
+// Verify reads the record, which must be unread, to its end. The error wraps ErrDigest if the block
+// or the payload does not match its digest, or ErrNonconforming if only the header is wrong.
 func (r *Reader) Verify() error {
-	a, err := r.audit()
+	a, err := r.checkBlock()
 	if err != nil {
 		return err
 	}
-	if r.stream.skip(noLimit); r.stream.failure != nil || r.stream.damaged() {
-		return r.stream.shortfall()
+	r.stream.skip(noLimit)
+	if r.stream.failure != nil || r.stream.damaged() {
+		return r.stream.shortReadError()
 	}
 	if err := a.payload.mismatch(); err != nil {
 		return fmt.Errorf("%w: payload: %w", ErrDigest, err)
@@ -37,8 +38,8 @@ func (r *Reader) Verify() error {
 	return r.validateHeader()
 }
 
-// validateHeader has gowarc judge the fields, once the dialects that are read without loss
-// have been put in the standard's form.
+// validateHeader has gowarc validate the fields. Harmless variations, such as brackets around a
+// URI, are first rewritten in the standard's form.
 func (r *Reader) validateHeader() error {
 	version := gowarc.V1_0
 	if r.version == gowarc.V1_1.String() {
@@ -46,9 +47,9 @@ func (r *Reader) validateHeader() error {
 	}
 	builder := newBuilder(r.Type, gowarc.WithVersion(version), gowarc.WithSkipParseBlock())
 	defer builder.Close()
-	var faults []string
+	var violations []string
 	if r.ID == "" {
-		faults = append(faults, "no "+gowarc.WarcRecordID)
+		violations = append(violations, "no "+gowarc.WarcRecordID)
 		builder.AddWarcHeader(gowarc.WarcRecordID, "<urn:absent>")
 	}
 	for _, field := range r.Fields {
@@ -57,7 +58,7 @@ func (r *Reader) validateHeader() error {
 			continue
 		case field.is(gowarc.WarcBlockDigest), field.is(gowarc.WarcPayloadDigest):
 			if _, sum := ParseDigest(field.Value); sum == nil {
-				faults = append(faults, fmt.Sprintf("%s %.100q cannot be checked", field.Name, field.Value))
+				violations = append(violations, fmt.Sprintf("%s %.100q cannot be checked", field.Name, field.Value))
 			}
 			continue
 		case field.is(gowarc.WarcTargetURI), field.is(gowarc.WarcRefersToTargetURI), field.is(gowarc.WarcProfile):
@@ -70,13 +71,13 @@ func (r *Reader) validateHeader() error {
 		builder.AddWarcHeader(field.Name, field.Value)
 	}
 	_, warnings, err := builder.Build()
-	for _, fault := range append(warnings, err) {
-		if fault != nil {
-			faults = append(faults, fault.Error())
+	for _, violation := range append(warnings, err) {
+		if violation != nil {
+			violations = append(violations, violation.Error())
 		}
 	}
-	if len(faults) > 0 {
-		return fmt.Errorf("%w: %s", ErrNonconforming, strings.Join(faults, "; "))
+	if len(violations) > 0 {
+		return fmt.Errorf("%w: %s", ErrNonconforming, strings.Join(violations, "; "))
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
 	"golang.org/x/net/http/httpguts"
+
+	"revenant/internal/watched"
 )
 
 // A Record is a WARC record to be written.
@@ -21,44 +23,46 @@ type Record struct {
 	ID          string    // a URI without brackets; a random one if empty
 	URL         string    // the target URI
 	Date        time.Time // now if zero
-	ContentType string    // of the block; by default that of an HTTP message or of WARC fields, by Type
+	ContentType string    // the block's type; if empty, the usual one for Type
 	Fields      []Field   // further header fields. The length and absent SHA-1 digests are added.
 	Block       io.Reader // nil is an empty block
 }
 
-// Written says what became of a record.
+// Written describes a record that a Writer has written.
 type Written struct {
 	ID             string
-	Offset, Length int64  // of its gzip member, from where the Writer began
+	Offset, Length int64  // where its gzip member lies, counted from the Writer's first byte
 	PayloadDigest  string // as in its header: "sha1:" and base32, unless Fields gave another
 }
 
-// A Writer writes WARC 1.1 records, each as a gzip member. The same records, with ids and dates,
-// give the same bytes. A large block passes through a temporary file, since its length and
-// digests precede it. A Writer keeps nothing back between records, so it needs no closing.
+// A Writer writes WARC 1.1 records, each as a gzip member. Records with given ids and dates always
+// produce the same bytes. A large block passes through a temporary file, since its length and
+// digests must be written before it. A Writer buffers nothing between records, so it needs no
+// closing.
 type Writer struct {
-	out    counter
+	out    watched.Writer
 	buffer *bufio.Writer
 	member *gzip.Writer
 }
 
 // NewWriter returns a Writer to w.
 func NewWriter(w io.Writer) *Writer {
-	writer := &Writer{out: counter{w: w}}
+	writer := &Writer{out: watched.Writer{To: w}}
 	writer.buffer = bufio.NewWriterSize(&writer.out, bufferSize)
 	writer.member = gzip.NewWriter(writer.buffer)
 	return writer
 }
 
-// Write appends a record. One that breaks the standard, or whose block cannot be read,
-// is refused with nothing written.
+// Write appends a record. If the record breaks the standard or its block cannot be read, Write
+// returns an error and writes nothing. After an error of the underlying writer, every later Write
+// fails.
 func (w *Writer) Write(r Record) (Written, error) {
 	record, err := r.build()
 	if err != nil {
 		return Written{}, fmt.Errorf("%s record for %q: %w", r.Type, r.URL, err)
 	}
 	defer record.Close()
-	offset := w.out.n
+	offset := w.out.Count
 	w.member.Reset(w.buffer)
 	if _, _, err := gowarc.NewMarshaler().Marshal(w.member, record, 0); err != nil {
 		return Written{}, err
@@ -69,7 +73,7 @@ func (w *Writer) Write(r Record) (Written, error) {
 	return Written{
 		ID:            record.RecordId(),
 		Offset:        offset,
-		Length:        w.out.n - offset,
+		Length:        w.out.Count - offset,
 		PayloadDigest: record.WarcHeader().Get(gowarc.WarcPayloadDigest),
 	}, nil
 }
@@ -133,7 +137,7 @@ func (r Record) build() (gowarc.WarcRecord, error) {
 // builderSetup is held while gowarc makes a builder, which writes to a global of the uuid package.
 var builderSetup sync.Mutex
 
-// newBuilder starts a record. An unknown type is found when it is built.
+// newBuilder starts a gowarc record. An unknown record type is reported later, by Build.
 func newBuilder(recordType string, options ...gowarc.WarcRecordOption) gowarc.WarcRecordBuilder {
 	builderSetup.Lock()
 	defer builderSetup.Unlock()
@@ -145,15 +149,4 @@ func newBuilder(recordType string, options ...gowarc.WarcRecordOption) gowarc.Wa
 	builder := gowarc.NewRecordBuilder(0, options...)
 	builder.AddWarcHeader(gowarc.WarcType, recordType)
 	return builder
-}
-
-type counter struct {
-	w io.Writer
-	n int64
-}
-
-func (c *counter) Write(p []byte) (int, error) {
-	n, err := c.w.Write(p)
-	c.n += int64(n)
-	return n, err
 }

@@ -43,9 +43,9 @@ func TestWrittenRecordsAreStandardAndReadBack(t *testing.T) {
 			t.Fatalf("%s: %+v, %v", r.Type, written, err)
 		}
 		member := bufio.NewReader(bytes.NewReader(file.Bytes()[written.Offset:]))
-		strict, _, faults, err := gowarc.NewUnmarshaler(gowarc.WithStrictValidation()).Unmarshal(member)
-		if err != nil || len(faults) > 0 {
-			t.Fatalf("%s: %v, %v", r.Type, err, faults)
+		strict, _, violations, err := gowarc.NewUnmarshaler(gowarc.WithStrictValidation()).Unmarshal(member)
+		if err != nil || len(violations) > 0 {
+			t.Fatalf("%s: %v, %v", r.Type, err, violations)
 		}
 		strict.Close()
 		read, err := Open(bytes.NewReader(file.Bytes()), 0, Extent{Offset: written.Offset, Length: written.Length})

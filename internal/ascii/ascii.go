@@ -34,7 +34,8 @@ func Valid[T string | []byte](s T) bool {
 	return true
 }
 
-// HasPrefixFold reports whether s starts, in either case, with a prefix given in lower case.
+// HasPrefixFold reports whether s starts with prefix, ignoring ASCII case. The prefix must be in
+// lower case.
 func HasPrefixFold[T string | []byte](s T, prefix string) bool {
 	if len(s) < len(prefix) {
 		return false
@@ -49,7 +50,9 @@ func HasPrefixFold[T string | []byte](s T, prefix string) bool {
 
 // ScanLines is bufio.ScanLines, except that a lone CR also ends a line.
 func ScanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+	end := bytes.IndexAny(data, "\r\n")
+	isLoneCR := end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n'
+	if isLoneCR {
 		return end + 1, data[:end], nil
 	}
 	return bufio.ScanLines(data, atEOF)

@@ -1,5 +1,6 @@
-// Pack turns a release folder into an archive beside it: a zip for Windows, and a tar.gz for other
-// systems. It spares `make dist` from needing either program.
+// Pack is the last step of `make dist`. It adds the licence notices to a release folder, and turns
+// the folder into an archive beside it: a zip for Windows, and a tar.gz for other systems. Doing
+// that in Go spares the build from needing zip or tar.
 package main
 
 import (
@@ -18,22 +19,33 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: pack FOLDER")
+	log.SetFlags(0)
+	if len(os.Args) != 4 {
+		log.Fatal("usage: pack OS/ARCH PACKAGE FOLDER")
 	}
-	folder := filepath.Clean(os.Args[1])
+	name, err := pack(os.Args[1], os.Args[2], filepath.Clean(os.Args[3]))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(name)
+}
+
+// pack archives a folder that holds the given main package as built for a platform, and returns
+// the archive's path.
+func pack(platform, program, folder string) (string, error) {
+	if err := writeNotices(folder, platform, program); err != nil {
+		return "", err
+	}
 	name, write := folder+".tar.gz", writeTar
-	if strings.Contains(filepath.Base(folder), "-windows-") {
+	if strings.HasPrefix(platform, "windows/") {
 		name, write = folder+".zip", writeZip
 	}
 	file, err := os.Create(name)
 	if err != nil {
-		log.Fatal(err)
+		return "", err
 	}
-	if err := errors.Join(write(file, onlyFolder{os.DirFS(filepath.Dir(folder)), filepath.Base(folder)}), file.Close()); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(name)
+	files := onlyFolder{FS: os.DirFS(filepath.Dir(folder)), name: filepath.Base(folder)}
+	return name, errors.Join(write(file, files), file.Close())
 }
 
 func writeZip(w io.Writer, files fs.FS) error {

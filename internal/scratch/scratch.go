@@ -5,10 +5,15 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"iter"
 	"os"
+	"path/filepath"
+
+	"revenant/internal/diskguard"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // Folder is the one in an archive that holds sorters. It is emptied when the archive is opened.
@@ -18,23 +23,30 @@ const Folder = "scratch"
 type Sorter struct {
 	dir   string
 	db    *pebble.DB
+	guard *diskguard.Guard
 	batch *pebble.Batch
 }
 
 // New returns an empty sorter in a new folder under parent.
 func New(parent string) (*Sorter, error) {
-	if err := os.MkdirAll(parent, 0o755); err != nil {
+	return newOn(vfs.Default, parent)
+}
+
+func newOn(disk vfs.FS, parent string) (*Sorter, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp(parent, "revenant-sort-")
 	if err != nil {
 		return nil, err
 	}
-	db, err := pebble.Open(dir, &pebble.Options{DisableWAL: true, MemTableSize: 16 << 20, MaxOpenFiles: 100, Logger: Quiet{}})
+	options := &pebble.Options{FS: disk, DisableWAL: true, MemTableSize: 16 << 20, MaxOpenFiles: 100}
+	guard := diskguard.Attach(options)
+	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return &Sorter{dir: dir, db: db, batch: db.NewIndexedBatch()}, nil
+	return &Sorter{dir: dir, db: db, guard: guard, batch: db.NewIndexedBatch()}, nil
 }
 
 // Ordered returns eight bytes for a key, which sort as the numbers do.
@@ -63,6 +75,9 @@ func (s *Sorter) Get(key string) (value string, found bool, err error) {
 
 func (s *Sorter) flush() error {
 	defer s.batch.Reset()
+	if err := s.guard.AwaitRoom(s.db); err != nil {
+		return fmt.Errorf("cannot write temporary files in %s: %w; check that its disk has room", filepath.Dir(s.dir), err)
+	}
 	return s.batch.Commit(pebble.NoSync)
 }
 
@@ -111,19 +126,5 @@ func from(key string) *pebble.IterOptions {
 
 // Close removes the sorter's folder.
 func (s *Sorter) Close() error {
-	return errors.Join(s.batch.Close(), s.db.Close(), os.RemoveAll(s.dir))
-}
-
-// Quiet keeps Pebble's notes on its own work off the terminal.
-type Quiet struct{}
-
-// Infof does nothing.
-func (Quiet) Infof(string, ...any) {}
-
-// Errorf does nothing.
-func (Quiet) Errorf(string, ...any) {}
-
-// Fatalf ends the program.
-func (Quiet) Fatalf(format string, args ...any) {
-	pebble.DefaultLogger.Fatalf(format, args...)
+	return errors.Join(s.batch.Close(), s.guard.Close(s.db), os.RemoveAll(s.dir))
 }

@@ -22,7 +22,7 @@ type BrowserOptions struct {
 	Width, Height int
 }
 
-// browserLifetime ends a test that waits for something that never comes.
+// browserLifetime is the time after which the browser is closed, so that a stuck test fails.
 const browserLifetime = 3 * time.Minute
 
 // Browser starts a headless Chromium in a throwaway profile, and returns the chromedp context of

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// PDF returns a file of the given objects, which are numbered from 1. The first is the catalog
-// and the second the document's information.
+// PDF returns a file of the given objects, which are numbered from 1. The first must be the
+// PDF's /Catalog dictionary, and the second its /Info dictionary.
 func PDF(objects ...string) string {
 	file := bytes.NewBufferString("%PDF-1.4\n")
 	table := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)

@@ -28,13 +28,13 @@ func StrictHeaders(tb testing.TB, content []byte) (headers []*gowarc.WarcFields)
 		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
 			return headers
 		}
-		record, _, faults, err := strictReader.Unmarshal(in)
-		if err == nil && len(faults) == 0 {
-			faults, err = record.ValidateDigest()
+		record, _, violations, err := strictReader.Unmarshal(in)
+		if err == nil && len(violations) == 0 {
+			violations, err = record.ValidateDigest()
 			err = errors.Join(err, record.Close())
 		}
-		if err != nil || len(faults) > 0 {
-			tb.Fatalf("record %d: %v %v", len(headers), err, faults)
+		if err != nil || len(violations) > 0 {
+			tb.Fatalf("record %d: %v %v", len(headers), err, violations)
 		}
 		headers = append(headers, record.WarcHeader())
 	}

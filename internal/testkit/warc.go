@@ -16,11 +16,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
 // A Record describes a WARC record for a test. With only a URL and a body it is a 200
-// text/html response of 2005-06-01. Nothing is validated, so that a test can write faults.
+// text/html response of 2005-06-01. Nothing is validated, so that a test can write malformed records.
 type Record struct {
 	URL    string
 	Date   string   // in any form that period.Parse reads
@@ -29,10 +29,10 @@ type Record struct {
 	Status int      // of a response or revisit
 	Method string   // of a request; GET by default
 	Header []string // HTTP header lines. A resource takes its type from them.
-	Body   string   // a revisit only has the digest of it
+	Body   string   // the payload; a revisit records only its digest
 	Fields []string // WARC header lines. Each replaces the default of its name; "Name:" removes it.
 	Block  string   // replaces the whole block
-	Empty  bool     // the block is empty, as that of some revisits is
+	Empty  bool     // leaves the block empty, as some crawlers do in revisits
 }
 
 // WriteWARC writes records to path, making its folder, and returns path.
@@ -63,7 +63,7 @@ func WriteWARC(tb testing.TB, path string, records ...Record) string {
 func Gzip(data []byte) []byte {
 	var member bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&member, gzip.BestSpeed)
-	_, _ = w.Write(data) // a buffer takes everything
+	_, _ = w.Write(data) // Writing to a buffer cannot fail.
 	_ = w.Close()
 	return member.Bytes()
 }
@@ -127,7 +127,8 @@ func (r Record) block() (contentType, block string) {
 	return contentType, cmp.Or(r.Block, block)
 }
 
-// headerLines joins the defaults that given does not replace, then given, then a blank line.
+// headerLines returns a header with its closing blank line. The given lines follow the defaults, and
+// replace those of the same name. A given line with no value only removes the default.
 func headerLines(defaults, given []string) string {
 	var header strings.Builder
 	for _, line := range defaults {
@@ -149,6 +150,7 @@ func sameName(a, b string) bool {
 	return named && strings.EqualFold(a, b)
 }
 
+// derivedID returns a record id that is the same in every run, and differs from record to record.
 func derivedID(file string, position int, r Record) string {
 	return uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, file, position, r)).URN()
 }

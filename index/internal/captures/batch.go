@@ -3,6 +3,10 @@ package captures
 import (
 	"errors"
 
+	"revenant/internal/codec"
+	"revenant/internal/privacy"
+	"revenant/internal/rows"
+
 	"github.com/cockroachdb/pebble/v2"
 )
 
@@ -11,57 +15,85 @@ type Batch struct {
 	store        *Store
 	batch        *pebble.Batch
 	err          error
-	tallies      map[uint32]*Tally // what to add to each source's tally
-	sites        map[siteOfSource]*SiteTally
+	counts       map[uint32]*Counts // what to add to the counts of each source
+	sites        map[siteOfSource]*SiteCounts
 	sources      []Source
 	dropped      []uint32
+	rows         int    // that were put or removed
 	emptying     uint32 // the source whose rows are all being removed
 	queueChanges []queueChange
 }
 
 // NewBatch returns an empty batch. One that is never committed needs no cleaning up.
 func (s *Store) NewBatch() *Batch {
-	return &Batch{store: s, batch: s.db.NewBatch(), tallies: map[uint32]*Tally{}, sites: map[siteOfSource]*SiteTally{}}
+	return &Batch{store: s, batch: s.db.NewBatch(), counts: map[uint32]*Counts{}, sites: map[siteOfSource]*SiteCounts{}}
 }
 
-// Put adds a row at a spot that is free, and queues it for the text phase.
-func (b *Batch) Put(row *Row) {
-	spot := row.Place.Spot
-	entry := spotEntry{urlKey: row.Key, time: row.Time, fingerprint: row.Place.Fingerprint, aliases: row.Aliases}
-	if !row.Flags.Has(Revisit) {
+// Put adds a row at a location that is free, and queues it for the text phase.
+func (b *Batch) Put(row *rows.Row) {
+	entry := locationEntry{urlKey: row.Key, time: row.Time, fingerprint: row.Place.Fingerprint, aliases: row.Aliases}
+	if !row.Flags.Has(rows.Revisit) {
 		entry.recordHash = recordHash(row.RecordID)
 	}
-	b.set(rowKey(row.Key, row.Time, spot), encodeRow(row))
-	b.set(appendSpot(spotTable.key(), spot), entry.encode())
-	for _, key := range indexKeys(row, &entry) {
+	b.put(row, &entry)
+}
+
+// PutFrom adds a row that was read from a store, which may be this one. A row that has been read lacks its
+// aliases and its record id, so PutFrom takes those from that store.
+func (b *Batch) PutFrom(from *Store, row *rows.Row) {
+	entry, found, err := from.locationEntry(row.Place.Location)
+	if !found || err != nil {
+		b.fail(err)
+		return
+	}
+	entry.fingerprint = row.Place.Fingerprint
+	b.put(row, &entry)
+}
+
+// MarkHolder gives a stored row, found by its location, the flag HoldsFiles or HoldsRecords. That
+// changes no count and no text.
+func (b *Batch) MarkHolder(row *rows.Row, flag rows.Flags) {
+	row.Flags |= flag
+	b.set(rowKey(row.Key, row.Time, row.Place.Location), encodeRow(row))
+	if flag == rows.HoldsRecords {
+		b.set(appendLocation(holderTable.key(), row.Place.Location), nil)
+	}
+}
+
+func (b *Batch) put(row *rows.Row, entry *locationEntry) {
+	location := row.Place.Location
+	b.set(rowKey(row.Key, row.Time, location), encodeRow(row))
+	b.set(appendLocation(locationTable.key(), location), entry.encode())
+	for _, key := range indexKeys(row, entry) {
 		b.set(key, nil)
 	}
-	b.set(queueKey(spot), nil)
-	b.tally(spot.Source).Pending++
+	b.set(queueKey(location), nil)
+	b.countsOf(location.Source).Pending++
 	b.count(row, 1)
 }
 
-// Remove takes out a stored row that was found by its spot, and notes it for the text phase.
-func (b *Batch) Remove(row *Row) {
-	spot := row.Place.Spot
-	entry, found, err := b.store.spotEntry(spot)
+// Remove takes out a stored row that was found by its location, and notes it for the text phase.
+func (b *Batch) Remove(row *rows.Row) {
+	location := row.Place.Location
+	entry, found, err := b.store.locationEntry(location)
 	if !found || err != nil {
 		b.fail(err)
 		return
 	}
 	b.Dequeue(row)
-	b.delete(rowKey(row.Key, row.Time, spot))
-	b.delete(appendSpot(spotTable.key(), spot))
+	b.delete(rowKey(row.Key, row.Time, location))
+	b.delete(appendLocation(locationTable.key(), location))
 	for _, key := range indexKeys(row, &entry) {
 		b.delete(key)
 	}
-	source, _ := b.store.Source(spot.Source)
-	b.set(Gone{Key: row.PageKey(), Collection: source.Collection, Digest: row.Digest}.key(), nil)
+	source, _ := b.store.Source(location.Source)
+	b.QueueRemoval(Removal{Key: row.PageKey(), Collection: source.Collection, Digest: row.Digest})
 	b.count(row, -1)
 }
 
-// Purge is Remove for a caller that removes every row of the source. It leaves no site tallies.
-func (b *Batch) Purge(row *Row) {
+// Purge is like Remove, for a caller that removes every row of the source. It also deletes the source's
+// SiteCounts, which Remove would leave at zero.
+func (b *Batch) Purge(row *rows.Row) {
 	b.emptying = row.Place.Source
 	b.Remove(row)
 }
@@ -87,7 +119,7 @@ func (b *Batch) Commit() error {
 	s := b.store
 	defer func() { *b = *s.NewBatch() }()
 	defer b.batch.Close()
-	changesCaptures := len(b.sites)+len(b.sources)+len(b.dropped) > 0
+	changesCaptures := b.rows+len(b.sources)+len(b.dropped) > 0
 	b.mergeSites()
 
 	s.commitLock.Lock()
@@ -98,21 +130,36 @@ func (b *Batch) Commit() error {
 	defer b.batch.Close()
 	b.fail(b.applyQueueChanges())
 	b.fail(b.batch.Apply(changes, nil))
-	tallies := b.storeTallies()
+	counts := b.storeCounts()
 	if len(b.sources) > 0 {
-		b.set(lastIDTable.key(), Encoder{}.Uint(uint64(s.lastID.Load())))
+		b.set(lastIDTable.key(), codec.Encoder{}.Uint(uint64(s.lastID.Load())))
 	}
-	if b.err != nil {
+	if b.err != nil || b.batch.Empty() {
 		return b.err
 	}
-	if err := s.iterators.without(func() error { return b.batch.Commit(pebble.NoSync) }); err != nil {
-		return err
+	number := s.commits.Load() + 1
+	b.delete(commitKey(number - 1))
+	b.set(commitKey(number), nil)
+	if err := s.guard.AwaitRoom(s.db); err != nil {
+		return s.describe(err)
 	}
-	s.update(b.sources, tallies, b.dropped)
-	if s.commits.Add(1); changesCaptures {
+	if err := b.batch.Commit(pebble.NoSync); err != nil {
+		return s.describe(err)
+	}
+	s.update(b.sources, counts, b.dropped)
+	s.commits.Store(number)
+	if changesCaptures {
 		s.version.Add(1)
 	}
-	return nil
+	return s.Failure()
+}
+
+// CommitIfFull commits the batch if it is Full.
+func (b *Batch) CommitIfFull() error {
+	if !b.Full() {
+		return nil
+	}
+	return b.Commit()
 }
 
 // CommitSynced commits, and returns once the changes would survive a power cut.
@@ -123,14 +170,18 @@ func (b *Batch) CommitSynced() error {
 	return b.store.Sync()
 }
 
-func (b *Batch) count(row *Row, n int64) {
-	tally := b.tally(row.Place.Source)
-	tally.Captures += n
-	if row.Flags.Has(Private) {
-		tally.Private += n
+func (b *Batch) count(row *rows.Row, n int64) {
+	counts := b.countsOf(row.Place.Source)
+	counts.Captures += n
+	b.rows++
+	if row.Flags.Has(rows.Private) {
+		counts.Private += n
+		if row.Why != privacy.None {
+			counts.PrivateFiles += n
+		}
 		return
 	}
-	tally.addYear(row.Time.Year(), n)
+	counts.AddYear(row.Time.Year(), n)
 	b.countInSite(row, n)
 }
 

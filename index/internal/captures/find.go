@@ -3,6 +3,9 @@ package captures
 import (
 	"iter"
 	"time"
+
+	"revenant/internal/codec"
+	"revenant/internal/rows"
 )
 
 // A Range selects rows by URL key.
@@ -11,7 +14,7 @@ type Range struct {
 	// Start and End narrow a range of one key to the times in [Start, End). Zero leaves it open.
 	Start, End time.Time
 	Reverse    bool
-	After      string // a row's Position: the walk begins past it
+	After      string // if set, the walk begins past the row with this Position
 }
 
 // OneKey returns the range of a single URL key.
@@ -19,13 +22,13 @@ func OneKey(urlKey string) Range {
 	return Range{From: urlKey, To: urlKey + "\x01"}
 }
 
-// Position orders the row among all others.
-func (r *Row) Position() string {
-	return string(rowKey(r.Key, r.Time, r.Place.Spot)[1:])
+// Position returns a key that orders a row among all others.
+func Position(r *rows.Row) string {
+	return string(rowKey(r.Key, r.Time, r.Place.Location)[1:])
 }
 
-// Rows yields the rows in a range by key, time and spot, whatever the state of their sources.
-func (s *Store) Rows(r Range) iter.Seq2[Row, error] {
+// Rows yields the rows in a range by key, time and location, whatever the state of their sources.
+func (s *Store) Rows(r Range) iter.Seq2[rows.Row, error] {
 	from, to := rowTable.key(r.From), rowTable.limit(r.To)
 	if r.To == OneKey(r.From).To {
 		if !r.Start.IsZero() {
@@ -35,87 +38,100 @@ func (s *Store) Rows(r Range) iter.Seq2[Row, error] {
 			to = timeKey(r.From, r.End)
 		}
 	}
-	if past := string(rowTable.key(r.After)); r.After != "" && r.Reverse {
-		to = []byte(min(string(to), past))
-	} else if r.After != "" {
-		from = []byte(max(string(from), past+"\x00"))
+	if r.After != "" {
+		cursor := string(rowTable.key(r.After))
+		if r.Reverse {
+			to = []byte(min(string(to), cursor))
+		} else {
+			from = []byte(max(string(from), cursor+"\x00"))
+		}
 	}
-	return decoded(s.walk(from, to, r.Reverse), func(e Entry) (Row, bool, error) {
+	return decoded(s.walk(from, to, r.Reverse), func(e Entry) (rows.Row, bool, error) {
 		row, err := decodeRow(e.Key, e.Value)
 		return row, true, err
 	})
 }
 
-// At returns the row that lies at a spot.
-func (s *Store) At(spot Spot) (row Row, found bool, err error) {
-	entry, found, err := s.spotEntry(spot)
+// At returns the row that lies at a location.
+func (s *Store) At(location rows.Location) (row rows.Row, found bool, err error) {
+	entry, found, err := s.locationEntry(location)
 	if !found || err != nil {
-		return Row{}, false, err
+		return rows.Row{}, false, err
 	}
-	return s.rowOf(spot, entry)
+	return s.rowOf(location, entry)
 }
 
-// Fingerprint returns that of the row at a spot, more cheaply than At.
-func (s *Store) Fingerprint(spot Spot) (fingerprint uint64, found bool, err error) {
-	entry, found, err := s.spotEntry(spot)
+// Fingerprint returns the fingerprint of the row at a location. It is cheaper than At.
+func (s *Store) Fingerprint(location rows.Location) (fingerprint uint64, found bool, err error) {
+	entry, found, err := s.locationEntry(location)
 	return entry.fingerprint, found, err
 }
 
 // InSource yields a source's rows in the order in which they lie.
-func (s *Store) InSource(source uint32) iter.Seq2[Row, error] {
-	prefix := spotTable.sourceKey(source)
-	return decoded(s.between(prefix, after(prefix)), func(e Entry) (Row, bool, error) {
-		entry, err := decodeSpotEntry(e.Value)
+func (s *Store) InSource(source uint32) iter.Seq2[rows.Row, error] {
+	prefix := locationTable.sourceKey(source)
+	return decoded(s.between(prefix, after(prefix)), func(e Entry) (rows.Row, bool, error) {
+		entry, err := decodeLocationEntry(e.Value)
 		if err != nil {
-			return Row{}, false, err
+			return rows.Row{}, false, err
 		}
-		key := Decode(e.Key)
-		return s.rowOf(key.spot(), entry)
+		key := codec.Decode(e.Key)
+		return s.rowOf(decodeLocation(&key), entry)
 	})
 }
 
 // WithDigest yields the rows that hold a payload. Revisits are not among them.
-func (s *Store) WithDigest(d Digest) iter.Seq2[Row, error] {
-	return s.indexed(digestPrefix(d), func(r *Row) bool { return r.Digest == d })
+func (s *Store) WithDigest(d rows.Digest) iter.Seq2[rows.Row, error] {
+	return s.indexed(digestPrefix(d), func(r *rows.Row) bool { return r.Digest == d })
 }
 
 // WithRecordID yields the rows, other than revisits, whose record id has the hash of id.
-func (s *Store) WithRecordID(id string) iter.Seq2[Row, error] {
+func (s *Store) WithRecordID(id string) iter.Seq2[rows.Row, error] {
 	hash := recordHash(id)
 	if hash == "" {
-		return func(func(Row, error) bool) {}
+		return func(func(rows.Row, error) bool) {}
 	}
 	return s.indexed(recordTable.key(hash), nil)
 }
 
 // WithAlias yields the rows that have an alias with the given URL key.
-func (s *Store) WithAlias(urlKey string) iter.Seq2[Row, error] {
+func (s *Store) WithAlias(urlKey string) iter.Seq2[rows.Row, error] {
 	return s.indexed(aliasTable.key(terminated(urlKey)), nil)
 }
 
-// indexed yields the rows at the spots that follow prefix, if keep is nil or accepts them.
-func (s *Store) indexed(prefix []byte, keep func(*Row) bool) iter.Seq2[Row, error] {
-	return decoded(s.between(prefix, after(prefix)), func(e Entry) (Row, bool, error) {
-		key := Decode(e.Key[len(prefix)-1:])
-		row, found, err := s.At(key.spot())
+// PrivateFiles yields the rows that are stored as private and are not part of a message, by source.
+func (s *Store) PrivateFiles() iter.Seq2[rows.Row, error] {
+	return s.indexed(privateTable.key(), nil)
+}
+
+// RecordHolders yields the rows that have the flag HoldsRecords.
+func (s *Store) RecordHolders() iter.Seq2[rows.Row, error] {
+	return s.indexed(holderTable.key(), nil)
+}
+
+// indexed yields the rows at the locations that follow prefix, if keep is nil or accepts them.
+func (s *Store) indexed(prefix []byte, keep func(*rows.Row) bool) iter.Seq2[rows.Row, error] {
+	return decoded(s.between(prefix, after(prefix)), func(e Entry) (rows.Row, bool, error) {
+		key := codec.Decode(e.Key[len(prefix)-1:])
+		row, found, err := s.At(decodeLocation(&key))
 		return row, found && (keep == nil || keep(&row)), err
 	})
 }
 
-func (s *Store) spotEntry(spot Spot) (entry spotEntry, found bool, err error) {
-	value, found, err := s.get(appendSpot(spotTable.key(), spot))
+func (s *Store) locationEntry(location rows.Location) (entry locationEntry, found bool, err error) {
+	value, found, err := s.get(appendLocation(locationTable.key(), location))
 	if !found || err != nil {
 		return entry, false, err
 	}
-	entry, err = decodeSpotEntry(value)
+	entry, err = decodeLocationEntry(value)
 	return entry, true, err
 }
 
-func (s *Store) rowOf(spot Spot, entry spotEntry) (row Row, found bool, err error) {
-	key := rowKey(entry.urlKey, entry.time, spot)
+func (s *Store) rowOf(location rows.Location, entry locationEntry) (row rows.Row, found bool, err error) {
+	key := rowKey(entry.urlKey, entry.time, location)
 	value, found, err := s.get(key)
 	if !found || err != nil {
-		return Row{}, false, err
+		return rows.Row{}, false, err
 	}
 	row, err = decodeRow(key[1:], value)
 	row.Place.Fingerprint = entry.fingerprint

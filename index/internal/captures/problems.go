@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
+
+	"revenant/internal/codec"
 )
 
 // NoSource stands for a source in problems that belong to none, such as an unreadable folder.
@@ -21,13 +23,13 @@ type Problem struct {
 
 func (p *Problem) key() []byte {
 	key := append(problemTable.sourceKey(p.Source), terminated(p.Name)...)
-	key = appendOrdered(key, uint64(p.Offset+1))
+	key = codec.AppendOrdered(key, uint64(p.Offset+1))
 	return binary.BigEndian.AppendUint32(key, crc32.ChecksumIEEE([]byte(p.Message)))
 }
 
 // PutProblem stores a problem that is not stored yet.
 func (b *Batch) PutProblem(p Problem) {
-	b.set(p.key(), Encoder{}.Bool(p.Lost).Text(p.Message))
+	b.set(p.key(), codec.Encoder{}.Bool(p.Lost).Text(p.Message))
 	b.countProblem(p, 1)
 }
 
@@ -39,9 +41,9 @@ func (b *Batch) RemoveProblem(p Problem) {
 
 func (b *Batch) countProblem(p Problem, n int64) {
 	if p.Lost {
-		b.tally(p.Source).Lost += n
+		b.countsOf(p.Source).Lost += n
 	} else {
-		b.tally(p.Source).Noted += n
+		b.countsOf(p.Source).Noted += n
 	}
 }
 
@@ -51,8 +53,8 @@ func (s *Store) Problems(source uint32, namePrefix string) iter.Seq2[Problem, er
 	prefix := append(problemTable.sourceKey(source), namePrefix...)
 	return decoded(s.between(prefix, after(prefix)), func(e Entry) (Problem, bool, error) {
 		name, rest, _ := bytes.Cut(e.Key[len(sourceKey)-1:], []byte{0})
-		key, d := Decode(rest), Decode(e.Value)
-		p := Problem{Source: source, Name: string(name), Offset: int64(key.ordered()) - 1, Lost: d.Bool(), Message: d.Text()}
+		key, d := codec.Decode(rest), codec.Decode(e.Value)
+		p := Problem{Source: source, Name: string(name), Offset: int64(key.Ordered()) - 1, Lost: d.Bool(), Message: d.Text()}
 		return p, true, d.Err()
 	})
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"revenant/index/urlkey"
+	"revenant/internal/codec"
 	"revenant/internal/mediatype"
+	"revenant/internal/rows"
 )
 
-// A SiteTally counts a source's captures of one site. Private captures are left out.
-type SiteTally struct {
+// SiteCounts sums up a source's captures of one site. Private captures are left out.
+type SiteCounts struct {
 	Key         string // of the site's home URL
 	Source      uint32
 	Home        string
@@ -24,8 +26,8 @@ type SiteTally struct {
 	First, Last time.Time
 }
 
-// Add adds the captures of another tally of the same site.
-func (t *SiteTally) Add(other SiteTally) {
+// Add adds other counts of the same site.
+func (t *SiteCounts) Add(other SiteCounts) {
 	t.Home = preferredHome(t.Home, other.Home)
 	t.Captures += other.Captures
 	t.Pages += other.Pages
@@ -37,8 +39,8 @@ func (t *SiteTally) Add(other SiteTally) {
 	}
 }
 
-// preferredHome chooses between two spellings of a home: with www, and then by http. The choice
-// does not depend on their order, and so neither does a sum.
+// preferredHome chooses between two spellings of a site's home URL. It prefers the longer, which has
+// www, and then http to https. The result must not depend on their order, since Pebble merges in any.
 func preferredHome(a, b string) string {
 	if a == b {
 		return a
@@ -51,23 +53,24 @@ func preferredHome(a, b string) string {
 	return a
 }
 
-// Sites yields the tallies by site key and then source, starting past the site with a given key.
-func (s *Store) Sites(afterKey string) iter.Seq2[SiteTally, error] {
-	return siteTallies(s.EntriesBetween(siteTable, afterKey+"\x01", ""))
+// Sites yields the counts by site key and then source, starting past the site with a given key.
+func (s *Store) Sites(afterKey string) iter.Seq2[SiteCounts, error] {
+	return siteCounts(s.EntriesBetween(siteTable, afterKey+"\x01", ""))
 }
 
-// Site yields the tallies of one site.
-func (s *Store) Site(key string) iter.Seq2[SiteTally, error] {
-	return siteTallies(s.Entries(siteTable, terminated(key)))
+// Site yields the counts of one site.
+func (s *Store) Site(key string) iter.Seq2[SiteCounts, error] {
+	return siteCounts(s.Entries(siteTable, terminated(key)))
 }
 
-func siteTallies(entries iter.Seq2[Entry, error]) iter.Seq2[SiteTally, error] {
-	return decoded(entries, func(e Entry) (SiteTally, bool, error) {
-		tally, err := decodeSiteTally(e.Value)
+func siteCounts(entries iter.Seq2[Entry, error]) iter.Seq2[SiteCounts, error] {
+	return decoded(entries, func(e Entry) (SiteCounts, bool, error) {
+		counts, err := decodeSiteCounts(e.Value)
 		siteKey, rest, _ := bytes.Cut(e.Key, []byte{0})
-		key := Decode(rest)
-		tally.Key, tally.Source = string(siteKey), uint32(key.ordered())
-		return tally, true, err
+		key := codec.Decode(rest)
+		counts.Key = string(siteKey)
+		counts.Source = uint32(key.Ordered())
+		return counts, true, err
 	})
 }
 
@@ -76,21 +79,27 @@ type siteOfSource struct {
 	source uint32
 }
 
-func (b *Batch) countInSite(row *Row, n int64) {
-	site := siteOfSource{urlkey.Site(row.URL), row.Place.Source}
+func (b *Batch) countInSite(row *rows.Row, n int64) {
+	change := SiteCountsOf(row, n)
+	site := siteOfSource{change.Home, row.Place.Source}
 	if b.sites[site] == nil {
-		b.sites[site] = &SiteTally{}
-	}
-	change := SiteTally{Home: site.home, Captures: n, First: row.Time, Last: row.Time}
-	if row.Status/100 == 2 && mediatype.IsPage(row.MIME) {
-		change.Pages = n
+		b.sites[site] = &SiteCounts{}
 	}
 	b.sites[site].Add(change)
 }
 
+// SiteCountsOf returns what n copies of a row add to the counts of its site. It leaves Key empty.
+func SiteCountsOf(row *rows.Row, n int64) SiteCounts {
+	counts := SiteCounts{Home: urlkey.Site(row.URL), Captures: n, First: row.Time, Last: row.Time}
+	if row.Status/100 == 2 && mediatype.IsPage(row.MIME) {
+		counts.Pages = n
+	}
+	return counts
+}
+
 func (b *Batch) mergeSites() {
 	for site, change := range b.sites {
-		key := appendOrdered(siteTable.key(terminated(urlkey.Key(site.home))), uint64(site.source))
+		key := codec.AppendOrdered(siteTable.key(terminated(urlkey.Key(site.home))), uint64(site.source))
 		if site.source == b.emptying {
 			b.delete(key)
 		} else {
@@ -99,17 +108,17 @@ func (b *Batch) mergeSites() {
 	}
 }
 
-func (t *SiteTally) encode() []byte {
-	return Encoder{}.Text(t.Home).Int(t.Captures).Int(t.Pages).Time(t.First).Time(t.Last)
+func (t *SiteCounts) encode() []byte {
+	return codec.Encoder{}.Text(t.Home).Int(t.Captures).Int(t.Pages).Time(t.First).Time(t.Last)
 }
 
-func decodeSiteTally(value []byte) (SiteTally, error) {
-	d := Decode(value)
-	t := SiteTally{Home: d.Text(), Captures: d.Int(), Pages: d.Int(), First: d.Time(), Last: d.Time()}
+func decodeSiteCounts(value []byte) (SiteCounts, error) {
+	d := codec.Decode(value)
+	t := SiteCounts{Home: d.Text(), Captures: d.Int(), Pages: d.Int(), First: d.Time(), Last: d.Time()}
 	return t, d.Err()
 }
 
-// siteMerger adds tallies up, so that counting a capture needs no read. Its name is stored.
+// siteMerger adds counts up, so that counting a capture needs no read. Its name is stored.
 // It must not delete a sum of zero: Pebble's compactions panic on that.
 var siteMerger = &pebble.Merger{
 	Name: "revenant.sites",
@@ -119,11 +128,11 @@ var siteMerger = &pebble.Merger{
 	},
 }
 
-type siteSum struct{ SiteTally }
+type siteSum struct{ SiteCounts }
 
 func (s *siteSum) MergeNewer(value []byte) error {
-	tally, err := decodeSiteTally(value)
-	s.Add(tally)
+	counts, err := decodeSiteCounts(value)
+	s.Add(counts)
 	return err
 }
 

@@ -1,6 +1,11 @@
 package captures
 
-import "time"
+import (
+	"time"
+
+	"revenant/internal/codec"
+	"revenant/internal/privacy"
+)
 
 // A Source is a file or a site's folder that captures come from.
 type Source struct {
@@ -8,7 +13,8 @@ type Source struct {
 	Path  string // absolute
 	Kind  Kind
 	State State
-	// Replaces is the source that stays visible in this one's stead until this one is whole.
+	// Replaces is the id of the source that this one is to replace. Until this one is whole, it is hidden
+	// and that one is served.
 	Replaces uint32
 
 	Collection string
@@ -16,7 +22,7 @@ type Source struct {
 	Captured   time.Time
 	Layout     string // of a site: the tool that made it
 
-	// Size and ModTime are a file's when it was last read. A site's Size is that of its files.
+	// Size and ModTime are those of the file when it was last read. A site's Size is the sum of its files.
 	Size, ModTime int64
 	// Resume is the offset in a container up to which all captures are stored.
 	Resume int64
@@ -24,15 +30,26 @@ type Source struct {
 	Sample uint32
 	// Copies counts the seekable copies kept in the archive folder.
 	Copies uint32
-	// Checksum is that of the whole file, if it has copies: reading them says nothing of it.
+	// Checksum covers the whole file. It is kept only for a file that has copies, since replay then never
+	// reads the file itself.
 	Checksum uint32
-	// Generation is the archive's when the source was read. Each reindexing begins a new one.
+	// Generation is the one in which the source was read. Each reindexing begins a new generation.
 	Generation uint32
 
 	// Origin is the path at which a source that has been relocated was added. Ids of mail depend on it.
 	Origin string
 	// Depth counts the folders between a file and the path that was named to add it.
 	Depth uint32
+
+	// Private, if set, is the reason for which all of the source's captures are stored as private.
+	Private privacy.Reason
+	// Unscreened is set while the rows may lack flags that reading the source would now give them.
+	Unscreened bool
+	// Withheld makes every row count as private for as long as the source is Unscreened.
+	Withheld bool
+	// Upgraded is set while a source from an archive of format 1 is Unscreened. The folders above such a
+	// source have not been looked at for rules that make it private.
+	Upgraded bool
 }
 
 // Kind says what a source is. Its values are stored.
@@ -61,21 +78,30 @@ func (s *Source) Visible() bool {
 	return s.State != Retired && s.Replaces == 0
 }
 
+// MarkScreened says that the source's rows have the flags that reading it now would give them.
+func (s *Source) MarkScreened() {
+	s.Unscreened = false
+	s.Withheld = false
+	s.Upgraded = false
+}
+
 func (s *Source) encode() []byte {
-	return Encoder{}.Text(s.Path).Uint(uint64(s.Kind)).Uint(uint64(s.State)).Uint(uint64(s.Replaces)).
+	return codec.Encoder{}.Text(s.Path).Uint(uint64(s.Kind)).Uint(uint64(s.State)).Uint(uint64(s.Replaces)).
 		Text(s.Collection).Text(s.BaseURL).Time(s.Captured).Text(s.Layout).
 		Int(s.Size).Int(s.ModTime).Int(s.Resume).Uint(uint64(s.Sample)).Uint(uint64(s.Copies)).
-		Uint(uint64(s.Checksum)).Uint(uint64(s.Generation)).Text(s.Origin).Uint(uint64(s.Depth))
+		Uint(uint64(s.Checksum)).Uint(uint64(s.Generation)).Text(s.Origin).Uint(uint64(s.Depth)).
+		Uint(uint64(s.Private)).Bool(s.Unscreened).Bool(s.Withheld).Bool(s.Upgraded)
 }
 
 func decodeSource(e Entry) (Source, bool, error) {
-	key, d := Decode(e.Key), Decode(e.Value)
+	key, d := codec.Decode(e.Key), codec.Decode(e.Value)
 	s := Source{
-		ID:   uint32(key.ordered()),
+		ID:   uint32(key.Ordered()),
 		Path: d.Text(), Kind: Kind(d.Uint()), State: State(d.Uint()), Replaces: uint32(d.Uint()),
 		Collection: d.Text(), BaseURL: d.Text(), Captured: d.Time(), Layout: d.Text(),
 		Size: d.Int(), ModTime: d.Int(), Resume: d.Int(), Sample: uint32(d.Uint()), Copies: uint32(d.Uint()),
 		Checksum: uint32(d.Uint()), Generation: uint32(d.Uint()), Origin: d.Text(), Depth: uint32(d.Uint()),
+		Private: privacy.Reason(d.Uint()), Unscreened: d.Bool(), Withheld: d.Bool(), Upgraded: d.Bool(),
 	}
 	return s, true, d.Err()
 }
@@ -83,6 +109,11 @@ func decodeSource(e Entry) (Source, bool, error) {
 // NewSourceID returns an id that no source has ever had.
 func (s *Store) NewSourceID() uint32 {
 	return s.lastID.Add(1)
+}
+
+// ReserveSourceIDs makes NewSourceID return only ids above last. Nothing else may use the store meanwhile.
+func (s *Store) ReserveSourceIDs(last uint32) {
+	s.lastID.Store(max(last, s.lastID.Load()))
 }
 
 // PutSource stores a new or changed source.
@@ -94,6 +125,6 @@ func (b *Batch) PutSource(source Source) {
 // DropSource forgets a source whose rows and problems have been removed.
 func (b *Batch) DropSource(id uint32) {
 	b.delete(sourceTable.sourceKey(id))
-	b.delete(tallyTable.sourceKey(id))
+	b.delete(countsTable.sourceKey(id))
 	b.dropped = append(b.dropped, id)
 }

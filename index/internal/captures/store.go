@@ -5,74 +5,71 @@ package captures
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"revenant/internal/damage"
+	"revenant/internal/diskguard"
+
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // A Store is an open capture index. It is safe for concurrent use.
 type Store struct {
-	db      *pebble.DB
-	guard   *faultGuard
-	pacer   *pacer
-	commits atomic.Uint64
-	version atomic.Uint64
-	lastID  atomic.Uint32
+	dir       string
+	db        *pebble.DB
+	guard     *diskguard.Guard
+	onDamage  func(*damage.Error)
+	scheduler *compactionScheduler
+	commits   atomic.Uint64
+	version   atomic.Uint64
+	lastID    atomic.Uint32
 
-	iterators  iteratorPool
-	commitLock sync.Mutex // held from reading a tally to storing its new value
+	commitLock sync.Mutex // held from reading the counts to storing their new values
 
-	catalog
-}
-
-// Open opens the index in dir, and creates it if need be.
-func Open(dir string) (*Store, error) {
-	guard := &faultGuard{FS: vfs.Default, dir: dir, background: make(chan error)}
-	options := &pebble.Options{
-		// Pinned, so that a newer Pebble does not silently change what is on disk.
-		FormatMajorVersion: pebble.FormatTableFormatV6,
-		CacheSize:          64 << 20, // on Go's heap, where the collector doubles it
-		MemTableSize:       16 << 20,
-		MaxOpenFiles:       400,
-		Merger:             siteMerger,
-		Cleaner:            logDeleter{},
-		Logger:             guard,
-		FS:                 guard,
-		EventListener:      &pebble.EventListener{BackgroundError: guard.backgroundError},
-
-		L0StopWritesThreshold: 36,
-		LBaseMaxBytes:         16 << 20, // small, since each small add is merged into it
-	}
-	options.Levels[0].FilterPolicy = bloom.FilterPolicy(8)
-	options.Levels[0].BlockSize = 8 << 10
-	options.Levels[0].IndexBlockSize = 256 << 10 // one level of index for most files, and so one seek less
-	pacer := newPacer(options)
-	db, err := pebble.Open(dir, options)
-	if err != nil {
-		return nil, err
-	}
-	guard.opened.Store(true)
-	s := &Store{db: db, guard: guard, pacer: pacer, iterators: iteratorPool{db: db}}
-	if err := s.loadCatalog(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	pacer.opened()
-	return s, nil
+	sourceCache
 }
 
 // Close closes the index. No iteration may be under way.
 func (s *Store) Close() error {
-	return s.iterators.without(s.db.Close)
+	return s.guard.Close(s.db)
 }
 
 // Sync makes everything committed so far survive a power cut.
 func (s *Store) Sync() error {
-	return s.db.LogData(nil, pebble.Sync)
+	if err := s.db.LogData(nil, pebble.Sync); err != nil {
+		return s.describe(err)
+	}
+	return s.Failure()
+}
+
+// Commits returns how many batches have been committed since the index was made.
+func (s *Store) Commits() uint64 {
+	return s.commits.Load()
+}
+
+// Failure returns the first write, flush or compaction that failed, or nil. After one, the store
+// can still be read, but takes no more changes until it is opened again.
+func (s *Store) Failure() error {
+	if err := s.guard.Failure(); err != nil {
+		return s.describe(err)
+	}
+	return nil
+}
+
+// describe turns one of Pebble's errors into a line that says what to do.
+func (s *Store) describe(err error) error {
+	if !isDamage(err) {
+		return fmt.Errorf("the index in %s failed (%w): check that its disk is connected and has room, then run the command again", s.dir, err)
+	}
+	found := damageIn(s.dir, err)
+	if s.onDamage != nil {
+		s.onDamage(found)
+	}
+	return found
 }
 
 // Version changes whenever the set of visible captures may have.
@@ -113,7 +110,7 @@ func (s *Store) get(key []byte) (value []byte, found bool, err error) {
 		return nil, false, nil
 	}
 	if err != nil {
-		return nil, false, err
+		return nil, false, s.describe(err)
 	}
 	return slices.Clone(stored), true, closer.Close()
 }
@@ -127,23 +124,28 @@ func (s *Store) walk(from, to []byte, reverse bool) iter.Seq2[Entry, error] {
 		if string(from) >= string(to) {
 			return
 		}
-		it, era, err := s.iterators.take(from, to)
+		it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
 		if err != nil {
-			yield(Entry{}, err)
+			yield(Entry{}, s.describe(err))
 			return
 		}
-		defer s.iterators.giveBack(it, era)
+		defer it.Close()
 		start, step := it.First, it.Next
 		if reverse {
 			start, step = it.Last, it.Prev
 		}
 		for ok := start(); ok; ok = step() {
-			if !yield(Entry{Key: it.Key()[1:], Value: it.Value()}, nil) {
+			value, err := it.ValueAndErr()
+			if err != nil {
+				yield(Entry{}, s.describe(err))
+				return
+			}
+			if !yield(Entry{Key: it.Key()[1:], Value: value}, nil) {
 				return
 			}
 		}
 		if err := it.Error(); err != nil {
-			yield(Entry{}, err)
+			yield(Entry{}, s.describe(err))
 		}
 	}
 }
@@ -175,13 +177,3 @@ func decoded[T any](entries iter.Seq2[Entry, error], decode func(Entry) (value T
 		}
 	}
 }
-
-// logDeleter deletes Pebble's old logs, tens of megabytes that it would keep for reuse. Pebble does
-// that only for a cleaner with an unexported method of ArchiveCleaner, which is embedded so deep
-// that it gives no other.
-type logDeleter struct {
-	pebble.DeleteCleaner
-	noRecycling
-}
-
-type noRecycling struct{ pebble.ArchiveCleaner }

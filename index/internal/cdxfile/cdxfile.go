@@ -30,10 +30,14 @@ var errNotIndex = errors.New("it is not a CDX or CDXJ file: no line has a date a
 
 var errEmpty = errors.New("it is empty, so there is nothing to compare with")
 
-// Skipped counts the lines that could not be read.
-type Skipped struct{ Lines, First int }
+// Skipped describes the lines that could not be read.
+type Skipped struct {
+	Lines int // how many there were
+	First int // the number of the first one, counting from 1
+}
 
-// Read calls visit with the URL of each capture of a GET of a web address.
+// Read calls visit with the URL of each capture in the index, leaving out those that are not a GET
+// of an http, https or ftp URL.
 func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	var skipped Skipped
 	buffered := bufio.NewReader(r)
@@ -48,7 +52,8 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
 	lines.Split(ascii.ScanLines)
-	columns, good := []string{"N", "b", "a"}, 0
+	columns := []string{"N", "b", "a"} // key, date and URL, unless a legend says otherwise
+	good := 0
 	for number := 1; lines.Scan() && (good > 0 || skipped.Lines < maxLeadingJunk); number++ {
 		line := strings.TrimSpace(lines.Text())
 		if legend, ok := strings.CutPrefix(line, "CDX "); ok {
@@ -61,20 +66,24 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 		}
 		url := urlOf(line, columns)
 		if url == "" {
-			if skipped.Lines++; skipped.Lines == 1 {
+			skipped.Lines++
+			if skipped.Lines == 1 {
 				skipped.First = number
 			}
 			continue
 		}
-		if good++; isWebGET(line, url) {
+		good++
+		if isWebGET(line, url) {
 			if err := visit(url); err != nil {
 				return skipped, err
 			}
 		}
 	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+	err := lines.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
 		return skipped, fmt.Errorf("it has a line longer than %d MB, so it is not a CDX or CDXJ file", maxLine>>20)
-	} else if err != nil {
+	}
+	if err != nil {
 		return skipped, err
 	}
 	switch {
@@ -86,20 +95,20 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	return skipped, errEmpty
 }
 
+// urlOf returns the URL in a line of any of the formats, or "" if the line cannot be read.
 func urlOf(line string, columns []string) string {
+	if line[0] == '{' {
+		return urlInJSON(line)
+	}
 	fields := strings.Fields(line)
-	if line[0] == '{' || len(fields) > 2 && fields[2][0] == '{' {
-		if line[0] != '{' {
-			line = line[strings.Index(line, " {")+1:]
-		}
-		var capture struct{ URL string }
-		if json.Unmarshal([]byte(line), &capture) != nil {
-			return ""
-		}
-		return capture.URL
+	if len(fields) > 2 && fields[2][0] == '{' {
+		return urlInJSON(line[strings.Index(line, " {")+1:])
 	}
 	url, date := slices.Index(columns, "a"), slices.Index(columns, "b")
-	if url < 0 || max(url, date) >= len(fields) || date >= 0 && !isDate(fields[date]) {
+	if url < 0 || max(url, date) >= len(fields) {
+		return ""
+	}
+	if date >= 0 && !isDate(fields[date]) {
 		return ""
 	}
 	if !strings.ContainsAny(fields[url], ":.") {
@@ -108,8 +117,18 @@ func urlOf(line string, columns []string) string {
 	return strings.Trim(fields[url], "<>")
 }
 
+func urlInJSON(object string) string {
+	var capture struct{ URL string }
+	if json.Unmarshal([]byte(object), &capture) != nil {
+		return ""
+	}
+	return capture.URL
+}
+
 func isDate(field string) bool { return len(field) >= 4 && strings.Trim(field, "0123456789") == "" }
 
+// isWebGET reports whether a line is for a GET of a web URL. A URL that starts with a host and has
+// no scheme counts as one.
 func isWebGET(line, url string) bool {
 	key, _, _ := strings.Cut(line, " ")
 	scheme, _, _ := strings.Cut(strings.ToLower(url), ":")

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"sync"
 
-	"revenant/index/internal/records"
+	"revenant/internal/source/records"
 )
 
 // errMismatch is the cause of a failed check.
 var errMismatch = errors.New("a payload differs from its checksum")
 
-// Table is that of the checksum, CRC-32C.
+// Table computes the checksum of payloads, which is CRC-32C.
 var Table = crc32.MakeTable(crc32.Castagnoli)
 
 // Expected describes the payload that a body should hold.
@@ -74,7 +74,8 @@ func (s *stream) Discard(n int64) error {
 	if n > s.left {
 		return io.ErrUnexpectedEOF
 	}
-	s.left, s.skipped = s.left-n, true
+	s.left -= n
+	s.skipped = true
 	if err := s.body.Discard(n); err != nil {
 		s.failure = s.want.Describe(err)
 	}
@@ -85,7 +86,8 @@ func (s *stream) Close() error {
 	if s.closed {
 		return nil
 	}
-	s.closed, s.failure = true, io.ErrClosedPipe
+	s.closed = true
+	s.failure = io.ErrClosedPipe
 	return errors.Join(s.body.Close(), s.want.File.Close())
 }
 

@@ -15,13 +15,13 @@ import (
 	_ "github.com/go-sql-driver/mysql" // The driver for Server.Open.
 )
 
-// The one account, which may do anything.
+// User and Password are those of the server's one account, which has every privilege.
 const (
 	User     = "crawler"
 	Password = "a-secret-for-tests"
 )
 
-// ErrAbsent says what to install.
+// ErrAbsent is returned when MariaDB is not installed. Its text says what to install.
 var ErrAbsent = errors.New("install MariaDB (Debian's mariadb-server)")
 
 // A Server listens on loopback, and keeps its files in one folder.
@@ -51,7 +51,8 @@ func Start(dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{dir: dir, options: []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir, "--skip-name-resolve"}}
+	s := &Server{dir: dir}
+	s.options = []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir, "--skip-name-resolve"}
 	_, s.port, _ = net.SplitHostPort(listener.Addr().String())
 	if os.Geteuid() == 0 {
 		s.options = append(s.options, "--user=root")
@@ -80,7 +81,8 @@ func (s *Server) Restart() error {
 		return err
 	}
 	ended := make(chan struct{})
-	s.command, s.ended = command, ended
+	s.command = command
+	s.ended = ended
 	go func() {
 		_ = command.Wait()
 		close(ended)
@@ -93,6 +95,7 @@ func (s *Server) Restart() error {
 	return nil
 }
 
+// await returns when the server answers, has ended, or has been silent for two minutes.
 func (s *Server) await() error {
 	db, err := s.Open("")
 	if err != nil {
@@ -119,7 +122,7 @@ func (s *Server) Kill() {
 	<-s.ended
 }
 
-// URL names a database as --db does.
+// URL returns the address of one of the server's databases, in the form that --db takes.
 func (s *Server) URL(database string) string {
 	return fmt.Sprintf("mysql://%s:%s@127.0.0.1:%s/%s", User, Password, s.port, database)
 }

@@ -42,7 +42,8 @@ func Start(t *testing.T) *Server {
 		t.Fatal(err)
 	}
 	args := []string{
-		"-logdir=" + dir, "server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
+		"-logdir=" + dir, "server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+		"-master.telemetry=false", "-master.peers=none",
 		"-master.volumeSizeLimitMB=64", "-volume.max=20", "-volume.minFreeSpace=1MiB",
 		"-s3", "-s3.config=identities.json", "-s3.port.iceberg=0", "-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock",
 	}
@@ -54,7 +55,9 @@ func Start(t *testing.T) *Server {
 	}
 	var log strings.Builder
 	command := exec.Command(weed, args...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = dir, []string{"HOME=" + dir}, &log, &log
+	command.Dir = dir
+	command.Env = []string{"HOME=" + dir}
+	command.Stdout, command.Stderr = &log, &log
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +82,8 @@ func Start(t *testing.T) *Server {
 
 // connect makes the bucket as soon as the server is up.
 func connect(t *testing.T, address string) *Server {
-	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(accessKey, secretKey, ""), Region: "us-east-1", MaxRetries: 1})
+	keys := credentials.NewStaticV4(accessKey, secretKey, "")
+	client, err := minio.New(address, &minio.Options{Creds: keys, Region: "us-east-1", MaxRetries: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,13 +95,15 @@ func connect(t *testing.T, address string) *Server {
 func (s *Server) Put(t *testing.T, key, content string) string {
 	t.Helper()
 	untilItWorks(t, func() error {
-		_, err := s.client.PutObject(t.Context(), Bucket, key, strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{})
+		body := strings.NewReader(content)
+		_, err := s.client.PutObject(t.Context(), Bucket, key, body, body.Size(), minio.PutObjectOptions{})
 		return err
 	})
 	return "s3://" + Bucket + "/" + key
 }
 
-// untilItWorks waits for the parts of a server that has just started to find each other.
+// untilItWorks repeats a step until it succeeds. A new server refuses requests until its parts have
+// found each other.
 func untilItWorks(t *testing.T, step func() error) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {

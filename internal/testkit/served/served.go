@@ -20,7 +20,7 @@ import (
 	"revenant/replay"
 )
 
-// Archive returns a new archive that holds the records, without their text.
+// Archive returns a new archive that holds the records. Their text is not indexed.
 func Archive(tb testing.TB, records ...testkit.Record) *index.Archive {
 	tb.Helper()
 	a, err := index.Create(filepath.Join(tb.TempDir(), "archive"))
@@ -42,7 +42,7 @@ func AddRecords(tb testing.TB, a *index.Archive, collection string, records ...t
 	return path
 }
 
-// Add adds files or folders, without their text.
+// Add adds files or folders, without indexing their text.
 func Add(tb testing.TB, a *index.Archive, o index.AddOptions, paths ...string) {
 	tb.Helper()
 	o.NoText = true
@@ -70,7 +70,8 @@ func Start(tb testing.TB, a *index.Archive, o replay.Options) *Server {
 	}
 	s := &Server{Address: listener.Addr().String()}
 	_, s.Port, _ = net.SplitHostPort(s.Address)
-	o.Loopback, o.Port = true, s.Port
+	o.Loopback = true
+	o.Port = s.Port
 	handler, err := replay.NewHandler(a, o)
 	if err != nil {
 		tb.Fatal(err)
@@ -85,7 +86,8 @@ func Start(tb testing.TB, a *index.Archive, o replay.Options) *Server {
 			tb.Error(err)
 		}
 	})
-	s.Direct, s.Proxied = s.client(tb, nil), s.ProxiedAs(tb, nil)
+	s.Direct = s.client(tb, nil)
+	s.Proxied = s.ProxiedAs(tb, nil)
 	return s
 }
 
@@ -111,13 +113,13 @@ func (s *Server) client(tb testing.TB, through func(*http.Request) (*url.URL, er
 func (s *Server) Dial(tb testing.TB) net.Conn {
 	tb.Helper()
 	conn, err := net.Dial("tcp", s.Address)
-	if err == nil {
-		err = conn.SetDeadline(time.Now().Add(time.Minute))
-	}
 	if err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { conn.Close() })
+	if err := conn.SetDeadline(time.Now().Add(time.Minute)); err != nil {
+		tb.Fatal(err)
+	}
 	return conn
 }
 
@@ -171,7 +173,8 @@ func (c *Client) Do(method, target, body string, header ...string) Reply {
 // with nothing after its colon says that the field is absent.
 func (r Reply) Want(tb testing.TB, status int, body string, header ...string) {
 	tb.Helper()
-	if r.Status != status || body != "*" && r.Body != body {
+	bodyMatches := body == "*" || r.Body == body
+	if r.Status != status || !bodyMatches {
 		tb.Errorf("got %d %.300q, want %d %.300q", r.Status, r.Body, status, body)
 	}
 	for _, line := range header {

@@ -55,10 +55,10 @@ func TestWaybackPaths(t *testing.T) {
 		"/web/" + url:              {URL: url},
 		"/web/2009id_/" + url:      {Date: "2009", Modifier: "id_", URL: url},
 		"/my%20crawl/im_/" + url:   {Collection: "my crawl", Modifier: "im_", URL: url},
-		"/web/*/" + url:            {View: Calendar, URL: url},
-		"/web/2009*/" + url + "*":  {View: Listing, Date: "2009", URL: url},
-		"/web/timemap/link/" + url: {View: TimeMap, URL: url},
-		"/web/timemap/json/" + url: {View: TimeMap, Modifier: "json", URL: url},
+		"/web/*/" + url:            {Kind: Calendar, URL: url},
+		"/web/2009*/" + url + "*":  {Kind: Listing, Date: "2009", URL: url},
+		"/web/timemap/link/" + url: {Kind: TimeMap, URL: url},
+		"/web/timemap/json/" + url: {Kind: TimeMap, Modifier: "json", URL: url},
 	} {
 		if got, ok := ParseWayback(path); !ok || got != want || got.Path() != path {
 			t.Errorf("%s: got %+v, written as %s", path, got, got.Path())

@@ -6,17 +6,18 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"revenant/index/urlkey"
+
 	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/net/idna"
 )
 
 // Domain follows the label in the host name of a site origin.
 const Domain = ".localhost"
 
 const (
-	longestLabel = 63
-	labelsKept   = 1 << 14
-	longestHost  = 255
+	longestLabel = 63      // the limit of DNS
+	labelsKept   = 1 << 14 // how many hashed labels are remembered
+	longestHost  = 255     // a site with a longer host and port is not remembered
 	digits       = "0123456789"
 )
 
@@ -29,30 +30,14 @@ type Site struct {
 	Collection string
 }
 
-// SiteOf cuts an http, https or ftp URL into its origin and what follows it.
+// SiteOf splits an http, https or ftp URL into its site and the rest: its path, query and fragment.
+// The site has no date or collection. For any other text, ok is false.
 func SiteOf(absoluteURL string) (site Site, rest string, ok bool) {
-	scheme, authority, _ := strings.Cut(absoluteURL, "://")
-	if len(scheme) > len("https") {
-		return Site{}, "", false
-	}
-	site.Scheme = strings.ToLower(scheme)
-	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
-		authority, rest = authority[:end], authority[end:]
-	}
-	host := authority[strings.LastIndexByte(authority, '@')+1:]
-	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
-		host, site.Port = host[:colon], host[colon+1:]
-	}
-	site.Host = strings.ToLower(host)
-	if strings.ContainsFunc(host, func(r rune) bool { return r >= 0x80 }) {
-		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-			site.Host = ascii
-		}
-	}
-	if site.Scheme == "http" && site.Port == "80" || site.Scheme == "https" && site.Port == "443" {
-		site.Port = ""
-	}
-	return site, rest, host != "" && (site.Scheme == "http" || site.Scheme == "https" || site.Scheme == "ftp")
+	parts := urlkey.Split(absoluteURL)
+	site.Scheme = parts.Scheme
+	site.Host, site.Port = parts.Server()
+	restLength := len(parts.Path) + len(parts.Query) + len(parts.Fragment)
+	return site, absoluteURL[len(absoluteURL)-restLength:], parts.HasServer()
 }
 
 // Origin returns the site's original origin, such as "https://example.org:8443".
@@ -68,7 +53,7 @@ var (
 	labelToHost = strings.NewReplacer("--", "-", "-", ".")
 )
 
-// plainLabel writes the form that can be read back without a table, which the shim mirrors:
+// plainLabel returns a label that can be read back without a table. The shim writes the same form:
 //
 //	<host>--<date, or 0>[s][p<port>][-<collection>]
 //
@@ -77,8 +62,10 @@ var (
 // [a-z0-9]+(-[a-z0-9]+)*, the whole fits 63 bytes, and it does not start with "xn--", which
 // browsers would decode as Punycode.
 func (s Site) plainLabel() (string, bool) {
-	if !isWords(s.Host, "-.", "..", ".-", "-.") || s.Collection != "" && !isWords(s.Collection, "-", "--") ||
-		strings.Trim(s.Port, digits) != "" {
+	hostFits := isWords(s.Host, "-.", "..", ".-", "-.")
+	collectionFits := s.Collection == "" || isWords(s.Collection, "-", "--")
+	portFits := strings.Trim(s.Port, digits) == ""
+	if !hostFits || !collectionFits || !portFits {
 		return "", false
 	}
 	label := hostToLabel.Replace(s.Host) + "--" + cmp.Or(s.Date, "0")
@@ -114,6 +101,8 @@ func isWords(s, joiners string, forbidden ...string) bool {
 	return s != ""
 }
 
+// parsePlainLabel is the inverse of plainLabel. It accepts only labels that plainLabel would write,
+// so that no site has two origins.
 func parsePlainLabel(label string) (Site, bool) {
 	cut := strings.LastIndex(label, "--")
 	if cut < 0 {
@@ -124,7 +113,8 @@ func parsePlainLabel(label string) (Site, bool) {
 	options, site.Collection, _ = strings.Cut(label[cut+2:], "-")
 	options, site.Port, _ = strings.Cut(options, "p")
 	if date, secure := strings.CutSuffix(options, "s"); secure {
-		options, site.Scheme = date, "https"
+		options = date
+		site.Scheme = "https"
 	}
 	if options != "0" {
 		site.Date = options
@@ -133,8 +123,9 @@ func parsePlainLabel(label string) (Site, bool) {
 	return site, ok && again == label && strings.Trim(site.Date, digits) == ""
 }
 
-// Labels names site origins, and remembers the latest of those whose names are hashes. A nil
-// *Labels remembers none. It is safe for concurrent use.
+// Labels gives each site the DNS label of its origin. A site that has no plain label gets a hash,
+// and Labels remembers what the most recent hashes stand for. A nil *Labels remembers none. It is
+// safe for concurrent use.
 type Labels struct {
 	hashed *lru.Cache[string, Site]
 }

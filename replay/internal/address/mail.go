@@ -9,7 +9,7 @@ import (
 // A Message is the id of a mail. Its methods give the addresses of its parts.
 type Message string
 
-// The parts of a message, as they follow its id in a path. The reader itself has none.
+// The names of a message's parts, which follow its id in a path.
 const (
 	MessageThread     = "thread"
 	MessageBody       = "body"
@@ -18,7 +18,8 @@ const (
 	MessageLink       = "link"
 )
 
-// ParseMessage reads a path under /mail/.
+// ParseMessage reads a path of the form /mail/id/part/rest. The part is empty for the page that
+// shows the message.
 func ParseMessage(path string) (m Message, part, rest string, ok bool) {
 	path, ok = strings.CutPrefix(path, "/mail/")
 	id, path, _ := strings.Cut(path, "/")
@@ -35,12 +36,13 @@ func (m Message) Thread() string { return m.Reader() + "/" + MessageThread }
 // Body returns the address of its body.
 func (m Message) Body() string { return m.Reader() + "/" + MessageBody }
 
-// Attachment returns the address of an attachment. The name is only for clients that save under it.
+// Attachment returns the address of an attachment. The server ignores the name, which is there for
+// clients that name a download after its URL.
 func (m Message) Attachment(number int, name string) string {
 	return m.Reader() + "/" + MessageAttachment + "/" + strconv.Itoa(number) + "/" + url.PathEscape(name)
 }
 
-// Resource returns the address of what was captured of a URL with the message.
+// Resource returns the address of an image or another file that was captured with the message.
 func (m Message) Resource(target string) string { return m.withURL(MessageResource, target) }
 
 // Link returns the address to which a link in the message leads.

@@ -9,7 +9,8 @@ import (
 // Reserved starts the paths that are Revenant's own on every replayed origin.
 const Reserved = "/__revenant/"
 
-// Go is followed by an absolute URL, and redirects from one site origin to that URL's own.
+// Go starts a path that ends in an absolute URL, and redirects to the site origin for that URL. The
+// shim uses it for labels that only the server can work out.
 const Go = Reserved + "go/"
 
 // A Way is how the browser reaches the archive.
@@ -22,7 +23,8 @@ const (
 	Origin            // it asks each site's own origin under localhost
 )
 
-// A Visit is what stays the same while a person follows links.
+// A Visit is what stays the same while a person follows links: the way into the archive, the date
+// and the collection. It turns original URLs into addresses that keep those.
 type Visit struct {
 	Way        Way
 	Date       string  // the digits that were asked for; empty for all time

@@ -15,20 +15,32 @@ const allCollections = "web"
 // Identity is the modifier that asks for a payload unchanged.
 const Identity = "id_"
 
-// A View is what a wayback path shows of its URL.
-type View int
+// A Kind says what a wayback path shows of its URL.
+type Kind int
 
-// The views.
+// The kinds of wayback path.
 const (
-	Capture  View = iota // /web/2009/URL
+	Capture  Kind = iota // /web/2009/URL
 	Calendar             // /web/2009*/URL
 	Listing              // /web/2009*/URL*
 	TimeMap              // /web/timemap/link/URL; the Modifier is the format, "link" if empty
+
+	kindCount = iota
 )
+
+// WaybackPatterns returns a path of each Kind, with {date} and {url} in place of its values.
+func WaybackPatterns() []string {
+	var patterns []string
+	for kind := range Kind(kindCount) {
+		patterns = append(patterns, Wayback{Kind: kind, Date: "{date}", URL: "{url}"}.Path())
+	}
+	identity := Wayback{Date: "{date}", Modifier: Identity, URL: "{url}"}
+	return append(patterns, identity.Path(), "/{collection}/{date}/{url}", Root("")+"{url}")
+}
 
 // A Wayback is a path such as /web/2009id_/http://example.org/.
 type Wayback struct {
-	View       View
+	Kind       Kind
 	Collection string // empty for all
 	Date       string // digits, or as typed with dashes; empty for all time
 	Modifier   string // such as "id_"
@@ -39,13 +51,13 @@ type Wayback struct {
 func (w Wayback) Path() string {
 	root := Root(w.Collection)
 	switch {
-	case w.View == Calendar:
+	case w.Kind == Calendar:
 		return root + w.Date + "*/" + w.URL
-	case w.View == Listing:
+	case w.Kind == Listing:
 		return root + w.Date + "*/" + w.URL + "*"
-	case w.View == TimeMap && w.Modifier == "":
+	case w.Kind == TimeMap && w.Modifier == "":
 		return root + "timemap/link/" + w.URL
-	case w.View == TimeMap:
+	case w.Kind == TimeMap:
 		return root + "timemap/" + w.Modifier + "/" + w.URL
 	case w.Date == "" && w.Modifier == "":
 		return root + w.URL
@@ -69,9 +81,10 @@ func ParseWayback(target string) (Wayback, bool) {
 		return Wayback{}, false
 	}
 	w := Wayback{Collection: collection}
-	rest = w.readView(rest)
-	if w.View == Calendar && strings.HasSuffix(rest, "*") {
-		w.View, rest = Listing, strings.TrimSuffix(rest, "*")
+	rest = w.readKind(rest)
+	if w.Kind == Calendar && strings.HasSuffix(rest, "*") {
+		w.Kind = Listing
+		rest = strings.TrimSuffix(rest, "*")
 	}
 	if strings.HasPrefix(rest, "?") {
 		return Wayback{}, false
@@ -80,8 +93,8 @@ func ParseWayback(target string) (Wayback, bool) {
 	return w, w.URL != ""
 }
 
-// CutCollection reads the first segment of a path as the name of a collection, which is empty for
-// all of them.
+// CutCollection reads the first segment of a path as the name of a collection. The name is empty
+// for /web/, which stands for all collections.
 func CutCollection(target string) (collection, rest string, ok bool) {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
 	if first == allCollections {
@@ -91,12 +104,13 @@ func CutCollection(target string) (collection, rest string, ok bool) {
 	return collection, rest, err == nil && first != "" && !strings.Contains(first, "?")
 }
 
-// readView reads the segments between the collection and the URL, and returns the URL.
-func (w *Wayback) readView(path string) string {
+// readKind reads the segments between the collection and the URL, and returns the URL.
+func (w *Wayback) readKind(path string) string {
 	segment, rest, _ := strings.Cut(path, "/")
 	if segment == "timemap" {
-		w.View = TimeMap
-		if w.Modifier, rest, _ = strings.Cut(rest, "/"); w.Modifier == "link" {
+		w.Kind = TimeMap
+		w.Modifier, rest, _ = strings.Cut(rest, "/")
+		if w.Modifier == "link" {
 			w.Modifier = ""
 		}
 		return rest
@@ -104,7 +118,7 @@ func (w *Wayback) readView(path string) string {
 	suffix := strings.TrimLeft(segment, digits+"-")
 	switch {
 	case suffix == "*" || suffix == "%2A":
-		w.View = Calendar
+		w.Kind = Calendar
 	case suffix == "" || isModifier(suffix):
 		w.Modifier = suffix
 	default:
@@ -114,6 +128,7 @@ func (w *Wayback) readView(path string) string {
 	return rest
 }
 
+// isModifier reports whether s is two to four letters and an underscore, such as "id_".
 func isModifier(s string) bool {
 	return len(s) >= 3 && len(s) <= 5 && strings.TrimLeft(s, "abcdefghijklmnopqrstuvwxyz") == "_"
 }
@@ -121,7 +136,8 @@ func isModifier(s string) bool {
 // unescapeWhole undoes the escaping of clients that treat the URL as one path segment.
 func unescapeWhole(s string) string {
 	scheme, rest, _ := strings.Cut(s, "%")
-	if (scheme == "http" || scheme == "https") && len(rest) > 2 && strings.EqualFold(rest[:2], "3a") {
+	hasEscapedColon := len(rest) > 2 && strings.EqualFold(rest[:2], "3a")
+	if (scheme == "http" || scheme == "https") && hasEscapedColon {
 		if whole, err := url.PathUnescape(s); err == nil {
 			return whole
 		}

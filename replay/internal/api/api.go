@@ -7,22 +7,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 
 	"revenant/index"
-	"revenant/index/period"
-	"revenant/replay/internal/address"
+	"revenant/internal/watched"
 )
 
-// An API answers for one archive.
+// An API answers requests with what one view of the archive shows. In the public's view it also
+// leaves out the names of source files.
 type API struct {
-	Archive *index.Archive
-	Public  bool // leave out private captures and the names of files
+	Archive *index.View
 	Log     *slog.Logger
 }
 
@@ -33,7 +30,8 @@ func badRequest(format string, arguments ...any) error {
 	return usageError{fmt.Errorf(format, arguments...)}
 }
 
-// fail answers with the cause of a client's mistake, and logs any other error.
+// fail answers 400 with the message of a client's mistake. It logs any other error, and answers 500
+// without its details.
 func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status, message := http.StatusBadRequest, err.Error()
 	if !errors.As(err, &usageError{}) && !errors.Is(err, index.ErrBadCursor) {
@@ -50,27 +48,30 @@ func writeJSON[T any](w http.ResponseWriter, status int, value T) {
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // fails only when the client has gone
+	_ = encoder.Encode(value) // This fails only when the client has gone.
 }
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 16<<10) }}
 
-// stream sends what write writes. An error gets a status if nothing has been sent yet, and else
-// breaks the connection, so that a part is never taken for the whole.
+// stream sends a response whose body is written by write. If write fails before anything has been
+// sent, the client gets an error status. A later error breaks the connection, so that the client
+// never takes a part of a listing for the whole.
 func (a *API) stream(w http.ResponseWriter, r *http.Request, contentType string, write func(*bufio.Writer) error) {
 	w.Header().Set("Content-Type", contentType)
-	sent := &notingWriter{Writer: w}
+	sent := &watched.Writer{To: w}
 	out := buffers.Get().(*bufio.Writer)
 	out.Reset(sent)
 	defer buffers.Put(out)
 	defer out.Reset(nil)
-	switch err := write(out); {
+	err := write(out)
+	hasStarted := sent.Count > 0 || sent.Err != nil
+	switch {
 	case err == nil:
-		if !sent.written {
+		if !hasStarted {
 			w.Header().Set("Content-Length", strconv.Itoa(out.Buffered()))
 		}
-		_ = out.Flush() // fails only when the client has gone
-	case !sent.written:
+		_ = out.Flush() // This fails only when the client has gone.
+	case !hasStarted:
 		a.fail(w, r, err)
 	default:
 		if r.Context().Err() == nil {
@@ -80,21 +81,12 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request, contentType string,
 	}
 }
 
-type notingWriter struct {
-	io.Writer
-	written bool
-}
-
-func (w *notingWriter) Write(p []byte) (int, error) {
-	w.written = true
-	return w.Writer.Write(p)
-}
-
 // Status serves /api/status.
-func (a *API) Status(w http.ResponseWriter, _ *http.Request) {
-	status := a.Archive.Status()
-	if a.Public {
-		status.Captures -= status.Private
+func (a *API) Status(w http.ResponseWriter, r *http.Request) {
+	status, err := a.Archive.Status(r.Context())
+	if err != nil {
+		a.fail(w, r, err)
+		return
 	}
 	writeJSON(w, http.StatusOK, struct {
 		Captures    int64 `json:"captures"`
@@ -102,57 +94,4 @@ func (a *API) Status(w http.ResponseWriter, _ *http.Request) {
 		TextPending int64 `json:"text_pending"`
 		Indexing    bool  `json:"indexing"`
 	}{status.Captures, status.Sources, status.TextPending, status.Indexing})
-}
-
-// Search serves /api/search.
-func (a *API) Search(w http.ResponseWriter, r *http.Request) {
-	parameters := parseParameters(r.URL.RawQuery)
-	query := index.SearchQuery{
-		Text: parameters.Get("q"), Collection: parameters.Get("collection"), Private: !a.Public,
-		Limit: parameters.count("limit"), Offset: parameters.count("offset"),
-	}
-	if parameters.err != nil {
-		a.fail(w, r, parameters.err)
-		return
-	}
-	results, err := a.Archive.Search(r.Context(), query)
-	if err != nil {
-		a.fail(w, r, err)
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = WriteSearch(w, results) // fails only when the client has gone
-}
-
-type hit struct {
-	URL       string `json:"url"`
-	Timestamp string `json:"timestamp"`
-	Title     string `json:"title"`
-	Snippet   string `json:"snippet"`
-	Href      string `json:"href"`
-	Offline   bool   `json:"offline,omitempty"`
-}
-
-// WriteSearch writes results as /api/search does.
-func WriteSearch(w io.Writer, results index.SearchResults) error {
-	hits := make([]hit, len(results.Hits))
-	for i, found := range results.Hits {
-		var snippet strings.Builder
-		for _, fragment := range found.Snippet {
-			snippet.WriteString(fragment.Text)
-		}
-		place := address.Wayback{Date: period.Timestamp(found.Capture.Time), URL: found.Capture.URL}
-		hits[i] = hit{asText(place.URL), place.Date, found.Title, snippet.String(), address.Escape(place.Path()), found.Offline}
-		if id := found.Capture.Message; id != "" {
-			hits[i].Href = address.Message(id).Reader()
-		}
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
-		Total      int    `json:"total"`
-		TotalExact bool   `json:"total_exact"`
-		Hits       []hit  `json:"hits"`
-		Hint       string `json:"hint,omitempty"`
-	}{results.Total, results.TotalExact, hits, results.Hint})
 }

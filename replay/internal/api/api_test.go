@@ -76,7 +76,7 @@ func TestCDXSelectsAlikeInBothDialects(t *testing.T) {
 func TestCDXFormats(t *testing.T) {
 	a, c := start(t, replay.Options{})
 	var first index.Capture
-	for first = range a.Lookup(t.Context(), index.Query{URL: "a.test"}) {
+	for first = range a.Owner().Lookup(t.Context(), index.Query{URL: "a.test"}) {
 		break
 	}
 	digest := strings.TrimPrefix(first.Digest, "sha1:")

@@ -10,7 +10,7 @@ import (
 	"revenant/index"
 )
 
-// CDX serves the CDX API for a collection, or for all if it is empty.
+// CDX serves the CDX API for one collection, or for all of them if collection is empty.
 func (a *API) CDX(w http.ResponseWriter, r *http.Request, dialect Dialect, collection string) {
 	a.serveCDX(w, r, parseParameters(r.URL.RawQuery), dialect, collection)
 }
@@ -21,7 +21,7 @@ func (a *API) serveCDX(w http.ResponseWriter, r *http.Request, p *parameters, di
 		a.fail(w, r, err)
 		return
 	}
-	q.Collection, q.Private = collection, !a.Public
+	q.Collection = collection
 	if q.showNumPages {
 		a.servePageCount(w, r, q)
 		return
@@ -60,8 +60,8 @@ func (a *API) servePageCount(w http.ResponseWriter, r *http.Request, q *cdxQuery
 	fmt.Fprintln(w, pages)
 }
 
-// eachResult gives emit the captures that q selects. If the limit left some out, it returns the
-// key to resume from.
+// eachResult calls emit for each capture that q selects. If the limit left some out, it returns the
+// key from which the next request can resume.
 func (a *API) eachResult(ctx context.Context, q *cdxQuery, emit func(*index.Capture)) (resumeKey string, err error) {
 	if q.limit < 0 {
 		return "", a.lastResults(ctx, *q, emit)
@@ -72,12 +72,13 @@ func (a *API) eachResult(ctx context.Context, q *cdxQuery, emit func(*index.Capt
 		if err != nil {
 			return "", err
 		}
-		if a.Public {
+		if a.Archive.IsPublic() {
 			c.Filename = ""
 		}
 		if q.selects(&c) {
-			// Resuming just before a capture that is shown keeps collapsed runs whole across pages.
-			if selected++; q.limit > 0 && selected > q.offset+q.limit {
+			selected++
+			// The next page starts at a capture that will be shown, so a collapsed run is never split.
+			if q.limit > 0 && selected > q.offset+q.limit {
 				return previous.Cursor(), nil
 			}
 			if selected > q.offset {
@@ -92,6 +93,8 @@ func (a *API) eachResult(ctx context.Context, q *cdxQuery, emit func(*index.Capt
 	return "", nil
 }
 
+// selects reports whether a capture passes the filters and is not collapsed. It must be called for
+// the captures in order, since each collapse remembers the last value that it saw.
 func (q *cdxQuery) selects(c *index.Capture) bool {
 	for i := range q.filters {
 		if !q.filters[i].accepts(c) {
@@ -100,18 +103,22 @@ func (q *cdxQuery) selects(c *index.Capture) bool {
 	}
 	repeated := false
 	for i := range q.collapses {
-		repeated = q.collapses[i].repeats(c) || repeated
+		if q.collapses[i].repeats(c) {
+			repeated = true // The other collapses must still see this capture.
+		}
 	}
 	return !repeated
 }
 
-// lastResults serves a negative limit. It reads from the end unless the results depend on what
-// comes before them.
+// lastResults serves a negative limit, which asks for the last results. It reads the index
+// backwards, unless the results depend on what comes before them.
 func (a *API) lastResults(ctx context.Context, q cdxQuery, emit func(*index.Capture)) error {
 	count := -q.limit
 	backwards := q.collapses == nil && q.closest.IsZero() && q.page < 0 && q.offset == 0 && q.After == ""
-	if q.limit = 0; backwards {
-		q.limit, q.Reverse = count, !q.Reverse
+	q.limit = 0
+	if backwards {
+		q.limit = count
+		q.Reverse = !q.Reverse
 	}
 	var last []index.Capture
 	_, err := a.eachResult(ctx, &q, func(c *index.Capture) {

@@ -16,13 +16,15 @@ var (
 	internetArchiveFields = []string{"urlkey", "timestamp", "original", "mimetype", "statuscode", "digest", "length"}
 )
 
-// A format writes the results of one query. A failed write shows when the writer is flushed.
+// A format writes the results of one query. Its methods return no error, because a bufio.Writer
+// reports the first one when it is flushed.
 type format interface {
 	contentType() string
 	row(out *bufio.Writer, c *index.Capture)
 	end(out *bufio.Writer, resumeKey string)
 }
 
+// formatFor returns the format that a query asks for. Links start with base.
 func formatFor(q *cdxQuery, base string) (format, error) {
 	fields := q.fields
 	switch {
@@ -32,8 +34,12 @@ func formatFor(q *cdxQuery, base string) (format, error) {
 	default:
 		fields = internetArchiveFields
 	}
-	cdxj := q.output == "cdxj" || q.output == "" && q.dialect == Pywb
-	text := q.output == "text" || q.output == "txt" || q.output == "cdx" || q.output == "" && q.dialect == InternetArchive
+	cdxj := q.output == "cdxj"
+	text := q.output == "text" || q.output == "txt" || q.output == "cdx"
+	if q.output == "" {
+		cdxj = q.dialect == Pywb
+		text = q.dialect == InternetArchive
+	}
 	switch {
 	case q.output == "json" && q.dialect == InternetArchive:
 		return &jsonTable{fields: fields}, nil
@@ -46,7 +52,7 @@ func formatFor(q *cdxQuery, base string) (format, error) {
 	case text && q.fields == nil && q.dialect == Pywb:
 		return lines{plainText, (*index.Capture).CDX}, nil
 	case text || cdxj:
-		return lines{plainText, func(c *index.Capture) string { return spaced(c, fields) }}, nil
+		return lines{plainText, func(c *index.Capture) string { return spaceSeparated(c, fields) }}, nil
 	}
 	return nil, badRequest("output must be cdxj, json, text or link, not %q", q.output)
 }
@@ -69,25 +75,29 @@ func (l lines) end(out *bufio.Writer, resumeKey string) {
 
 func put(out *bufio.Writer, texts ...string) {
 	for _, text := range texts {
-		_, _ = out.WriteString(text) // the writer keeps its error
+		_, _ = out.WriteString(text) // The writer keeps its error for Flush.
 	}
 }
 
-func spaced(c *index.Capture, fields []string) string {
+// spaceSeparated returns the fields as one line, and escapes any value that holds white space.
+func spaceSeparated(c *index.Capture, fields []string) string {
 	values := make([]string, len(fields))
 	for i, field := range fields {
-		if values[i] = value(c, field); strings.ContainsFunc(values[i], func(r rune) bool { return r <= ' ' }) {
+		values[i] = value(c, field)
+		if strings.ContainsFunc(values[i], func(r rune) bool { return r <= ' ' }) {
 			values[i] = address.Escape(values[i])
 		}
 	}
 	return strings.Join(values, " ")
 }
 
+// quoted returns text as a JSON string. Plain ASCII, which nearly all fields are, skips the
+// encoder.
 func quoted(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
 		return `"` + text + `"`
 	}
-	encoded, _ := json.Marshal(asText(text)) // any string has a JSON form
+	encoded, _ := json.Marshal(validUTF8(text)) // Encoding a string cannot fail.
 	return string(encoded)
 }
 
@@ -101,7 +111,8 @@ func jsonObject(c *index.Capture, fields []string) string {
 	return "{" + strings.Join(members, ", ") + "}"
 }
 
-// jsonTable writes an array of rows, the names of the fields first. With no capture it is empty.
+// jsonTable writes an array of rows, of which the first has the names of the fields. If there are
+// no captures, the array is empty.
 type jsonTable struct {
 	fields  []string
 	started bool

@@ -32,22 +32,25 @@ func (a *API) ordered(ctx context.Context, q *cdxQuery) captures {
 	return q.mergedByDistance(a.Archive.Lookup(ctx, earlier), a.Archive.Lookup(ctx, later))
 }
 
+// distance returns how many seconds t lies from the date in closest.
 func (q *cdxQuery) distance(t time.Time) int64 {
 	seconds := t.Unix() - q.closest.Unix()
 	return max(seconds, -seconds)
 }
 
-// mergedByDistance interleaves two walks that lead away from the date.
+// mergedByDistance merges the captures before the date, newest first, with those after it, oldest
+// first, so that the nearest always comes next.
 func (q *cdxQuery) mergedByDistance(earlier, later captures) captures {
 	return func(yield func(index.Capture, error) bool) {
 		next, stop := iter.Pull2(later)
 		defer stop()
 		waiting, waitingErr, more := next()
 		for c, err := range earlier {
-			for ; more && (waitingErr != nil || q.distance(waiting.Time) < q.distance(c.Time)); waiting, waitingErr, more = next() {
+			for more && (waitingErr != nil || q.distance(waiting.Time) < q.distance(c.Time)) {
 				if !yield(waiting, waitingErr) {
 					return
 				}
+				waiting, waitingErr, more = next()
 			}
 			if !yield(c, err) {
 				return
@@ -59,12 +62,13 @@ func (q *cdxQuery) mergedByDistance(earlier, later captures) captures {
 	}
 }
 
+// sortedByDistance sorts the captures of several URLs in memory, since the index has them by URL.
 func (q *cdxQuery) sortedByDistance(unsorted captures) captures {
 	return func(yield func(index.Capture, error) bool) {
 		var all []*index.Capture
 		for c, err := range unsorted {
-			if len(all) == mostHeld {
-				err = badRequest("closest can sort at most %d captures of different URLs: narrow url, from or to", mostHeld)
+			if len(all) == maxInMemory {
+				err = badRequest("closest can sort at most %d captures of different URLs: narrow url, from or to", maxInMemory)
 			}
 			if err != nil {
 				yield(c, err)
@@ -90,7 +94,14 @@ func (q *cdxQuery) onPage(all captures) captures {
 		position := 0
 		for c, err := range all {
 			page := position / blockSize / q.pageSize
-			if position++; page > q.page || (page == q.page || err != nil) && !yield(c, err) {
+			position++
+			if page > q.page {
+				return
+			}
+			if page < q.page && err == nil {
+				continue
+			}
+			if !yield(c, err) {
 				return
 			}
 		}

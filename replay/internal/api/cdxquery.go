@@ -2,14 +2,12 @@ package api
 
 import (
 	"cmp"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"revenant/index"
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
 // A Dialect is one server's form of the CDX API.
@@ -22,11 +20,11 @@ const (
 )
 
 const (
-	// blockSize is the captures in one unit of pageSize, as in both servers' own indexes.
+	// blockSize is how many captures make one unit of pageSize, as in both servers' own indexes.
 	blockSize       = 3000
 	defaultPageSize = 5
-	// mostHeld is the most captures that a query may need in memory to put them in order.
-	mostHeld = 100_000
+	// maxInMemory is the most captures that a query may keep in memory to put them in order.
+	maxInMemory = 100_000
 )
 
 // A cdxQuery is a CDX request, read and checked.
@@ -73,26 +71,33 @@ func parseCDXQuery(p *parameters, dialect Dialect) (*cdxQuery, error) {
 			q.collapses = append(q.collapses, parseCollapse(p, text))
 		}
 	}
-	if q.limit < -mostHeld {
-		p.refuse("a negative limit can ask for at most the last %d captures", mostHeld)
+	if q.limit < -maxInMemory {
+		p.reject("a negative limit can ask for at most the last %d captures", maxInMemory)
 	}
-	if (q.showResumeKey || q.After != "") && (!q.closest.IsZero() || q.page >= 0) {
-		p.refuse("a resume key cannot be used with closest or page")
+	usesResumeKey := q.showResumeKey || q.After != ""
+	if usesResumeKey && (!q.closest.IsZero() || q.page >= 0) {
+		p.reject("a resume key cannot be used with closest or page")
 	}
 	return q, p.err
 }
 
+// readScope reads which captures are asked for: the URL, how it matches, the dates and the resume
+// key.
 func (q *cdxQuery) readScope(p *parameters) {
 	var err error
 	if q.Match, err = urlkey.ParseMatch(p.Get("matchType")); err != nil {
-		p.refuse("matchType: %w", err)
+		p.reject("matchType: %w", err)
 	}
 	url := strings.TrimSpace(p.Get("url"))
-	if bare, match := urlkey.Wildcard(url); q.Match != urlkey.Exact || p.Get("matchType") == "" {
-		url, q.Match = bare, max(q.Match, match)
+	starIsLiteral := q.Match == urlkey.Exact && p.Get("matchType") != ""
+	if !starIsLiteral {
+		bare, match := urlkey.Wildcard(url)
+		url = bare
+		q.Match = max(q.Match, match)
 	}
-	if q.URL = url; url == "" {
-		p.refuse("url is missing: ask for url=example.org, url=example.org/* or url=*.example.org")
+	q.URL = url
+	if url == "" {
+		p.reject("url is missing: ask for url=example.org, url=example.org/* or url=*.example.org")
 	}
 	q.Period = period.Period{Start: p.date("from").Start, End: p.date("to").End}
 	q.After = p.Get("resumeKey")
@@ -106,9 +111,9 @@ func (q *cdxQuery) readOrder(p *parameters) {
 	case order == "reverse" || p.flag("reverse"):
 		q.Reverse = q.closest.IsZero()
 	case order == "closest" && q.closest.IsZero():
-		p.refuse("sort=closest needs a date in closest")
+		p.reject("sort=closest needs a date in closest")
 	case order != "" && order != "closest" && order != "regular":
-		p.refuse("sort must be reverse or closest, not %q", order)
+		p.reject("sort must be reverse or closest, not %q", order)
 	}
 }
 
@@ -117,9 +122,11 @@ func isField(name string) bool {
 	return known
 }
 
+// field returns name, and rejects the request if it is not the name of a CDX field.
 func (p *parameters) field(name string) string {
 	if !isField(name) {
-		p.refuse("%q is not a field: use urlkey, timestamp, url or original, mime or mimetype, status or statuscode, digest, length, offset or filename", name)
+		p.reject("%q is not a field: use urlkey, timestamp, url or original, "+
+			"mime or mimetype, status or statuscode, digest, length, offset or filename", name)
 	}
 	return name
 }
@@ -128,76 +135,4 @@ func (p *parameters) field(name string) string {
 func value(c *index.Capture, field string) string {
 	text, _ := c.Field(field)
 	return cmp.Or(text, "-")
-}
-
-type filter struct {
-	field   string // empty for the whole line
-	negated bool
-	matches func(string) bool
-}
-
-// parseFilter reads [!][=|~][field:]pattern. With "=" the value must equal the pattern. For the
-// Internet Archive it must match it whole as a regular expression, or with "~" contain it.
-// Releases of pywb differ on which form means "contains" and which "starts with a match", so
-// there either will do.
-func parseFilter(p *parameters, text string, dialect Dialect) filter {
-	var f filter
-	text, f.negated = strings.CutPrefix(text, "!")
-	text, exact := strings.CutPrefix(text, "=")
-	text, tilde := strings.CutPrefix(text, "~")
-	if name, pattern, ok := strings.Cut(text, ":"); ok && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == "" {
-		f.field, text = p.field(name), pattern
-	}
-	contains := func(value string) bool { return strings.Contains(value, text) }
-	pattern := "^(?:" + text + ")"
-	if dialect == InternetArchive {
-		pattern += "$"
-	}
-	expression, err := regexp.Compile(pattern)
-	switch {
-	case exact:
-		f.matches = func(value string) bool { return value == text }
-	case dialect == InternetArchive && tilde, dialect == Pywb && !tilde && err != nil:
-		f.matches = contains
-	case err != nil:
-		p.refuse("filter: %w", err)
-	case dialect == InternetArchive:
-		f.matches = expression.MatchString
-	default:
-		f.matches = func(value string) bool { return contains(value) || expression.MatchString(value) }
-	}
-	return f
-}
-
-func (f *filter) accepts(c *index.Capture) bool {
-	if f.field == "" {
-		return f.matches(c.CDX()) != f.negated
-	}
-	return f.matches(value(c, f.field)) != f.negated
-}
-
-// A collapse drops a capture that starts a field as the one before it does.
-type collapse struct {
-	field    string
-	length   int // 0 for the whole field
-	previous string
-}
-
-func parseCollapse(p *parameters, text string) collapse {
-	name, digits, hasLength := strings.Cut(text, ":")
-	length, err := strconv.Atoi(digits)
-	if hasLength && (err != nil || length < 1) {
-		p.refuse("collapse must be a field, or a field and a length such as timestamp:8, not %q", text)
-	}
-	return collapse{field: p.field(name), length: length}
-}
-
-func (k *collapse) repeats(c *index.Capture) bool {
-	current := value(c, k.field)
-	if k.length > 0 {
-		current = current[:min(k.length, len(current))]
-	}
-	repeated := current == k.previous
-	k.previous = current
-	return repeated
 }

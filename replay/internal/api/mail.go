@@ -30,17 +30,18 @@ type attachment struct {
 	Size int64  `json:"size"`
 }
 
-// Mail serves /api/mail. To the public, the archive has none.
+// Mail serves /api/mail.
 func (a *API) Mail(w http.ResponseWriter, r *http.Request) {
 	parameters := parseParameters(r.URL.RawQuery)
 	query := index.MailQuery{
-		Text: parameters.Get("q"), Bag: parameters.Get("bag"), Folder: parameters.Get("folder"), Collection: parameters.Get("collection"),
-		Limit: parameters.count("limit"), Offset: parameters.count("offset"),
+		Text: parameters.Get("q"), Bag: parameters.Get("bag"), Folder: parameters.Get("folder"),
+		Collection: parameters.Get("collection"), Limit: parameters.count("limit"), Offset: parameters.count("offset"),
 	}
-	results, err := index.MailResults{TotalExact: true}, parameters.err
-	if err == nil && !a.Public {
-		results, err = a.Archive.Mail(r.Context(), query)
+	if parameters.err != nil {
+		a.fail(w, r, parameters.err)
+		return
 	}
+	results, err := a.Archive.Mail(r.Context(), query)
 	if err != nil {
 		a.fail(w, r, err)
 		return
@@ -61,11 +62,14 @@ func (a *API) Mail(w http.ResponseWriter, r *http.Request) {
 func describeMessage(m *index.Message) message {
 	id := address.Message(m.ID)
 	described := message{
-		ID: m.ID, Subject: m.Subject, From: m.From, Date: m.Date.UTC().Format(time.RFC3339), Href: id.Reader(), BodyHref: id.Body(),
-		Attachments: []attachment{}, To: m.To, Cc: m.Cc, Bag: m.Bag, Folder: m.Folder, Warnings: m.Warnings,
+		ID: m.ID, Subject: m.Subject, From: m.From, Date: m.Date.UTC().Format(time.RFC3339),
+		Href: id.Reader(), BodyHref: id.Body(), Attachments: []attachment{},
+		To: m.To, Cc: m.Cc, Bag: m.Bag, Folder: m.Folder, Warnings: m.Warnings,
 	}
 	for _, a := range m.Attachments {
-		described.Attachments = append(described.Attachments, attachment{a.Name, id.Attachment(a.Number, a.Name), a.Capture.MIME, a.Capture.Size})
+		described.Attachments = append(described.Attachments, attachment{
+			Name: a.Name, Href: id.Attachment(a.Number, a.Name), Type: a.Capture.MIME, Size: a.Capture.Size,
+		})
 	}
 	return described
 }

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
+	"revenant/internal/seq"
 	"revenant/replay/internal/address"
 )
 
@@ -40,14 +41,14 @@ func mementoLink(root, original string, t time.Time, relation string) string {
 
 // TimeMap serves the list of a URL's captures, in link format or in one of the CDX API's.
 func (a *API) TimeMap(w http.ResponseWriter, r *http.Request, place address.Wayback) {
-	query := index.Query{URL: place.URL, Collection: place.Collection, Private: !a.Public}
-	first, found, err := First(a.Archive.Lookup(r.Context(), query))
+	query := index.Query{URL: place.URL, Collection: place.Collection}
+	first, found, err := seq.First(a.Archive.Lookup(r.Context(), query))
 	switch {
 	case err != nil:
 		a.fail(w, r, err)
 		return
 	case !found:
-		writeJSON(w, http.StatusNotFound, map[string]string{"error": asText(place.URL) + " is not in the archive"})
+		writeJSON(w, http.StatusNotFound, map[string]string{"error": validUTF8(place.URL) + " is not in the archive"})
 		return
 	case place.Modifier != "":
 		p := &parameters{Values: url.Values{"url": {place.URL}, "matchType": {"exact"}, "output": {place.Modifier}}}
@@ -56,7 +57,7 @@ func (a *API) TimeMap(w http.ResponseWriter, r *http.Request, place address.Wayb
 	}
 	backwards := query
 	backwards.Reverse = true
-	last, _, err := First(a.Archive.Lookup(r.Context(), backwards))
+	last, _, err := seq.First(a.Archive.Lookup(r.Context(), backwards))
 	if err != nil {
 		a.fail(w, r, err)
 		return
@@ -79,15 +80,8 @@ func (a *API) TimeMap(w http.ResponseWriter, r *http.Request, place address.Wayb
 	})
 }
 
-// First returns the first capture of a lookup, if it has one.
-func First(all captures) (c index.Capture, found bool, err error) {
-	for c, err := range all {
-		return c, err == nil, err
-	}
-	return index.Capture{}, false, nil
-}
-
-// linkFormat holds each memento back until it knows whether it is the last.
+// linkFormat writes captures as the mementos of a TimeMap. It holds each one back until it knows
+// whether that is the last, which has another relation.
 type linkFormat struct {
 	base, collection string
 	heldURL          string
@@ -99,7 +93,7 @@ func (*linkFormat) contentType() string { return linkMediaType }
 
 func (l *linkFormat) row(out *bufio.Writer, c *index.Capture) {
 	if c.URL == l.heldURL && c.Time.Equal(l.heldTime) {
-		return // both have one address
+		return // Two captures of one URL in the same second have the same address.
 	}
 	l.release(out, "memento", ",\n")
 	l.heldURL, l.heldTime = c.URL, c.Time
@@ -107,12 +101,14 @@ func (l *linkFormat) row(out *bufio.Writer, c *index.Capture) {
 
 func (l *linkFormat) end(out *bufio.Writer, _ string) { l.release(out, "last memento", "\n") }
 
+// release writes the memento that is being held back, if there is one.
 func (l *linkFormat) release(out *bufio.Writer, relation, separator string) {
 	if l.heldURL == "" {
 		return
 	}
 	if !l.started {
-		l.started, relation = true, "first "+relation
+		l.started = true
+		relation = "first " + relation
 	}
 	put(out, mementoLink(l.base+address.Root(l.collection), address.Escape(l.heldURL), l.heldTime, relation), separator)
 }

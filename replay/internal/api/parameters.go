@@ -7,18 +7,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"revenant/index/period"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 )
 
-// parameters are the arguments of a request. Reading a bad one sets err.
+// parameters are the arguments of a request. The methods that read them keep the first mistake in
+// err, so that a caller can read them all and check once.
 type parameters struct {
 	url.Values
 	err error
 }
 
-// parseParameters keeps the arguments that url.ParseQuery drops: people paste URLs with a
-// semicolon or a stray % into url=.
+// parseParameters reads a query. Unlike url.ParseQuery it keeps an argument with a semicolon or a
+// stray %, since people paste such URLs into url=.
 func parseParameters(query string) *parameters {
 	p := &parameters{Values: url.Values{}}
 	for argument := range strings.SplitSeq(query, "&") {
@@ -31,22 +32,24 @@ func parseParameters(query string) *parameters {
 	return p
 }
 
-func (p *parameters) refuse(format string, arguments ...any) {
+// reject records a mistake in the request, unless one is recorded already.
+func (p *parameters) reject(format string, arguments ...any) {
 	p.err = cmp.Or(p.err, badRequest(format, arguments...))
 }
 
 func (p *parameters) number(name string) int {
 	n, err := strconv.ParseInt(cmp.Or(p.Get(name), "0"), 10, 32)
 	if err != nil {
-		p.refuse("%s must be a whole number, not %q", name, p.Get(name))
+		p.reject("%s must be a whole number, not %q", name, p.Get(name))
 	}
 	return int(n)
 }
 
+// count reads a number that cannot be negative.
 func (p *parameters) count(name string) int {
 	n := p.number(name)
 	if n < 0 {
-		p.refuse("%s cannot be negative", name)
+		p.reject("%s cannot be negative", name)
 	}
 	return n
 }
@@ -54,12 +57,13 @@ func (p *parameters) count(name string) int {
 func (p *parameters) flag(name string) bool {
 	on, err := strconv.ParseBool(cmp.Or(p.Get(name), "false"))
 	if err != nil {
-		p.refuse("%s must be true or false, not %q", name, p.Get(name))
+		p.reject("%s must be true or false, not %q", name, p.Get(name))
 	}
 	return on
 }
 
-// date also reads what CDX clients send: fewer than four digits, and padding with 0s or 9s.
+// date reads a date. Besides the usual forms it accepts two that CDX clients send: fewer than four
+// digits, such as "199" for the 1990s, and a date that is padded with 0s or 9s.
 func (p *parameters) date(name string) period.Period {
 	text := p.Get(name)
 	if text == "" {
@@ -71,20 +75,21 @@ func (p *parameters) date(name string) period.Period {
 		return period.Period{Start: first.Start, End: last.End}
 	}
 	date, err := period.Parse(text)
-	for err != nil && len(text) > len("2009") && (strings.HasSuffix(text, "00") || strings.HasSuffix(text, "99")) {
+	if err == nil {
+		return date
+	}
+	for len(text) > len("2009") && (strings.HasSuffix(text, "00") || strings.HasSuffix(text, "99")) {
 		text = text[:len(text)-2]
-		if shorter, shorterErr := period.Parse(text); shorterErr == nil {
-			return shorter
+		if unpadded, err := period.Parse(text); err == nil {
+			return unpadded
 		}
 	}
-	if err != nil {
-		p.refuse("%s: %w", name, err)
-	}
+	p.reject("%s: %w", name, err)
 	return date
 }
 
-// asText escapes a URL with bytes that JSON would lose.
-func asText(url string) string {
+// validUTF8 escapes a URL that is not valid UTF-8, whose bytes JSON would otherwise lose.
+func validUTF8(url string) string {
 	if utf8.ValidString(url) {
 		return url
 	}

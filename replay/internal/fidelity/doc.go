@@ -1,3 +1,4 @@
-// Package fidelity has no code. Its tests replay invented and real sites in Chromium, in each way
-// in, and check that all that is archived loads and that no request leaves.
+// Package fidelity holds only tests. They replay invented and real sites in Chromium, through the
+// proxy, on site origins and at wayback paths. They check that everything archived loads, and that
+// no request reaches the live web.
 package fidelity

@@ -33,7 +33,7 @@ func (b *tab) wantArchivedLoaded(t *testing.T, a *index.Archive) {
 		if status < http.StatusBadRequest {
 			continue
 		}
-		for c, err := range a.Lookup(t.Context(), index.Query{URL: b.original(requested)}) {
+		for c, err := range a.Owner().Lookup(t.Context(), index.Query{URL: b.original(requested)}) {
 			if err != nil || c.Status == http.StatusOK {
 				t.Errorf("%s gave %d, but is archived (%v)", requested, status, err)
 			}

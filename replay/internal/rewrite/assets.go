@@ -41,10 +41,11 @@ type players []string
 
 func (dirs players) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path[len(playersPath):]
+	contentType := playerTypes[path.Ext(name)]
 	for _, dir := range dirs {
 		folder := os.DirFS(dir)
-		if info, err := fs.Stat(folder, name); err == nil && info.Mode().IsRegular() && playerTypes[path.Ext(name)] != "" {
-			w.Header().Set("Content-Type", playerTypes[path.Ext(name)])
+		if info, err := fs.Stat(folder, name); err == nil && info.Mode().IsRegular() && contentType != "" {
+			w.Header().Set("Content-Type", contentType)
 			http.ServeFileFS(w, r, folder, name)
 			return
 		}

@@ -1,23 +1,20 @@
 package rewrite
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
-	"revenant/index/charset"
-	"revenant/index/links"
+	"revenant/internal/charset"
+	"revenant/internal/links"
 	"revenant/internal/mediatype"
 	"revenant/replay/internal/address"
-	"revenant/replay/internal/rewrite/shim"
 )
 
+// A format is a kind of document, as far as rewriting is concerned.
 type format int
 
 const (
-	opaque format = iota
+	opaque format = iota // is never rewritten
 	html
 	xhtml
 	svg
@@ -48,22 +45,26 @@ func Applies(mime string, p Page) bool {
 	if p.Visit.Way == address.Proxy {
 		return p.Banner && p.takesShim() && (f == html || f == xhtml)
 	}
-	return f != opaque && (f != script || !p.Static)
+	if f == script {
+		return !p.Static
+	}
+	return f != opaque
 }
 
-// Body copies a payload without content coding from r to w, rewritten. The result is in the
-// same charset, with any byte order mark kept. It writes what it has before each read.
+// Body reads a payload that has no content coding from r, and writes it to w rewritten. The result
+// is in the same charset, and keeps any byte order mark. Body streams: it writes what it has before
+// each further read.
 func Body(w io.Writer, r io.Reader, mime string, cs charset.Charset, p Page) error {
 	if !Applies(mime, p) {
 		_, err := io.Copy(w, r)
 		return err
 	}
 	d := &document{Page: p, format: formatOf(mime)}
-	walker := links.Walker{Base: p.URL, Charset: cs, Tag: d.tag}
+	walker := links.Walker{Base: p.URL, Charset: cs, Tag: d.rewriteTag}
 	if p.Visit.Way != address.Proxy {
-		walker.Visit = d.visit
+		walker.Visit = d.rewriteLink
 		if !p.Static {
-			walker.Code = d.code
+			walker.Code = d.rewriteCode
 		}
 	}
 	switch d.format {
@@ -77,6 +78,8 @@ func Body(w io.Writer, r io.Reader, mime string, cs charset.Charset, p Page) err
 	return walker.XML(w, r)
 }
 
+// takesShim reports whether the shim may be added: the page may run scripts, and is not being
+// loaded as data, a script or a style sheet.
 func (p *Page) takesShim() bool {
 	return !p.Static && p.Destination != "empty" && p.Destination != "script" && p.Destination != "style"
 }
@@ -88,39 +91,54 @@ type document struct {
 	hasShim bool
 }
 
-// inert goes before the name of an attribute that must have no effect.
-const inert = "data-revenant-"
+// inertPrefix goes before the name of an attribute that must have no effect.
+const inertPrefix = "data-revenant-"
 
-func (d *document) tag(t *links.Tag) {
-	// SVG is mostly an image, which runs no scripts, and its first tag is its root.
-	if d.takesShim() && (d.format == svg && t.Name == "script" && !d.hasShim || d.format != svg && t.First) {
+// rewriteTag adds the shim, and disables the attributes that would break replay.
+func (d *document) rewriteTag(t *links.Tag) {
+	if d.shimGoesBefore(t) && d.takesShim() {
 		t.Insert(d.shimTag())
 		d.hasShim = true
 	}
 	switch t.Name {
 	case "meta":
 		if strings.Contains(strings.ToLower(t.Attribute("http-equiv")), "content-security-policy") {
-			t.Rename("http-equiv", inert+"http-equiv")
+			t.Rename("http-equiv", inertPrefix+"http-equiv")
 		}
 	case "script", "link", "img", "audio", "video":
 		if d.Visit.Way != address.Proxy {
-			t.Rename("integrity", inert+"integrity")
+			t.Rename("integrity", inertPrefix+"integrity")
 		}
 		// A sandboxed page is granted CORS for scripts and fonts alone.
 		if d.Visit.Way == address.Path && t.Name != "script" && t.Attribute("as") != "font" {
-			t.Rename("crossorigin", inert+"crossorigin")
+			t.Rename("crossorigin", inertPrefix+"crossorigin")
 		}
 	case "iframe":
-		t.Rename("csp", inert+"csp")
+		t.Rename("csp", inertPrefix+"csp")
 	}
-	// No CSP stops what these rules fetch. Without its type the element would be run as a script.
-	if t.Name == "script" && d.Visit.Way != address.Proxy && strings.EqualFold(strings.TrimSpace(t.Attribute("type")), "speculationrules") {
-		t.Rename("type", `type="text/plain" `+inert+"type")
+	// Speculation rules prefetch live pages, and no CSP stops them. The element gets another type,
+	// since without one it would be run as a script.
+	if d.Visit.Way != address.Proxy && isSpeculationRules(t) {
+		t.Rename("type", `type="text/plain" `+inertPrefix+"type")
 	}
 }
 
-// code hands the shim what it cannot intercept: a browser lets no script replace a location.
-func (d *document) code(c links.Code) (string, bool) {
+// shimGoesBefore reports whether t is the place for the shim. In HTML that is the first tag. In SVG
+// nothing can come before the root, and most files run no scripts, so it is the first script.
+func (d *document) shimGoesBefore(t *links.Tag) bool {
+	if d.format == svg {
+		return t.Name == "script" && !d.hasShim
+	}
+	return t.First
+}
+
+func isSpeculationRules(t *links.Tag) bool {
+	return t.Name == "script" && strings.EqualFold(strings.TrimSpace(t.Attribute("type")), "speculationrules")
+}
+
+// rewriteCode routes a script's uses of location and import() through the shim. The shim cannot
+// intercept those by itself, since a browser lets no script replace them.
+func (d *document) rewriteCode(c links.Code) (string, bool) {
 	switch {
 	case d.format == svg && !d.hasShim:
 		return "", false
@@ -139,7 +157,7 @@ func (d *document) code(c links.Code) (string, bool) {
 			return "", false
 		}
 	case "protocol", "host", "hostname", "port", "pathname":
-		// On a site origin these agree with the page's links, and so are left for it to read.
+		// On a site origin the real values agree with the page's links, so a script may read them.
 		if !c.Assigned && d.Visit.Way != address.Path {
 			return "", false
 		}
@@ -147,47 +165,4 @@ func (d *document) code(c links.Code) (string, bool) {
 		return "", false
 	}
 	return "__revenant.at(" + c.Object + ")." + c.Name, true
-}
-
-// settings is what the shim is told. See shim/page/settings.js.
-type settings struct {
-	Way        string      `json:"way"`
-	URL        string      `json:"url"`
-	Time       int64       `json:"time"`
-	Date       string      `json:"date,omitempty"`
-	Collection string      `json:"collection,omitempty"`
-	Neighbours *Neighbours `json:"neighbours,omitempty"`
-}
-
-var wayNames = map[address.Way]string{address.Proxy: "proxy", address.Path: "path", address.Origin: "origin"}
-
-func (d *document) shimTag() string {
-	s := settings{Way: wayNames[d.Visit.Way], URL: d.URL, Time: d.Time.UnixMilli(), Date: d.Visit.Date, Collection: d.Visit.Collection}
-	source := shim.Page.Path
-	if d.Banner && d.format != svg {
-		source = shim.Banner.Path
-		if d.Neighbours != nil && !d.hasShim && (d.Destination == "" || d.Destination == "document") {
-			s.Neighbours = new(d.Neighbours())
-		}
-	}
-	attribute := "src"
-	if d.format == svg {
-		attribute = `xmlns="http://www.w3.org/2000/svg" href`
-	}
-	text, _ := json.Marshal(s) // strings and numbers only; it escapes <, > and &
-	return "<script " + attribute + `="` + source + `" data-revenant='` + asciiAttribute(string(text)) + "'></script>"
-}
-
-// asciiAttribute makes JSON fit between single quotes in any charset.
-func asciiAttribute(text string) string {
-	var b strings.Builder
-	b.Grow(len(text))
-	for _, r := range text {
-		if r == '\'' || r >= utf8.RuneSelf {
-			fmt.Fprintf(&b, "&#%d;", r)
-		} else {
-			b.WriteByte(byte(r))
-		}
-	}
-	return b.String()
 }

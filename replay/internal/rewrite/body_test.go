@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"revenant/index/charset"
+	"revenant/internal/charset"
 	"revenant/replay/internal/address"
 )
 

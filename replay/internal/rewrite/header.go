@@ -5,22 +5,23 @@ import (
 	"strings"
 	"time"
 
-	"revenant/index/links"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/links"
 	"revenant/replay/internal/address"
 )
 
-// original goes before the name of a header that is shown but must have no effect.
-const original = "X-Archive-Orig-"
+// originalPrefix goes before the name of a header that is shown but must have no effect.
+const originalPrefix = "X-Archive-Orig-"
 
-// framing described the archived connection, and says nothing of this one.
-var framing = nameSet(`Connection Content-Encoding Content-Length Content-Range Accept-Ranges Keep-Alive
+// framingHeaders described the archived connection, and say nothing of this one, so they are
+// dropped.
+var framingHeaders = nameSet(`Connection Content-Encoding Content-Length Content-Range Accept-Ranges Keep-Alive
 	Proxy-Connection TE Trailer Transfer-Encoding Upgrade`)
 
-// defused would lead a browser to the live web, stop a page from loading, outlast the visit, or
-// be taken for the word of this server.
-var defused = nameSet(`Alt-Svc Alternate-Protocol Strict-Transport-Security Public-Key-Pins
+// disabledHeaders are sent under originalPrefix. They would lead a browser to the live web, stop a
+// page from loading, have an effect after the visit, or be mistaken for this server's own.
+var disabledHeaders = nameSet(`Alt-Svc Alternate-Protocol Strict-Transport-Security Public-Key-Pins
 	Public-Key-Pins-Report-Only Expect-CT Report-To Reporting-Endpoints NEL Speculation-Rules SourceMap X-SourceMap
 	Content-Security-Policy Content-Security-Policy-Report-Only X-Content-Security-Policy X-WebKit-CSP
 	Integrity-Policy Integrity-Policy-Report-Only X-Frame-Options X-XSS-Protection Permissions-Policy Feature-Policy
@@ -29,7 +30,7 @@ var defused = nameSet(`Alt-Svc Alternate-Protocol Strict-Transport-Security Publ
 	Age Cache-Control Date ETag Expires Pragma Vary Memento-Datetime Content-MD5 Digest Content-Digest Repr-Digest
 	X-Sendfile`)
 
-var defusedPrefixes = [...]string{"Access-Control-", "Cross-Origin-", "X-Accel-", "Revenant-"}
+var disabledPrefixes = [...]string{"Access-Control-", "Cross-Origin-", "X-Accel-", "Revenant-"}
 
 func nameSet(names string) map[string]bool {
 	set := map[string]bool{}
@@ -39,36 +40,37 @@ func nameSet(names string) map[string]bool {
 	return set
 }
 
-func isDefused(name string) bool {
-	for _, prefix := range defusedPrefixes {
+func isDisabled(name string) bool {
+	for _, prefix := range disabledPrefixes {
 		if strings.HasPrefix(name, prefix) {
 			return true
 		}
 	}
-	return defused[name]
+	return disabledHeaders[name]
 }
 
-// Header returns the headers to send for archived ones. Framing headers are left out. Those that
-// would harm replay, caching and CORS among them, go under X-Archive-Orig- names. Through the
-// proxy no URL is touched.
+// Header returns the headers to send in place of the archived ones. Framing headers are left out.
+// Those that would harm replay, including caching and CORS, get X-Archive-Orig- names. URLs in
+// headers are rewritten, except through the proxy.
 func Header(archived []warc.Field, p Page) http.Header {
 	header := make(http.Header, len(archived)+8)
 	for _, field := range archived {
-		name, value := http.CanonicalHeaderKey(field.Name), field.Value
+		name := http.CanonicalHeaderKey(field.Name)
+		value := field.Value
 		switch {
-		case framing[name]:
+		case framingHeaders[name]:
 			continue
-		case isDefused(name), name == "Set-Cookie" && p.Visit.Way == address.Path:
-			name = original + name
+		case isDisabled(name), name == "Set-Cookie" && p.Visit.Way == address.Path:
+			name = originalPrefix + name
 		case name == "Set-Cookie":
 			value = p.cookie(value)
 		case (name == "Location" || name == "Content-Disposition") && header[name] != nil:
-			name = original + name // browsers refuse a response that has two
+			name = originalPrefix + name // Browsers refuse a response that has two of these.
 		case p.Visit.Way == address.Proxy:
 		case name == "Location", name == "Content-Location":
 			value = p.location(value, p.Modifier)
 		case name == "Refresh":
-			value = links.Walker{Base: p.URL, Visit: p.visit}.Refresh(value)
+			value = links.Walker{Base: p.URL, Visit: p.rewriteLink}.Refresh(value)
 		case name == "Link":
 			value = p.linkHeader(value)
 		}
@@ -77,6 +79,7 @@ func Header(archived []warc.Field, p Page) http.Header {
 	return header
 }
 
+// location returns the address in the archive for a URL in a header.
 func (p *Page) location(ref, modifier string) string {
 	return p.Visit.Address(address.Escape(urlkey.Resolve(p.URL, ref)), modifier)
 }
@@ -102,8 +105,9 @@ func (p *Page) linkHeader(value string) string {
 	return b.String()
 }
 
-// cookie makes a cookie that was alive at the capture's time last for the browser's session. On
-// a site origin it belongs to that origin alone. The shim does the same for document.cookie.
+// cookie rewrites a Set-Cookie value. A cookie that had not expired at the capture's time becomes a
+// session cookie, and on a site origin it belongs to that origin alone. The shim does the same for
+// document.cookie.
 func (p *Page) cookie(value string) string {
 	parts := strings.Split(value, ";")
 	kept := parts[:1]
@@ -129,6 +133,7 @@ func (p *Page) cookie(value string) string {
 	return strings.Join(kept, ";")
 }
 
+// cookieTime reads an expiry date in any of the forms that servers have used.
 func cookieTime(text string) (time.Time, bool) {
 	text = strings.TrimSpace(text)
 	for _, layout := range [...]string{time.RFC1123, "Mon, 2-Jan-2006 15:04:05 MST", "Mon, 2-Jan-06 15:04:05 MST",

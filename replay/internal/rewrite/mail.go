@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"revenant/index/charset"
-	"revenant/index/links"
+	"revenant/internal/charset"
+	"revenant/internal/links"
 	"revenant/replay/internal/address"
 )
 
 // MailBase is the base URL of a message's body, which has none of its own.
 const MailBase = "http://mailbag/"
 
-// mailPreamble opens links outside the reader's frame, and gives a body without styles a readable
-// one. The message's own rules outrank it.
+// mailPreamble makes links open outside the reader's frame, and gives the body a readable default
+// style. The message's own rules take precedence over that style.
 const mailPreamble = `<base target="_blank"><style>` +
 	`:where(html){color:#25222d;font:15px/1.5 system-ui,sans-serif}:where(body){margin:1rem 1.25rem}` +
 	`#mailbagPlainText{white-space:pre-wrap!important;overflow-wrap:anywhere}</style>`
@@ -23,14 +23,16 @@ const mailPreamble = `<base target="_blank"><style>` +
 func MailBody(w io.Writer, r io.Reader, m address.Message) error {
 	walker := mailWalker(m, MailBase, charset.Charset{})
 	walker.Tag = func(tag *links.Tag) {
-		if disarm(tag); tag.First {
+		sanitizeLink(tag)
+		if tag.First {
 			tag.Insert(mailPreamble)
 		}
 	}
 	return walker.HTML(w, r)
 }
 
-// Enclosed does the same for a page, an image or a style sheet that was captured with a message.
+// Enclosed copies a file that was captured with a message. In a page, an SVG image or a style sheet
+// it rewrites the URLs as MailBody does.
 func Enclosed(w io.Writer, r io.Reader, m address.Message, url, mime string, cs charset.Charset) error {
 	walker := mailWalker(m, url, cs)
 	switch formatOf(mime) {
@@ -47,9 +49,9 @@ func Enclosed(w io.Writer, r io.Reader, m address.Message, url, mime string, cs 
 
 func mailWalker(m address.Message, base string, cs charset.Charset) links.Walker {
 	own := MailBase + m.Reader()[1:] + "/"
-	return links.Walker{Base: base, Charset: cs, Tag: disarm, Visit: func(l links.Link) (string, bool) {
+	return links.Walker{Base: base, Charset: cs, Tag: sanitizeLink, Visit: func(l links.Link) (string, bool) {
 		switch {
-		case strings.HasPrefix(l.URL, own): // it was a cid: URL
+		case strings.HasPrefix(l.URL, own): // This was a cid: URL, and already names an attachment.
 			return "/" + strings.TrimPrefix(l.URL, MailBase), true
 		case l.Kind == links.Page || l.Kind == links.Refresh:
 			return m.Link(l.URL), true
@@ -60,9 +62,9 @@ func mailWalker(m address.Message, base string, cs charset.Charset) links.Walker
 
 var linkSchemes = []string{"http", "https", "ftp", "mailto", "tel"}
 
-// disarm keeps a link from choosing its window, and from carrying a script into a new one, which
-// is not sandboxed.
-func disarm(tag *links.Tag) {
+// sanitizeLink disables a link's target, and a URL with a scheme such as javascript:. A link opens
+// in a new window, which is not sandboxed and so must not be given a script.
+func sanitizeLink(tag *links.Tag) {
 	if tag.Name != "a" && tag.Name != "area" {
 		return
 	}

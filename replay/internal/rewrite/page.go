@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"revenant/index/links"
+	"revenant/internal/links"
 	"revenant/replay/internal/address"
 )
 
@@ -17,10 +17,11 @@ type Page struct {
 	Visit address.Visit
 	// Modifier is kept in the Location of a redirect, so that id_ leads to id_.
 	Modifier string
-	// Destination is the request's, as Sec-Fetch-Dest names it, if that is known. Only what a
-	// browser shows as a page gets the shim, and frames need no Neighbours.
+	// Destination is what the browser wants the response for, in the words of Sec-Fetch-Dest, or
+	// empty if that is not known. Only what a browser shows as a page gets the shim, and only a
+	// window needs Neighbours.
 	Destination string
-	// Static leaves scripts alone and adds none, for a page that may run none.
+	// Static is for a page that may run no scripts. Its own are left unchanged, and none are added.
 	Static bool
 	// Banner adds the banner and the players.
 	Banner bool
@@ -46,27 +47,34 @@ type Neighbour struct {
 	Href      string `json:"href"`
 }
 
-// visit gives a link its address, unless the browser would find that unaided.
-func (p *Page) visit(l links.Link) (string, bool) {
+// rewriteLink returns a link's address in the archive. It returns false if the link needs no
+// change, because the browser will resolve it to that address anyway.
+func (p *Page) rewriteLink(l links.Link) (string, bool) {
 	switch ref := l.Raw; {
 	case namesHost(ref):
 	case p.Visit.Way == address.Origin:
 		return "", false
-	case ref[0] != '/' && ref[0] != '\\' && !mayClimb(ref):
+	case !isSlash(ref[0]) && !mayClimb(ref):
 		return "", false
 	}
 	return p.Visit.Address(l.URL, ""), true
 }
 
 // namesHost reports whether a reference may have a scheme or a host. Browsers ignore control
-// characters in one, so any of those counts.
+// characters, so one near the start may hide either.
 func namesHost(ref string) bool {
-	if len(ref) > 1 && (ref[0] == '/' || ref[0] == '\\') && (ref[1] == '/' || ref[1] == '\\' || ref[1] < ' ') {
+	if ref[0] < ' ' {
+		return true
+	}
+	if len(ref) > 1 && isSlash(ref[0]) && (isSlash(ref[1]) || ref[1] < ' ') {
 		return true
 	}
 	end := strings.IndexAny(ref, ":/?#")
-	return ref[0] < ' ' || end >= 0 && ref[end] == ':'
+	return end >= 0 && ref[end] == ':'
 }
+
+// isSlash reports whether browsers read c as a slash in a URL.
+func isSlash(c byte) bool { return c == '/' || c == '\\' }
 
 // mayClimb reports whether a relative reference could leave its site's part of a wayback path.
 func mayClimb(ref string) bool {

@@ -5,13 +5,16 @@ import (
 	"strconv"
 	"time"
 
-	"revenant/index/period"
+	"revenant/index"
+	"revenant/internal/period"
 )
 
-var errWithheld = &refusal{http.StatusUnavailableForLegalReasons, "This address is withheld", "Whoever runs this archive has blocked it."}
+var errBlocked = &pageError{
+	http.StatusUnavailableForLegalReasons, "This address is withheld", "Whoever runs this archive has blocked it.",
+}
 
 type calendarView struct {
-	frame
+	layout
 	*history
 	URL       string
 	PageTitle string
@@ -41,7 +44,8 @@ func (u *UI) Calendar(w http.ResponseWriter, r *http.Request, url, collection st
 	})
 }
 
-// calendarPage serves the later pages, since the query of a wayback path belongs to its URL.
+// calendarPage serves the calendar's later pages. They need an address of their own, because a
+// query after a wayback path is a part of the archived URL.
 func (u *UI) calendarPage(w http.ResponseWriter, r *http.Request) error {
 	url, within, err := urlAndPeriod(r)
 	if err != nil {
@@ -52,11 +56,10 @@ func (u *UI) calendarPage(w http.ResponseWriter, r *http.Request) error {
 
 func (u *UI) calendar(w http.ResponseWriter, r *http.Request, l links, url string, within period.Period, page int) error {
 	if u.archive.Blocked(url) {
-		return errWithheld
+		return errBlocked
 	}
 	h := &history{within: within, skip: (page - 1) * capturesPerPage}
-	q := u.query(l.Collection)
-	q.URL, q.Reverse = url, true
+	q := index.Query{URL: url, Collection: l.Collection, Reverse: true}
 	for c, err := range u.archive.Lookup(r.Context(), q) {
 		if err != nil {
 			return err
@@ -65,7 +68,7 @@ func (u *UI) calendar(w http.ResponseWriter, r *http.Request, l links, url strin
 	}
 	h.finish()
 
-	v := &calendarView{frame: frame{links: l, Title: "Captures of " + readable(url)}, history: h, URL: url, Within: within}
+	v := &calendarView{layout: layout{links: l, Title: "Captures of " + readable(url)}, history: h, URL: url, Within: within}
 	if h.Total > 0 {
 		v.PageTitle = u.title(r.Context(), h.Newest)
 		v.Months = v.months()
@@ -74,7 +77,7 @@ func (u *UI) calendar(w http.ResponseWriter, r *http.Request, l links, url strin
 	v.Pager = numberedPager(page, h.skip+capturesPerPage < h.Total, func(page string) string {
 		return l.Page("/_/calendar", "url", url, "date", within.Digits(), "page", page) + "#captures"
 	})
-	u.render(w, statusOfList(h.Total), "calendar", v)
+	u.render(w, r, httpStatusOfList(h.Total), "calendar", v)
 	return nil
 }
 
@@ -84,7 +87,8 @@ func (v *calendarView) months() []month {
 	for number := time.January; number <= time.December; number++ {
 		start := time.Date(v.Newest.Time.Year(), number, 1, 0, 0, 0, 0, time.UTC)
 		end := start.AddDate(0, 1, 0)
-		if !v.Within.IsZero() && (!start.Before(v.Within.End) || !end.After(v.Within.Start)) {
+		overlaps := start.Before(v.Within.End) && end.After(v.Within.Start)
+		if !v.Within.IsZero() && !overlaps {
 			continue
 		}
 		m := month{Name: start.Format("January"), Blanks: (int(start.Weekday()) + 6) % 7}
@@ -95,7 +99,8 @@ func (v *calendarView) months() []month {
 			} else if d.Count > 1 {
 				d.Href = v.Calendar(v.URL, date.Format("20060102"))
 			}
-			m.Days, m.Captured = append(m.Days, d), m.Captured || d.Count > 0
+			m.Days = append(m.Days, d)
+			m.Captured = m.Captured || d.Count > 0
 		}
 		months = append(months, m)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 	"revenant/internal/testkit"
 )
 
@@ -80,7 +80,7 @@ func TestCalendarOfWhatIsNotThere(t *testing.T) {
 	f.get("/_/calendar?url=example.org&date=20051").says(404)
 	f.get("/_/calendar?url=example.org&date=soon").says(400, "not a possible date")
 	details := f.get("/web/*/" + diary).href("Details")
-	if _, err := f.archive.Block(t.Context(), index.Block{URL: "example.org/diary"}); err != nil {
+	if _, err := f.whole.Block(t.Context(), index.Block{URL: "example.org/diary"}); err != nil {
 		t.Fatal(err)
 	}
 	f.get("/web/*/"+diary).says(451, "withheld")

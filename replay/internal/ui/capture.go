@@ -10,7 +10,7 @@ import (
 )
 
 type captureView struct {
-	frame
+	layout
 	Capture    index.Capture
 	PageTitle  string
 	Public     bool
@@ -24,20 +24,24 @@ func (u *UI) capture(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	v := &captureView{frame: frame{links: linksOf(r), Title: "Details of " + readable(c.URL)}, Capture: c, Public: u.options.Public}
+	v := &captureView{
+		layout:  layout{links: linksOf(r), Title: "Details of " + readable(c.URL)},
+		Capture: c,
+		Public:  u.archive.IsPublic(),
+	}
 	if v.Response, err = u.archive.Read(r.Context(), c); err != nil {
-		why := u.explain(err)
+		why := u.explain(r, err)
 		v.Unreadable = why.title + ". " + why.detail
 	} else {
 		defer v.Response.Body.Close()
 		v.PageTitle = u.title(r.Context(), c)
 	}
 	if c.Revisit {
-		if original, err := u.archive.Original(r.Context(), c); err == nil { // Read has told of a failure
+		if original, err := u.archive.Original(r.Context(), c); err == nil { // Read has already reported any failure.
 			v.Original = &original
 		}
 	}
-	u.render(w, http.StatusOK, "capture", v)
+	u.render(w, r, http.StatusOK, "capture", v)
 	return nil
 }
 
@@ -67,7 +71,7 @@ func (u *UI) download(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	if _, err := io.Copy(w, body); err != nil {
-		panic(http.ErrAbortHandler) // a cut file must not look whole
+		panic(http.ErrAbortHandler) // Break the connection, so that a part of the file does not look whole.
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -44,7 +45,7 @@ func everyPage(f *fixture, url string) []string {
 }
 
 func TestPublicShowsNoFilePath(t *testing.T) {
-	f := newFixture(t, Options{Public: true}, titled("http://example.org/", "Home", "kite"), dated("2006", titled("http://example.org/", "Home", "kites"))).withText()
+	f := newFixture(t, Options{}, titled("http://example.org/", "Home", "kite"), dated("2006", titled("http://example.org/", "Home", "kites"))).withText().asPublic()
 	pages := everyPage(f, "example.org")
 	pages = append(pages, f.get(pages[6]).href("Download"))
 	check := func() {
@@ -59,6 +60,19 @@ func TestPublicShowsNoFilePath(t *testing.T) {
 	check()
 	f.get(pages[6]).says(200, "offline")
 	f.get(pages[7]).says(503, "offline")
+}
+
+func TestTheCauseThatAVisitorIsNotShownIsLogged(t *testing.T) {
+	var logged strings.Builder
+	f := newFixture(t, Options{Log: slog.New(slog.NewTextHandler(&logged, nil))}, titled("http://example.org/", "Home", "kite")).asPublic()
+	download := f.get("/web/*/http://example.org/").follow("Details").href("Download")
+	if err := os.Remove(f.warc); err != nil {
+		t.Fatal(err)
+	}
+	f.get(download).says(503, "Whoever runs this archive can see the cause.")
+	if !strings.Contains(logged.String(), f.warc) {
+		t.Errorf("the log has %q", logged.String())
+	}
 }
 
 func TestArchivedTextStaysText(t *testing.T) {
@@ -86,7 +100,7 @@ func TestArchivedTextStaysText(t *testing.T) {
 	r := httptest.NewRequest(http.MethodGet, "/", nil)
 	pages = append(pages,
 		f.ask(r, func(w http.ResponseWriter, r *http.Request) { f.Miss(w, r, Miss{URL: "http://example.org/z" + markup}) }).says(404, markup),
-		f.ask(r, func(w http.ResponseWriter, r *http.Request) { f.Problem(w, r, 451, markup, markup, "") }).says(451, markup))
+		f.ask(r, func(w http.ResponseWriter, r *http.Request) { f.ReplayError(w, r, 451, markup, markup, "") }).says(451, markup))
 	for _, p := range pages {
 		p.lacks("<blink", `href="javascript`)
 	}

@@ -20,14 +20,15 @@ const (
 )
 
 type diffView struct {
-	frame
+	layout
 	Older, Newer index.Capture
-	Pieces       []piece
+	Runs         []diffRun
 	Differs, Cut bool
 }
 
-// A piece is a run of text that is "same", "added" or "removed", or a "gap" in place of much that is the same.
-type piece struct{ Kind, Text string }
+// A diffRun is a stretch of text whose Kind is "same", "added" or "removed". The Kind "gap" has no
+// text, and stands for a long stretch that is the same.
+type diffRun struct{ Kind, Text string }
 
 func (u *UI) diff(w http.ResponseWriter, r *http.Request) error {
 	var captures [2]index.Capture
@@ -46,58 +47,63 @@ func (u *UI) diff(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		if texts[i] = strings.TrimSpace(title + "\n\n" + text); len(texts[i]) > maxCompared {
-			texts[i], cut = strings.ToValidUTF8(texts[i][:maxCompared], ""), true
+		texts[i] = strings.TrimSpace(title + "\n\n" + text)
+		if len(texts[i]) > maxCompared {
+			texts[i] = strings.ToValidUTF8(texts[i][:maxCompared], "")
+			cut = true
 		}
 	}
 	if captures[1].Time.Before(captures[0].Time) {
 		slices.Reverse(captures[:])
 		slices.Reverse(texts[:])
 	}
-	u.render(w, http.StatusOK, "diff", &diffView{
-		frame: frame{links: linksOf(r), Title: "Changes to " + readable(captures[1].URL)},
-		Older: captures[0], Newer: captures[1], Pieces: compare(texts[0], texts[1]), Differs: texts[0] != texts[1], Cut: cut,
+	u.render(w, r, http.StatusOK, "diff", &diffView{
+		layout: layout{links: linksOf(r), Title: "Changes to " + readable(captures[1].URL)},
+		Older:  captures[0], Newer: captures[1], Runs: compare(texts[0], texts[1]), Differs: texts[0] != texts[1], Cut: cut,
 	})
 	return nil
 }
 
 // compare finds differences word by word. The library compares runes, so each word becomes one.
-func compare(older, newer string) []piece {
+func compare(older, newer string) []diffRun {
 	var words vocabulary
 	differ := diffmatchpatch.New()
 	diffs := differ.DiffCleanupSemantic(differ.DiffMainRunes(words.encode(older), words.encode(newer), false))
-	var pieces []piece
+	var runs []diffRun
 	for i, d := range diffs {
-		switch text := words.decode(d.Text); d.Type {
+		text := words.decode(d.Text)
+		switch d.Type {
 		case diffmatchpatch.DiffDelete:
-			pieces = append(pieces, piece{"removed", text})
+			runs = append(runs, diffRun{"removed", text})
 		case diffmatchpatch.DiffInsert:
-			pieces = append(pieces, piece{"added", text})
+			runs = append(runs, diffRun{"added", text})
 		case diffmatchpatch.DiffEqual:
-			pieces = append(pieces, unchanged(text, i == 0, i == len(diffs)-1)...)
+			runs = append(runs, unchanged(text, i == 0, i == len(diffs)-1)...)
 		}
 	}
-	return pieces
+	return runs
 }
 
-// unchanged keeps the ends of a run that touch a change.
-func unchanged(text string, first, last bool) []piece {
+// unchanged shortens a long stretch of unchanged text to the ends that are next to a change. The
+// flags say whether the stretch is the first or the last of the document.
+func unchanged(text string, first, last bool) []diffRun {
 	letters := []rune(text)
 	if len(letters) <= 3*diffContext {
-		return []piece{{"same", text}}
+		return []diffRun{{"same", text}}
 	}
-	var pieces []piece
+	var runs []diffRun
 	if !first || last {
-		pieces = append(pieces, piece{"same", string(letters[:diffContext]) + "…"})
+		runs = append(runs, diffRun{"same", string(letters[:diffContext]) + "…"})
 	}
-	pieces = append(pieces, piece{Kind: "gap"})
+	runs = append(runs, diffRun{Kind: "gap"})
 	if !last {
-		pieces = append(pieces, piece{"same", "…" + string(letters[len(letters)-diffContext:])})
+		runs = append(runs, diffRun{"same", "…" + string(letters[len(letters)-diffContext:])})
 	}
-	return pieces
+	return runs
 }
 
-// A vocabulary numbers words from firstWord up. Two texts of maxCompared bytes cannot exhaust it.
+// A vocabulary gives each distinct word a rune, from firstWord up. Two texts of maxCompared bytes
+// cannot use up the runes.
 type vocabulary struct {
 	numbers map[string]rune
 	words   []string
@@ -122,7 +128,8 @@ func (v *vocabulary) encode(text string) []rune {
 			v.numbers[word] = firstWord + rune(len(v.words))
 			v.words = append(v.words, word)
 		}
-		encoded, text = append(encoded, v.numbers[word]), text[length:]
+		encoded = append(encoded, v.numbers[word])
+		text = text[length:]
 	}
 	return encoded
 }
@@ -135,7 +142,9 @@ func (v *vocabulary) decode(encoded string) string {
 	return text.String()
 }
 
-// endsWord is true of punctuation and spaces, and of scripts that are written without spaces.
+// endsWord reports whether r is compared on its own: punctuation, a space, or a character of a
+// script that is written without spaces.
 func endsWord(r rune) bool {
-	return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	isLetterOrDigit := unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+	return !isLetterOrDigit || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }

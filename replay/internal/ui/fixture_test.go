@@ -12,7 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 	"revenant/internal/testkit"
 	"revenant/replay/internal/address"
 )
@@ -22,8 +22,9 @@ type record = testkit.Record
 // A fixture is a UI over an archive of one WARC.
 type fixture struct {
 	*UI
-	tb   testing.TB
-	warc string
+	whole *index.Archive
+	tb    testing.TB
+	warc  string
 }
 
 func newFixture(tb testing.TB, o Options, records ...record) *fixture {
@@ -34,8 +35,8 @@ func newFixture(tb testing.TB, o Options, records ...record) *fixture {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { _ = a.Close() })
-	f := &fixture{tb: tb}
-	if f.UI, err = New(a, o); err != nil {
+	f := &fixture{tb: tb, whole: a}
+	if f.UI, err = New(a.Owner(), o); err != nil {
 		tb.Fatal(err)
 	}
 	if len(records) > 0 {
@@ -47,15 +48,25 @@ func newFixture(tb testing.TB, o Options, records ...record) *fixture {
 func (f *fixture) add(collection string, records ...record) string {
 	f.tb.Helper()
 	path := testkit.WriteWARC(f.tb, filepath.Join(f.tb.TempDir(), "secret-folder", "crawl.warc"), records...)
-	if _, err := f.archive.Add(f.tb.Context(), []string{path}, index.AddOptions{Collection: collection, NoText: true}); err != nil {
+	if _, err := f.whole.Add(f.tb.Context(), []string{path}, index.AddOptions{Collection: collection, NoText: true}); err != nil {
 		f.tb.Fatal(err)
 	}
 	return path
 }
 
+// asPublic turns the fixture into the UI of a public server.
+func (f *fixture) asPublic() *fixture {
+	f.tb.Helper()
+	var err error
+	if f.UI, err = New(f.whole.Public(), f.options); err != nil {
+		f.tb.Fatal(err)
+	}
+	return f
+}
+
 func (f *fixture) withText() *fixture {
 	f.tb.Helper()
-	if err := f.archive.IndexText(f.tb.Context(), nil); err != nil {
+	if err := f.whole.IndexText(f.tb.Context(), nil); err != nil {
 		f.tb.Fatal(err)
 	}
 	return f
@@ -65,7 +76,7 @@ func (f *fixture) withText() *fixture {
 func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	wayback, _ := address.ParseWayback(r.RequestURI)
 	within, _ := period.Parse(wayback.Date)
-	switch wayback.View {
+	switch wayback.Kind {
 	case address.Calendar:
 		f.Calendar(w, r, wayback.URL, wayback.Collection, within)
 	case address.Listing:

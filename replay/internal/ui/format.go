@@ -12,9 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"revenant/index"
-	"revenant/index/charset"
-	"revenant/index/period"
+	"revenant/internal/charset"
 	"revenant/internal/mediatype"
+	"revenant/internal/period"
 )
 
 const (
@@ -24,8 +24,8 @@ const (
 
 // formats are the functions that templates call. Those that take a count take an int or an int64.
 var formats = template.FuncMap{
-	"number":     func(n any) string { return humanize.Comma(wide(n)) },
-	"count":      func(n any, noun string) string { return count(wide(n), noun) },
+	"number":     func(n any) string { return humanize.Comma(toInt64(n)) },
+	"count":      func(n any, noun string) string { return count(toInt64(n), noun) },
 	"bytes":      func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
 	"day":        func(t time.Time) string { return t.UTC().Format(dayLayout) },
 	"moment":     func(t time.Time) string { return t.UTC().Format(momentLayout) },
@@ -34,7 +34,7 @@ var formats = template.FuncMap{
 	"readable":   readable,
 	"fileName":   fileName,
 	"splitAfter": strings.SplitAfter,
-	"utf8":       charset.Name,
+	"utf8":       charset.DecodeName,
 	"id":         captureID,
 	"subject":    subjectOf,
 	"sender":     senderOf,
@@ -44,13 +44,16 @@ var formats = template.FuncMap{
 	"baseCSS":    func() template.CSS { return template.CSS(assets["base.css"].content) },
 }
 
-func wide(n any) int64 {
+// toInt64 accepts an int or an int64. Templates cannot convert between them, or call a generic
+// function.
+func toInt64(n any) int64 {
 	if small, ok := n.(int); ok {
 		return int64(small)
 	}
 	return n.(int64)
 }
 
+// count writes a number with its noun, such as "1 file" or "1,200 files".
 func count(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -79,15 +82,17 @@ func describePeriod(p period.Period) string {
 	return p.Start.Format(momentLayout) + " to " + p.End.Add(-time.Second).Format(momentLayout)
 }
 
-// maxShownURL is in characters. Links carry the whole URL.
+// maxShownURL is how many characters of a URL are shown. A link still leads to the whole URL.
 const maxShownURL = 300
 
 // readable returns a URL, or a part of one, as a person would write it: without http:// and with
 // its escapes undone, unless they hide characters that cannot be seen.
 func readable(raw string) string {
-	shown := charset.Name(raw)
+	shown := charset.DecodeName(raw)
 	if plain, err := url.PathUnescape(raw); err == nil {
-		if plain = charset.Name(plain); !strings.ContainsFunc(plain, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		plain = charset.DecodeName(plain)
+		hasInvisible := strings.ContainsFunc(plain, func(r rune) bool { return !unicode.IsGraphic(r) })
+		if !hasInvisible {
 			shown = plain
 		}
 	}
@@ -120,14 +125,12 @@ func isImage(c index.Capture) bool {
 
 // isText reports whether a capture may have text to compare. A revisit need not give its type.
 func isText(c index.Capture) bool {
-	return !isRedirect(c) && (c.MIME == "" || isHTML(c) || c.MIME == "text/plain" || c.MIME == "application/pdf" || strings.Contains(c.MIME, "xml"))
-}
-
-func isRedirect(c index.Capture) bool {
-	return c.Redirect != ""
-}
-
-// isGood reports whether a capture is of a file rather than of an error or a redirect.
-func isGood(c index.Capture) bool {
-	return c.Status/100 == 2 || c.Revisit && c.Status == 0
+	if c.Redirect != "" {
+		return false
+	}
+	switch c.MIME {
+	case "", "text/plain", "application/pdf":
+		return true
+	}
+	return isHTML(c) || strings.Contains(c.MIME, "xml")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
 const capturesPerPage = 100
@@ -24,7 +24,8 @@ type day struct {
 	Latest  index.Capture
 }
 
-// A history sums up the captures of one URL as they stream by, newest first, in bounded memory.
+// A history summarises the captures of one URL for its calendar. It is given them one at a time,
+// newest first, and uses bounded memory.
 type history struct {
 	within period.Period
 	skip   int // captures that belong to earlier pages of the list
@@ -35,18 +36,22 @@ type history struct {
 	years          []index.YearCount // of all captures, newest first
 	days           [367]day          // of Newest's year
 
-	// Redirects and content are compared apart: crawls often hold both, a second apart, under one key.
-	content, redirects newer
+	// Content is compared only with content, and redirects with redirects. A crawl often holds both
+	// under one key, a second apart, and each would otherwise look like a change.
+	content, redirects pendingCapture
 }
 
-// newer is a capture that waits for the one before it, and the places where it was counted.
-type newer struct {
-	waiting, counted bool
-	fingerprint      string
-	version          *version
-	day              *day
+// A pendingCapture is a capture that has yet to be compared with the next older one. It remembers
+// where it must be marked if the two differ.
+type pendingCapture struct {
+	waiting     bool     // false until there is such a capture
+	counted     bool     // it lies within the period
+	fingerprint string   // its digest, or where it redirects to
+	version     *version // its row in the list, or nil
+	day         *day     // its day in the calendar, or nil
 }
 
+// add takes the next older capture.
 func (h *history) add(c *index.Capture) {
 	year := c.Time.Year()
 	if len(h.years) == 0 || h.years[len(h.years)-1].Year != year {
@@ -54,7 +59,7 @@ func (h *history) add(c *index.Capture) {
 	}
 	h.years[len(h.years)-1].Captures++
 
-	this := newer{waiting: true, counted: h.within.Contains(c.Time), fingerprint: c.Digest}
+	this := pendingCapture{waiting: true, counted: h.within.Contains(c.Time), fingerprint: c.Digest}
 	if this.counted {
 		this.version, this.day = h.count(c)
 	}
@@ -63,7 +68,8 @@ func (h *history) add(c *index.Capture) {
 	}
 	chain := &h.content
 	if c.Redirect != "" {
-		chain, this.fingerprint = &h.redirects, c.Redirect
+		chain = &h.redirects
+		this.fingerprint = c.Redirect
 	}
 	if chain.waiting && chain.fingerprint != this.fingerprint {
 		h.markChanged(chain, c)
@@ -71,6 +77,8 @@ func (h *history) add(c *index.Capture) {
 	*chain = this
 }
 
+// count adds a capture within the period to the totals. It returns the capture's row and day, each
+// of which is nil if it is not shown.
 func (h *history) count(c *index.Capture) (v *version, d *day) {
 	if h.Total == 0 {
 		h.Newest = *c
@@ -83,7 +91,8 @@ func (h *history) count(c *index.Capture) (v *version, d *day) {
 	}
 	if c.Time.Year() == h.Newest.Time.Year() {
 		d = &h.days[c.Time.YearDay()]
-		if d.Count++; d.Count == 1 {
+		d.Count++
+		if d.Count == 1 {
 			d.Latest = *c
 		}
 	}
@@ -91,7 +100,7 @@ func (h *history) count(c *index.Capture) (v *version, d *day) {
 }
 
 // markChanged records that n differs from previous, which is nil if nothing came before it.
-func (h *history) markChanged(n *newer, previous *index.Capture) {
+func (h *history) markChanged(n *pendingCapture, previous *index.Capture) {
 	if n.counted && previous != nil {
 		h.Changes++
 	}
@@ -106,16 +115,19 @@ func (h *history) markChanged(n *newer, previous *index.Capture) {
 	}
 }
 
-// finish follows the oldest capture.
+// finish must be called after the oldest capture has been added.
 func (h *history) finish() {
 	h.markChanged(&h.content, nil)
 	h.markChanged(&h.redirects, nil)
 	slices.Reverse(h.years)
 }
 
-// emptyDigest is that of no bytes, which is what a "server-not-modified" revisit may record.
+// emptyDigest is the digest of no bytes, which a "server-not-modified" revisit may record.
 const emptyDigest = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
 
+// saysNotModified reports whether a capture records only that the content had not changed.
 func saysNotModified(c *index.Capture) bool {
-	return c.Status == http.StatusNotModified || c.Revisit && c.Redirect == "" && (c.Digest == "" || c.Digest == emptyDigest)
+	lacksDigest := c.Digest == "" || c.Digest == emptyDigest
+	isBareRevisit := c.Revisit && c.Redirect == "" && lacksDigest
+	return c.Status == http.StatusNotModified || isBareRevisit
 }

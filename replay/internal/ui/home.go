@@ -17,7 +17,7 @@ const (
 )
 
 type homeView struct {
-	frame
+	layout
 	Public     bool
 	Status     index.Status
 	Work       []work
@@ -25,28 +25,42 @@ type homeView struct {
 	SiteCount  int
 	Captures   int64
 	Years      []bar
-	Offline    int
+	Offline    int // how many sources cannot be reached
 	Proxy      proxySetup
 	CanRecover bool
 }
 
-// Notes counts those of the sources and those on text, which the problems page lists together.
-func (v *homeView) Notes() int64 { return v.Status.Notes + v.Status.TextUnreadable + v.Status.TextCut }
+// Notes counts the notes on sources together with the documents whose text was unreadable or cut,
+// since the problems page lists them together.
+func (v *homeView) Notes() int64 {
+	return v.Status.Notes + v.Status.TextUnreadable + v.Status.TextCut
+}
 
 func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
-	v := &homeView{frame: frame{links: linksOf(r), OwnsFind: true}, Public: u.options.Public, Status: u.archive.Status(), Proxy: u.proxySetup(r)}
-	v.Work, v.CanRecover = describeWork(v.Status.Work), u.canRecover()
-	v.Captures = v.Status.Captures - v.Status.Private
+	status, err := u.archive.Status(r.Context())
+	if err != nil {
+		return err
+	}
+	v := &homeView{
+		layout:     layout{links: linksOf(r), HasSearchBox: true},
+		Public:     u.archive.IsPublic(),
+		Status:     status,
+		Work:       describeWork(status.Work),
+		Captures:   status.Captures - status.Private,
+		Proxy:      u.proxySetup(r),
+		CanRecover: u.canRecover(),
+	}
 	if v.Collection == "" {
 		v.Years = yearBars(v.Status.Years, 0, func(year int) string {
 			return v.Page("/search", "q", fmt.Sprintf("from:%d to:%d", year, year))
 		})
 	} else if !u.archive.HasCollection(v.Collection) {
-		return &refusal{http.StatusNotFound, "There is no such collection", "The home page lists those that this archive has."}
+		return &pageError{http.StatusNotFound, "There is no such collection", "The home page lists those that this archive has."}
 	}
 	for _, c := range v.Status.Collections {
 		if c.Name == v.Collection {
-			v.Title, v.Captures = c.Name, c.Captures
+			v.Title = c.Name
+			v.Captures = c.Captures
 		}
 	}
 	largest, total, err := u.archive.LargestSites(r.Context(), v.Collection)
@@ -64,14 +78,19 @@ func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 			}
 		}
 	}
-	u.render(w, http.StatusOK, "home", v)
+	u.render(w, r, http.StatusOK, "home", v)
 	return nil
 }
 
-// progress gives the home page's script the inside of its panel, or 204 when all work is done.
-func (u *UI) progress(w http.ResponseWriter, _ *http.Request) error {
-	v := &homeView{Status: u.archive.Status(), Public: u.options.Public}
-	if v.Work = describeWork(v.Status.Work); len(v.Work) == 0 {
+// progress serves the content of the home page's progress panel, which the page's script polls. It
+// answers 204 when all work is done.
+func (u *UI) progress(w http.ResponseWriter, r *http.Request) error {
+	status, err := u.archive.Status(r.Context())
+	if err != nil {
+		return err
+	}
+	v := &homeView{Status: status, Public: u.archive.IsPublic(), Work: describeWork(status.Work)}
+	if len(v.Work) == 0 {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
@@ -79,7 +98,7 @@ func (u *UI) progress(w http.ResponseWriter, _ *http.Request) error {
 	return nil
 }
 
-// work is a piece of long work, in words.
+// work is the progress of a long operation, with the words that describe it.
 type work struct {
 	index.Progress
 	Doing, Amount string
@@ -90,20 +109,23 @@ func describeWork(all []index.Progress) []work {
 	indexing := slices.ContainsFunc(all, func(p index.Progress) bool { return p.Phase == index.Indexing })
 	for _, p := range all {
 		if indexing && p.Phase == index.Reading && p.Done >= p.Total {
-			continue // It only waits for its text.
+			continue // Reading has finished, and the operation now only waits for its text to be indexed.
 		}
 		w := work{Progress: p, Doing: "Working", Amount: humanize.Comma(p.Done) + " of " + count(p.Total, "capture")}
 		switch p.Phase {
 		case index.Surveying:
-			w.Doing, w.Amount = "Looking for sources", count(p.Done, "file")+" seen"
+			w.Doing = "Looking for sources"
+			w.Amount = count(p.Done, "file") + " seen"
 		case index.Reading:
-			w.Doing, w.Amount = "Reading sources", humanize.Bytes(uint64(p.Done))+" of "+humanize.Bytes(uint64(p.Total))
+			w.Doing = "Reading sources"
+			w.Amount = humanize.Bytes(uint64(p.Done)) + " of " + humanize.Bytes(uint64(p.Total))
 		case index.Indexing:
 			w.Doing = "Indexing text"
 		case index.Verifying:
 			w.Doing = "Verifying"
 		case index.Compacting:
-			w.Doing, w.Amount = "Compacting the index", ""
+			w.Doing = "Compacting the index"
+			w.Amount = ""
 		case index.Removing:
 			w.Doing = "Removing"
 		}

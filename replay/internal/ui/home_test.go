@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
 func TestHomeOfAnEmptyArchiveSaysWhatToDo(t *testing.T) {
@@ -51,7 +51,7 @@ func TestDamageAndOfflineSourcesAreShown(t *testing.T) {
 	if err := os.WriteFile(cut, whole[:len(whole)-100], 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := f.archive.Add(t.Context(), []string{cut}, index.AddOptions{}); err != nil {
+	if _, err := f.whole.Add(t.Context(), []string{cut}, index.AddOptions{}); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Remove(f.warc); err != nil {
@@ -68,7 +68,9 @@ func TestProgress(t *testing.T) {
 	working := &homeView{Work: describeWork([]index.Progress{
 		{Phase: index.Reading, Done: 1e6, Total: 4e6}, {Phase: index.Indexing, Done: 1200, Total: 5000, Paused: "the disk is full"},
 	})}
-	home := f.ask(httptest.NewRequest(http.MethodGet, "/", nil), func(w http.ResponseWriter, _ *http.Request) { f.render(w, 200, "home", working) })
+	home := f.ask(httptest.NewRequest(http.MethodGet, "/", nil), func(w http.ResponseWriter, _ *http.Request) {
+		f.render(w, httptest.NewRequest(http.MethodGet, "/", nil), 200, "home", working)
+	})
 	home.says(200, "Reading sources: 1.0 MB of 4.0 MB", "Indexing text: 1,200 of 5,000 captures (waiting: the disk is full)").lacks("Nothing here")
 	if bars := home.find("progress"); len(bars) != 2 || attribute(bars[1], "value") != "1200" || len(home.find("script")) != 1 {
 		t.Errorf("want two bars and the script that keeps them current: %s", home.body)
@@ -89,7 +91,7 @@ func TestTitleOfARevisitGoesWithItsBlockedOriginal(t *testing.T) {
 	for _, target := range pages {
 		f.get(target).says(http.StatusOK, "My secret")
 	}
-	if _, err := f.archive.Block(t.Context(), index.Block{URL: original.URL}); err != nil {
+	if _, err := f.whole.Block(t.Context(), index.Block{URL: original.URL}); err != nil {
 		t.Fatal(err)
 	}
 	for _, target := range pages {
@@ -99,7 +101,7 @@ func TestTitleOfARevisitGoesWithItsBlockedOriginal(t *testing.T) {
 
 func TestSiteWithNothingLeftHasNoCard(t *testing.T) {
 	f := newFixture(t, Options{}, titled("http://taro.test/diary.html", "Diary", "text"), gif("http://pictures.test/a.gif"))
-	if _, err := f.archive.Block(t.Context(), index.Block{URL: "http://taro.test/diary.html"}); err != nil {
+	if _, err := f.whole.Block(t.Context(), index.Block{URL: "http://taro.test/diary.html"}); err != nil {
 		t.Fatal(err)
 	}
 	f.get("/").says(http.StatusOK, "pictures.test").lacks("taro.test")
@@ -161,7 +163,7 @@ func TestNothingChangesWithoutLeave(t *testing.T) {
 		"token in the URL":   {query: "?token=sesame", form: url.Values{}, status: 403},
 		"server has none":    {change: func(o *Options) { o.Token = "" }, form: url.Values{"token": {""}}, status: 403},
 		"read-only":          {change: func(o *Options) { o.ReadOnly = true }, form: url.Values{"token": {"sesame"}}, status: 403},
-		"public":             {change: func(o *Options) { o.Public = true }, form: url.Values{"token": {"sesame"}}, status: 403},
+		"public":             {form: url.Values{"token": {"sesame"}}, status: 403},
 		"form past its size": {form: url.Values{"token": {"sesame"}, "pad": {strings.Repeat("x", maxFormSize)}}, status: 413},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -171,6 +173,9 @@ func TestNothingChangesWithoutLeave(t *testing.T) {
 				c.change(&o)
 			}
 			f := newFixture(t, o)
+			if name == "public" {
+				f.asPublic()
+			}
 			c.form.Set("date", "2001")
 			for _, path := range []string{"/_/proxy-date", "/_/browse"} {
 				f.post(path+c.query, c.form).says(c.status)
@@ -179,7 +184,7 @@ func TestNothingChangesWithoutLeave(t *testing.T) {
 			if !state.date.IsZero() || len(state.opened) > 0 {
 				t.Errorf("changed: %+v", state)
 			}
-			if o.ReadOnly || o.Public {
+			if o.ReadOnly || name == "public" {
 				f.get("/").lacks("sesame", `method="post"`)
 			}
 		})

@@ -7,20 +7,21 @@ import (
 	"strings"
 
 	"revenant/index"
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 )
 
-// links writes addresses that stay inside one collection, or all of them if it is empty.
+// links writes the addresses that pages link to. They stay inside one collection, unless Collection
+// is empty. Templates call its exported methods.
 type links struct{ Collection string }
 
 func linksOf(r *http.Request) links {
 	return links{r.URL.Query().Get("collection")}
 }
 
-// Page returns the address of one of the UI's pages. Pairs are names and values; an empty value
-// is left out.
+// Page returns the address of one of the UI's pages. The pairs are the names and values of its
+// query, and a pair with an empty value is left out.
 func (l links) Page(path string, pairs ...string) string {
 	values := url.Values{}
 	pairs = append(pairs, "collection", l.Collection)
@@ -52,15 +53,15 @@ func (l links) Image(c index.Capture) string {
 
 // Calendar returns the address of a URL's captures at a date, which may be empty.
 func (l links) Calendar(url, date string) string {
-	if rest, ok := strings.CutSuffix(url, "*"); ok { // a final star would ask for a listing
+	if rest, ok := strings.CutSuffix(url, "*"); ok { // A final star would ask for a listing.
 		url = rest + "%2A"
 	}
-	return address.Wayback{View: address.Calendar, Collection: l.Collection, Date: date, URL: url}.Path()
+	return address.Wayback{Kind: address.Calendar, Collection: l.Collection, Date: date, URL: url}.Path()
 }
 
 // Listing returns the address of the URLs that start with prefix.
 func (l links) Listing(prefix, date string) string {
-	return address.Wayback{View: address.Listing, Collection: l.Collection, Date: date, URL: prefix}.Path()
+	return address.Wayback{Kind: address.Listing, Collection: l.Collection, Date: date, URL: prefix}.Path()
 }
 
 // Tree returns the address of a directory's entries.
@@ -96,17 +97,17 @@ func (u *UI) findCapture(ctx context.Context, id string) (index.Capture, error) 
 	if err != nil || key == "" {
 		return index.Capture{}, badRequest("The address does not name a capture. Choose one in a page's calendar.")
 	}
-	q := u.query("")
-	q.Key, q.Period = key, second
+	q := index.Query{Key: key, Period: second}
 	for c, err := range u.archive.Lookup(ctx, q) {
 		if err != nil || c.Cursor() == cursor {
 			return c, err
 		}
 	}
-	return index.Capture{}, &refusal{http.StatusNotFound, "That capture is not here", "It may have been removed or withheld, or its source added again."}
+	return index.Capture{}, &pageError{http.StatusNotFound, "That capture is not here",
+		"It may have been removed or withheld, or its source added again."}
 }
 
-// urlAndPeriod reads the parameters "url", which is needed, and "date".
+// urlAndPeriod reads the parameters "url", which is required, and "date", which is not.
 func urlAndPeriod(r *http.Request) (string, period.Period, error) {
 	target := urlkey.Normalize(r.URL.Query().Get("url"))
 	if target == "" {
@@ -116,7 +117,7 @@ func urlAndPeriod(r *http.Request) (string, period.Period, error) {
 	return target, within, err
 }
 
-// optionalPeriod reads a date; none is all time.
+// optionalPeriod reads a date. An empty one stands for all time.
 func optionalPeriod(date string) (period.Period, error) {
 	if strings.TrimSpace(date) == "" {
 		return period.Period{}, nil

@@ -3,17 +3,18 @@ package ui
 import (
 	"net/http"
 
-	"revenant/index/period"
+	"revenant/index"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
 const urlsPerPage = 100
 
 type listingView struct {
-	frame
+	layout
 	Prefix string
 	Within period.Period
-	URLs   []summary
+	URLs   []urlSummary
 	Pager  pager
 }
 
@@ -24,7 +25,8 @@ func (u *UI) Listing(w http.ResponseWriter, r *http.Request, prefix, collection 
 	})
 }
 
-// listingPage serves the later pages, since the query of a wayback path belongs to its URL.
+// listingPage serves a listing's later pages. They need an address of their own, because a query
+// after a wayback path is a part of the archived URL.
 func (u *UI) listingPage(w http.ResponseWriter, r *http.Request) error {
 	prefix, within, err := urlAndPeriod(r)
 	if err != nil {
@@ -34,9 +36,8 @@ func (u *UI) listingPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (u *UI) listing(w http.ResponseWriter, r *http.Request, l links, prefix string, within period.Period, from string) error {
-	v := &listingView{frame: frame{links: l, Title: "URLs that start with " + readable(prefix)}, Prefix: prefix, Within: within}
-	q := u.query(l.Collection)
-	q.URL, q.Match, q.Period, q.FromKey = prefix, urlkey.Prefix, within, from
+	v := &listingView{layout: layout{links: l, Title: "URLs that start with " + readable(prefix)}, Prefix: prefix, Within: within}
+	q := index.Query{URL: prefix, Match: urlkey.Prefix, Period: within, Collection: l.Collection, FromKey: from}
 	next := ""
 	for s, err := range u.urls(r.Context(), q) {
 		if err != nil {
@@ -51,12 +52,13 @@ func (u *UI) listing(w http.ResponseWriter, r *http.Request, l links, prefix str
 	v.Pager = keyedPager(from, next, func(key string) string {
 		return l.Page("/_/urls", "url", prefix, "date", within.Digits(), "from", key)
 	})
-	u.render(w, statusOfList(len(v.URLs)), "listing", v)
+	u.render(w, r, httpStatusOfList(len(v.URLs)), "listing", v)
 	return nil
 }
 
-// statusOfList is 404 for a page about a URL of which nothing is here.
-func statusOfList(length int) int {
+// httpStatusOfList returns the status for a page that lists captures or URLs, which is 404 if there are
+// none.
+func httpStatusOfList(length int) int {
 	if length == 0 {
 		return http.StatusNotFound
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 type mailView struct {
-	frame
+	layout
 	index.MailResults
 	Asked  index.MailQuery
 	Status index.Status
@@ -27,45 +27,53 @@ type mailView struct {
 	Pager  pager
 }
 
+// bagChoices is one mailbag in the side list, with its folders.
 type bagChoices struct {
 	choice
 	Path    string
 	Folders []choice
 }
 
-// private hides a page of mail from the public.
-func (u *UI) private(serve handler) handler {
+// withMail wraps the handler of a mail page, so that the public gets 404 until some message is
+// shared.
+func (u *UI) withMail(serve handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if u.options.Public {
+		if u.archive.IsPublic() && !u.archive.HasMail(r.Context()) {
 			return errNoPage
 		}
 		return serve(w, r)
 	}
 }
 
-func (u *UI) hasMail() bool { return !u.options.Public && u.archive.HasMail() }
-
 func (u *UI) mailList(w http.ResponseWriter, r *http.Request) error {
-	values, page := r.URL.Query(), pageNumber(r)
-	v := &mailView{frame: frame{links: linksOf(r), Title: "Mail", OwnsFind: true}}
+	values := r.URL.Query()
+	page := pageNumber(r)
+	v := &mailView{layout: layout{links: linksOf(r), Title: "Mail", HasSearchBox: true}}
 	v.Asked = index.MailQuery{
-		Text: strings.TrimSpace(strings.ToValidUTF8(values.Get("q"), "\uFFFD")), Bag: values.Get("bag"), Folder: values.Get("folder"),
-		Collection: v.Collection, Limit: messagesPerPage, Offset: (page - 1) * messagesPerPage,
-	}
-	if v.Asked.Text != "" { // the status takes longer with every source, and only a search needs it
-		v.Status = u.archive.Status()
+		Text:       strings.TrimSpace(strings.ToValidUTF8(values.Get("q"), "\uFFFD")),
+		Bag:        values.Get("bag"),
+		Folder:     values.Get("folder"),
+		Collection: v.Collection,
+		Limit:      messagesPerPage,
+		Offset:     (page - 1) * messagesPerPage,
 	}
 	folders, err := u.archive.MailFolders(r.Context())
 	if err != nil {
 		return err
 	}
+	if v.Status, err = u.archive.Status(r.Context()); err != nil {
+		return err
+	}
 	if v.MailResults, err = u.archive.Mail(r.Context(), v.Asked); err != nil {
 		return err
 	}
-	v.addBags(slices.DeleteFunc(folders, func(f index.MailFolder) bool { return v.Collection != "" && f.Collection != v.Collection }))
+	v.addBags(slices.DeleteFunc(folders, func(f index.MailFolder) bool {
+		isInOtherCollection := v.Collection != "" && f.Collection != v.Collection
+		return f.Bag == "" || isInOtherCollection
+	}))
 	more := len(v.Messages) > 0 && v.Asked.Offset+messagesPerPage < v.Total
 	v.Pager = numberedPager(page, more, func(page string) string { return v.href(v.Asked.Bag, v.Asked.Folder, page) })
-	u.render(w, http.StatusOK, "mail", v)
+	u.render(w, r, http.StatusOK, "mail", v)
 	return nil
 }
 
@@ -73,38 +81,51 @@ func (v *mailView) href(bag, folder, page string) string {
 	return v.Page("/mail", "q", v.Asked.Text, "bag", bag, "folder", folder, "page", page)
 }
 
-// addBags takes folders in order of bag. A folder's count includes those beneath it, as its list does.
+// A bagFolder names one folder of one bag.
+type bagFolder struct{ bag, folder string }
+
+// addBags builds the side list from folders that are sorted by bag. A folder's count includes the
+// folders beneath it, as its list of messages does.
 func (v *mailView) addBags(folders []index.MailFolder) {
-	counts, names := map[[2]string]int{}, map[string]int{}
+	counts := map[bagFolder]int{}
+	bagsNamed := map[string]int{}
 	for _, f := range folders {
 		if len(v.Bags) == 0 || v.Bags[len(v.Bags)-1].Path != f.Bag {
 			v.Bags = append(v.Bags, bagChoices{Path: f.Bag})
-			names[filepath.Base(f.Bag)]++
+			bagsNamed[filepath.Base(f.Bag)]++
 		}
 		v.Bags[len(v.Bags)-1].Count += f.Messages
 		for folder := f.Folder; folder != "" && folder != "." && folder != "/"; folder = path.Dir(folder) {
-			counts[[2]string{f.Bag, folder}] += f.Messages
+			counts[bagFolder{f.Bag, folder}] += f.Messages
 		}
 	}
-	byBag := map[string][]string{}
-	for key := range counts {
-		chosen := key[0] == v.Asked.Bag && strings.HasPrefix(v.Asked.Folder+"/", strings.TrimPrefix(path.Dir(key[1])+"/", "./"))
-		if chosen || len(counts) <= maxListedFolders {
-			byBag[key[0]] = append(byBag[key[0]], key[1])
+	listed := map[string][]string{}
+	for f := range counts {
+		if len(counts) <= maxListedFolders || v.isParentOpen(f) {
+			listed[f.bag] = append(listed[f.bag], f.folder)
 		}
 	}
 	for i := range v.Bags {
 		bag := &v.Bags[i]
-		if bag.Label = filepath.Base(bag.Path); names[bag.Label] > 1 {
-			bag.Label = filepath.Base(filepath.Dir(bag.Path)) + "/" + bag.Label
+		label := filepath.Base(bag.Path)
+		if bagsNamed[label] > 1 {
+			label = filepath.Base(filepath.Dir(bag.Path)) + "/" + label
 		}
-		bag.choice = v.filter(bag.Label, bag.Path, "", bag.Count)
-		for _, folder := range slices.Sorted(slices.Values(byBag[bag.Path])) {
-			bag.Folders = append(bag.Folders, v.filter(folder, bag.Path, folder, counts[[2]string{bag.Path, folder}]))
+		bag.choice = v.filter(label, bag.Path, "", bag.Count)
+		for _, folder := range slices.Sorted(slices.Values(listed[bag.Path])) {
+			bag.Folders = append(bag.Folders, v.filter(folder, bag.Path, folder, counts[bagFolder{bag.Path, folder}]))
 		}
 	}
 }
 
+// isParentOpen reports whether the chosen folder is f's parent, or lies beneath that parent.
+func (v *mailView) isParentOpen(f bagFolder) bool {
+	parent := strings.TrimPrefix(path.Dir(f.folder)+"/", "./")
+	return f.bag == v.Asked.Bag && strings.HasPrefix(v.Asked.Folder+"/", parent)
+}
+
+// filter returns the link that limits the list to a bag or a folder, or that lifts that limit if it
+// is in force.
 func (v *mailView) filter(label, bag, folder string, count int) choice {
 	if v.Asked.Bag == bag && v.Asked.Folder == folder {
 		return choice{Label: label, Count: count, Current: true, Href: v.href("", "", "")}
@@ -122,10 +143,17 @@ func (l links) MailFolder(m index.Message) string {
 
 func subjectOf(m index.Message) string { return cmp.Or(m.Subject, "(no subject)") }
 
-// senderOf is the name alone, where there is one.
+// senderOf returns the sender's name without the address, or the address if there is no name.
 func senderOf(m index.Message) string {
 	name, _, _ := strings.Cut(m.From, " <")
 	return shorten(cmp.Or(name, "(no sender)"), maxTitle)
 }
 
-func folderName(m index.Message) string { return path.Join(filepath.Base(m.Bag), m.Folder) }
+// folderName returns the bag and folder that hold a message. It is empty in the public's view,
+// which does not name bags.
+func folderName(m index.Message) string {
+	if m.Bag == "" {
+		return ""
+	}
+	return path.Join(filepath.Base(m.Bag), m.Folder)
+}

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
 // proxiedHost is where the UI is for a browser that uses the proxy.
@@ -39,7 +39,9 @@ func (u *UI) proxySetup(r *http.Request) proxySetup {
 		p.DateText = typedDate(p.Date)
 	}
 	if !o.ReadOnly {
-		p.CanBrowse, p.CanDate, p.Token = o.Browse != nil && !p.Active, o.SetProxyDate != nil, o.Token
+		p.CanBrowse = o.Browse != nil && !p.Active
+		p.CanDate = o.SetProxyDate != nil
+		p.Token = o.Token
 	}
 	return p
 }
@@ -65,7 +67,7 @@ func (u *UI) setProxyDate(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if err := u.options.SetProxyDate(date); err != nil {
-		return &refusal{http.StatusInternalServerError, "The date could not be saved", err.Error()}
+		return &pageError{http.StatusInternalServerError, "The date could not be saved", err.Error()}
 	}
 	http.Redirect(w, r, "/#proxy", http.StatusSeeOther)
 	return nil
@@ -80,7 +82,7 @@ func (u *UI) browse(w http.ResponseWriter, r *http.Request) error {
 		return badRequest("Only http and https addresses can be opened.")
 	}
 	if err := u.options.Browse(url); err != nil {
-		return &refusal{http.StatusInternalServerError, "No browser could be started", err.Error()}
+		return &pageError{http.StatusInternalServerError, "No browser could be started", err.Error()}
 	}
 	http.Redirect(w, r, "/?opened#proxy", http.StatusSeeOther)
 	return nil

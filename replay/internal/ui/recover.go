@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 	"revenant/replay/internal/address"
 )
 
@@ -31,20 +31,23 @@ type RecoveryRequest struct {
 
 // A RecoveryStatus says how far a recovery has come. Its Request is empty before the first.
 type RecoveryStatus struct {
-	Request          RecoveryRequest
-	URL              string    // that the request names
-	Captured         time.Time // when to open it at, lest a later copy hide it; zero for the latest
-	Folder           string    // where WARCs are written
+	Request RecoveryRequest
+	URL     string // the URL that the request names
+	// Captured is the date at which to open the recovered site, so that a later copy in the archive
+	// does not hide it. If it is zero, the latest capture is opened.
+	Captured         time.Time
+	Folder           string // where WARCs are written
 	Running, Stopped bool
 
-	Years                      map[int]int64 // the captures that are listed
-	Recovered, Missing, Queued int
-	Waiting                    string // why it sleeps
-	Until                      time.Time
-	Notes, Losses              []string
-	Outcome, Failure           string
+	Years                      map[int]int64 // how many captures the web archives list, by year
+	Recovered, Missing, Queued int           // counts of URLs
+	Waiting                    string        // why the recovery is pausing, if it is
+	Until                      time.Time     // when that pause ends
+	Notes, Losses              []string      // lines to show while it runs
+	Outcome, Failure           string        // how it ended
 }
 
+// An extent is one of the form's choices of how much to recover.
 type extent struct{ Value, Label string }
 
 var extents = []extent{
@@ -55,7 +58,7 @@ var extents = []extent{
 }
 
 type recoverView struct {
-	frame
+	layout
 	RecoveryStatus
 	Form           RecoveryRequest
 	Extents        []extent
@@ -86,15 +89,20 @@ func (u *UI) recoverPage(w http.ResponseWriter, r *http.Request) error {
 	if v.Running {
 		w.Header().Set("Refresh", "2")
 	}
-	u.render(w, http.StatusOK, "recover", v)
+	u.render(w, r, http.StatusOK, "recover", v)
 	return nil
 }
 
 func (u *UI) recoverView() *recoverView {
 	s := u.options.Recoverer.Status()
 	v := &recoverView{
-		frame: frame{Title: "Recover a site"}, RecoveryStatus: s, Form: s.Request, Extents: extents, Token: u.options.Token,
-		Done: s.Recovered + s.Missing, Total: s.Recovered + s.Missing + s.Queued,
+		layout:         layout{Title: "Recover a site"},
+		RecoveryStatus: s,
+		Form:           s.Request,
+		Extents:        extents,
+		Token:          u.options.Token,
+		Done:           s.Recovered + s.Missing,
+		Total:          s.Recovered + s.Missing + s.Queued,
 	}
 	site := address.Wayback{URL: urlkey.Normalize(s.URL)}
 	if !s.Captured.IsZero() {
@@ -103,7 +111,8 @@ func (u *UI) recoverView() *recoverView {
 	v.Open = site.Path()
 	v.Form.Extent = cmp.Or(v.Form.Extent, extents[0].Value)
 	for _, year := range slices.Sorted(maps.Keys(s.Years)) {
-		v.Listed, v.MostCaptures = append(v.Listed, listedYear{year, s.Years[year]}), max(v.MostCaptures, s.Years[year])
+		v.Listed = append(v.Listed, listedYear{year, s.Years[year]})
+		v.MostCaptures = max(v.MostCaptures, s.Years[year])
 	}
 	return v
 }
@@ -113,14 +122,20 @@ func (u *UI) startRecovery(w http.ResponseWriter, r *http.Request) error {
 		return errNoRecovery
 	}
 	field := func(name string) string { return strings.TrimSpace(r.PostForm.Get(name)) }
-	request := RecoveryRequest{field("url"), cmp.Or(field("extent"), extents[0].Value), field("dates"), field("repo")}
+	request := RecoveryRequest{
+		URL:          field("url"),
+		Extent:       cmp.Or(field("extent"), extents[0].Value),
+		Dates:        field("dates"),
+		Repositories: field("repo"),
+	}
 	if !slices.ContainsFunc(extents, func(e extent) bool { return e.Value == request.Extent }) {
 		return badRequest("The extent must be site, all, page or holes.")
 	}
 	if err := u.options.Recoverer.Start(request); err != nil {
 		v := u.recoverView()
-		v.Form, v.Refusal = request, err.Error()
-		u.render(w, http.StatusBadRequest, "recover", v)
+		v.Form = request
+		v.Refusal = err.Error()
+		u.render(w, r, http.StatusBadRequest, "recover", v)
 		return nil
 	}
 	http.Redirect(w, r, "/_/recover", http.StatusSeeOther)

@@ -19,14 +19,14 @@ const (
 
 // A reportHead is what the pages of all reports share.
 type reportHead struct {
-	frame
+	layout
 	Name  string
-	URL   string // that the report is limited to
+	URL   string // limits the report, unless it is empty
 	Pager pager
 }
 
-func (u *UI) reports(w http.ResponseWriter, _ *http.Request) error {
-	u.render(w, http.StatusOK, "reports", &reportHead{frame: frame{Title: "Reports"}})
+func (u *UI) reports(w http.ResponseWriter, r *http.Request) error {
+	u.render(w, r, http.StatusOK, "reports", &reportHead{layout: layout{Title: "Reports"}})
 	return nil
 }
 
@@ -36,26 +36,36 @@ type reportView[Row any] struct {
 	Unindexed int64 // captures whose links are not known yet
 }
 
-// report returns the page of one of the reports. Its rows are drawn by the template of its name.
+// report returns the handler for one of the reports. The template with the report's name draws its
+// rows.
 func report[Row any](u *UI, name, title string, find func(ctx context.Context, url string) iter.Seq2[Row, error]) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		v := &reportView[Row]{reportHead: reportHead{frame: frame{Title: title}, Name: name, URL: strings.TrimSpace(r.URL.Query().Get("url"))}}
-		page, more := pageNumber(r), false
-		err := u.inTurn(r.Context(), func() (err error) {
+		url := strings.TrimSpace(r.URL.Query().Get("url"))
+		v := &reportView[Row]{reportHead: reportHead{layout: layout{Title: title}, Name: name, URL: url}}
+		page := pageNumber(r)
+		more := false
+		err := u.oneAtATime(r.Context(), func() (err error) {
 			v.Rows, more, err = onePage(find(r.Context(), v.URL), page)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		v.Pager = numberedPager(page, more, func(page string) string { return v.Page("/_/reports/"+name, "url", v.URL, "page", page) })
-		v.Unindexed = u.archive.Status().TextPending
-		u.render(w, http.StatusOK, "reports", v)
+		v.Pager = numberedPager(page, more, func(page string) string {
+			return v.Page("/_/reports/"+name, "url", v.URL, "page", page)
+		})
+		status, err := u.archive.Status(r.Context())
+		if err != nil {
+			return err
+		}
+		v.Unindexed = status.TextPending
+		u.render(w, r, http.StatusOK, "reports", v)
 		return nil
 	}
 }
 
-func (u *UI) inTurn(ctx context.Context, work func() error) error {
+// oneAtATime runs work once no other report is running.
+func (u *UI) oneAtATime(ctx context.Context, work func() error) error {
 	if err := u.reporting.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -78,15 +88,15 @@ type side struct {
 }
 
 func (u *UI) newCompareView() *compareView {
-	v := &compareView{reportHead: reportHead{frame: frame{Title: "Compare with another archive"}, Name: "compare"}}
+	v := &compareView{reportHead: reportHead{layout: layout{Title: "Compare with another archive"}, Name: "compare"}}
 	if !u.options.ReadOnly {
 		v.Token = u.options.Token
 	}
 	return v
 }
 
-func (u *UI) compareForm(w http.ResponseWriter, _ *http.Request) error {
-	u.render(w, http.StatusOK, "reports", u.newCompareView())
+func (u *UI) compareForm(w http.ResponseWriter, r *http.Request) error {
+	u.render(w, r, http.StatusOK, "reports", u.newCompareView())
 	return nil
 }
 
@@ -102,9 +112,9 @@ func (u *UI) compareArchives(w http.ResponseWriter, r *http.Request) error {
 	}
 	var token []byte
 	if part, err := parts.NextPart(); err == nil && part.FormName() == "token" {
-		token, _ = io.ReadAll(io.LimitReader(part, maxFormSize)) // a cut token is a wrong one
+		token, _ = io.ReadAll(io.LimitReader(part, maxFormSize)) // A token that was cut short fails the check.
 	}
-	if err := u.admit(string(token)); err != nil {
+	if err := u.checkToken(string(token)); err != nil {
 		return err
 	}
 	file, err := parts.NextPart()
@@ -113,13 +123,13 @@ func (u *UI) compareArchives(w http.ResponseWriter, r *http.Request) error {
 	}
 	v := u.newCompareView()
 	v.File = file.FileName()
-	err = u.inTurn(r.Context(), func() error { return v.collect(u.archive.Compare(r.Context(), file)) })
+	err = u.oneAtATime(r.Context(), func() error { return v.collect(u.archive.Compare(r.Context(), file)) })
 	if errors.Is(err, index.ErrSkippedLines) {
 		v.Skipped = err.Error()
 	} else if err != nil {
 		return unreadableForm(err)
 	}
-	u.render(w, http.StatusOK, "reports", v)
+	u.render(w, r, http.StatusOK, "reports", v)
 	return nil
 }
 
@@ -132,7 +142,8 @@ func (v *compareView) collect(differences iter.Seq2[index.Difference, error]) er
 		if d.Here {
 			s = &v.Here
 		}
-		if s.Count++; s.Count <= maxDifferences {
+		s.Count++
+		if s.Count <= maxDifferences {
 			s.URLs = append(s.URLs, d.URL)
 		}
 	}

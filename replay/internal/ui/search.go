@@ -3,11 +3,11 @@ package ui
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"revenant/index"
+	"revenant/internal/wayback"
 	"revenant/replay/internal/address"
 )
 
@@ -22,12 +22,8 @@ var sorts = []struct {
 	order       index.Sort
 }{{"", "Best", index.ByRelevance}, {"newest", "Newest", index.NewestFirst}, {"oldest", "Oldest", index.OldestFirst}}
 
-// waybackAddress finds the date and URL in an address. Only the Wayback Machine's may lack the
-// inner scheme, since any site can have a folder named for a year.
-var waybackAddress = regexp.MustCompile(`^(?:https?://)?(?:web\.archive\.org/web/(\S+)|[^\s?]+?/((?:\d{4,14}(?:[a-z]{2}_)?|\d*\*)/https?:/\S+))$`)
-
 type searchView struct {
-	frame
+	layout
 	index.SearchResults
 	Status       index.Status
 	Images       bool
@@ -51,14 +47,18 @@ type facetGroup struct {
 
 func (u *UI) search(w http.ResponseWriter, r *http.Request) error {
 	text := strings.TrimSpace(strings.ToValidUTF8(r.URL.Query().Get("q"), "\uFFFD"))
-	v := &searchView{frame: frame{links: linksOf(r), Title: cmp.Or(shorten(text, maxTitle), "Search"), Query: text}, sort: r.URL.Query().Get("sort")}
+	v := &searchView{
+		layout: layout{links: linksOf(r), Title: cmp.Or(shorten(text, maxTitle), "Search"), Query: text},
+		sort:   r.URL.Query().Get("sort"),
+	}
 	if text == "" {
-		u.render(w, http.StatusOK, "search", v)
+		u.render(w, r, http.StatusOK, "search", v)
 		return nil
 	}
-	q := index.SearchQuery{Text: text, Limit: hitsPerPage, Collection: v.Collection, Private: !u.options.Public, Facets: true}
+	q := index.SearchQuery{Text: text, Limit: hitsPerPage, Collection: v.Collection, Facets: true}
 	var others string
-	if others, v.Images = without(text, imagesFilter); v.Images {
+	others, v.Images = without(text, imagesFilter)
+	if v.Images {
 		q.Limit = imagesPerPage
 	}
 	v.Kinds = []choice{
@@ -74,12 +74,16 @@ func (u *UI) search(w http.ResponseWriter, r *http.Request) error {
 	page := pageNumber(r)
 	q.Offset = (page - 1) * q.Limit
 
-	v.Status = u.archive.Status() // first, so that results are never older than the note about them
+	// The status is read first. Otherwise indexing might finish in between, and the page would
+	// present incomplete results as complete.
 	var err error
+	if v.Status, err = u.archive.Status(r.Context()); err != nil {
+		return err
+	}
 	if v.SearchResults, err = u.archive.Search(r.Context(), q); err != nil {
 		return err
 	}
-	if target := v.destination(); target != "" {
+	if target := v.redirectTarget(); target != "" {
 		w.Header().Set("Location", address.Escape(target)) // http.Redirect would clean the URL's slashes
 		w.WriteHeader(http.StatusFound)
 		return nil
@@ -89,15 +93,16 @@ func (u *UI) search(w http.ResponseWriter, r *http.Request) error {
 	v.addFacets("Type", v.Facets.Types)
 	more := len(v.Hits) > 0 && q.Offset+q.Limit < v.Total
 	v.Pager = numberedPager(page, more, func(page string) string { return v.href(text, page) })
-	u.render(w, http.StatusOK, "search", v)
+	u.render(w, r, http.StatusOK, "search", v)
 	return nil
 }
 
-// destination returns where a query that is an address leads. One from a web archive, this one
-// included, leads to the page inside it at its date, unless that address was itself captured.
-func (v *searchView) destination() string {
-	if pasted := waybackAddress.FindStringSubmatch(v.Query); pasted != nil && v.Total == 0 {
-		if place, ok := address.ParseWayback("/web/" + pasted[1] + pasted[2]); ok {
+// redirectTarget returns the page to go to if the query is an address, or else "". An address in a
+// web archive, including this one, leads to the archived page at its date, unless that address was
+// itself captured.
+func (v *searchView) redirectTarget() string {
+	if pasted, ok := wayback.ParsePasted(v.Query); ok && v.Total == 0 {
+		if place, ok := address.ParseWayback("/web/" + pasted.Date + pasted.Modifier + "/" + pasted.URL); ok {
 			place.Collection = v.Collection
 			return place.Path()
 		}
@@ -114,7 +119,7 @@ func (v *searchView) href(text, page string) string {
 
 // Narrowed returns the address of this search with a filter added.
 func (v *searchView) Narrowed(filter string) string {
-	if strings.Count(v.Query, `"`)%2 == 1 { // an open phrase would swallow it
+	if strings.Count(v.Query, `"`)%2 == 1 { // At the end, the filter would become a part of the unclosed phrase.
 		return v.href(filter+" "+v.Query, "")
 	}
 	return v.href(v.Query+" "+filter, "")
@@ -125,7 +130,8 @@ func (v *searchView) addFacets(name string, facets []index.Facet) {
 	for _, f := range facets {
 		c := choice{Label: strings.TrimSuffix(readable(f.Value), "/"), Count: f.Count, Href: v.Narrowed(f.Filter)}
 		if others, found := without(v.Query, f.Filter); found {
-			c.Current, c.Href = true, v.href(others, "")
+			c.Current = true
+			c.Href = v.href(others, "")
 		}
 		group.Choices = append(group.Choices, c)
 	}
@@ -134,7 +140,8 @@ func (v *searchView) addFacets(name string, facets []index.Facet) {
 	}
 }
 
-// without returns a query less the words of a filter, and whether it had them all.
+// without removes the words of a filter from a query. If the query lacks any of them, it returns
+// the query unchanged and false.
 func without(query, filter string) (string, bool) {
 	words := strings.Fields(query)
 	for _, part := range strings.Fields(filter) {

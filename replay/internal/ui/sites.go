@@ -16,7 +16,7 @@ const (
 	maxTitledSize = 512 << 10
 )
 
-// A siteCard is a site with its best way in.
+// A siteCard shows a site in a list, and links to the best page at which to enter it.
 type siteCard struct {
 	index.Site
 	Title, Href, Tree string
@@ -24,14 +24,15 @@ type siteCard struct {
 }
 
 type sitesView struct {
-	frame
+	layout
 	Sites []siteCard
 	Pager pager
 }
 
 func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
-	v := &sitesView{frame: frame{links: linksOf(r), Title: "Sites"}}
-	after, next := r.URL.Query().Get("after"), ""
+	v := &sitesView{layout: layout{links: linksOf(r), Title: "Sites"}}
+	after := r.URL.Query().Get("after")
+	next := ""
 	var sites []index.Site
 	for site, err := range u.archive.Sites(r.Context(), v.Collection, after) {
 		if err != nil {
@@ -48,7 +49,7 @@ func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	v.Pager = keyedPager(after, next, func(key string) string { return v.Page("/_/sites", "after", key) })
-	u.render(w, http.StatusOK, "sites", v)
+	u.render(w, r, http.StatusOK, "sites", v)
 	return nil
 }
 
@@ -57,19 +58,23 @@ func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]site
 	for _, site := range sites {
 		card := siteCard{Site: site, Tree: l.Tree(site.URL)}
 		home, err := u.indexPage(ctx, index.Query{Collection: l.Collection}, site.Key)
-		entries := []index.Capture{home.Capture}
-		if card.NoHome = home.Count == 0; card.NoHome && err == nil {
-			entries, err = u.archive.Entries(ctx, site.URL, l.Collection)
-		}
 		if err != nil {
 			return nil, err
+		}
+		entries := []index.Capture{home.Capture}
+		card.NoHome = home.Count == 0
+		if card.NoHome {
+			if entries, err = u.archive.Entries(ctx, site.URL, l.Collection); err != nil {
+				return nil, err
+			}
 		}
 		if len(entries) == 0 && u.allWithheld(ctx, site) {
 			continue
 		}
 		card.Href = card.Tree
 		if len(entries) > 0 {
-			card.Title, card.Href = u.title(ctx, entries[0]), l.Replay(entries[0])
+			card.Title = u.title(ctx, entries[0])
+			card.Href = l.Replay(entries[0])
 		}
 		if card.Title == "" {
 			card.Title = strings.TrimSuffix(readable(strings.TrimPrefix(site.URL, "https://")), "/")
@@ -87,13 +92,14 @@ func (u *UI) allWithheld(ctx context.Context, site index.Site) bool {
 	return true
 }
 
-// title returns a page's title. A list is still of use without it, so a page that cannot be read
-// has none; opening that page gives the cause.
+// title returns a page's title, or "" if the page cannot be read. A list is still useful without
+// the title, and opening the page shows the cause.
 func (u *UI) title(ctx context.Context, c index.Capture) string {
-	if !isGood(c) || !isHTML(c) && c.MIME != "" || c.Size > maxTitledSize {
+	mayBePage := isHTML(c) || c.MIME == ""
+	if !c.HasContent() || !mayBePage || c.Size > maxTitledSize {
 		return ""
 	}
-	original, err := u.archive.Original(ctx, c) // It may have been blocked since the title was kept.
+	original, err := u.archive.Original(ctx, c) // The original may have been blocked since the title was cached.
 	if err != nil {
 		return ""
 	}
@@ -102,7 +108,8 @@ func (u *UI) title(ctx context.Context, c index.Capture) string {
 		return title
 	}
 	title, _, err := u.archive.Text(ctx, c)
-	if title = shorten(title, maxTitle); err == nil {
+	title = shorten(title, maxTitle)
+	if err == nil {
 		u.titles.Add(version, title)
 	}
 	return title
@@ -111,8 +118,7 @@ func (u *UI) title(ctx context.Context, c index.Capture) string {
 // directoryOf returns url as a directory: without its query, and ending in a slash.
 func directoryOf(url string) string {
 	url = urlkey.Normalize(url)
-	if end := strings.IndexAny(url, "?#"); end >= 0 {
-		url = url[:end]
-	}
+	parts := urlkey.Split(url)
+	url = strings.TrimSuffix(url, parts.Query+parts.Fragment)
 	return strings.TrimSuffix(url, "/") + "/"
 }

@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"strings"
 
+	"revenant/index"
 	"revenant/index/urlkey"
+	"revenant/internal/seq"
 )
 
 type treeView struct {
-	frame
+	layout
 	Directory string
 	Crumbs    []crumb
 	Entries   []entry
@@ -19,11 +21,12 @@ type treeView struct {
 // A crumb is a directory on the way from a host to the one that is shown.
 type crumb struct{ Name, URL string }
 
-// An entry is a file, a folder, or all the queries of one script.
+// An entry is one row of a directory: a file, a folder, or a group of URLs that differ only in
+// their queries.
 type entry struct {
-	summary            // of the file, or of the folder's own page; zero if there is none
-	Name, Title, Href  string
-	IsFolder, IsFamily bool
+	urlSummary             // of the file, or of the folder's own page; zero if there is none
+	Name, Title, Href      string
+	IsFolder, IsQueryGroup bool
 }
 
 // tree lists one directory. It seeks past whatever lies inside each entry, so a page costs the
@@ -34,11 +37,12 @@ func (u *UI) tree(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	directory := directoryOf(target)
-	v := &treeView{frame: frame{links: linksOf(r), Title: readable(directory)}, Directory: directory, Crumbs: crumbs(directory)}
+	v := &treeView{Directory: directory, Crumbs: crumbs(directory)}
+	v.layout = layout{links: linksOf(r), Title: readable(directory)}
 	walk := treeWalk{ui: u, links: v.links, directory: directory, prefix: strings.TrimSuffix(urlkey.Key(directory), "/") + "/"}
-	from, next := r.URL.Query().Get("from"), ""
-	q := u.query(v.Collection)
-	q.Spans, q.FromKey = urlkey.Spans(directory, urlkey.Prefix), from
+	from := r.URL.Query().Get("from")
+	q := index.Query{Collection: v.Collection, Spans: urlkey.Spans(directory, urlkey.Prefix), FromKey: from}
+	next := ""
 	for {
 		s, found, err := u.firstURL(r.Context(), q)
 		if err != nil {
@@ -61,22 +65,23 @@ func (u *UI) tree(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	v.Pager = keyedPager(from, next, func(key string) string { return v.Page("/_/tree", "url", directory, "from", key) })
-	u.render(w, statusOfList(len(v.Entries)), "tree", v)
+	u.render(w, r, httpStatusOfList(len(v.Entries)), "tree", v)
 	return nil
 }
 
+// A treeWalk groups the URLs under one directory into its entries.
 type treeWalk struct {
 	ui *UI
 	links
 	directory string
-	prefix    string // of the keys of all that is inside the directory
+	prefix    string // the start of every key inside the directory
 }
 
-// entryAt returns the entry whose first URL is s, and the key to go on from. An entry without a
-// name was listed before.
-func (t treeWalk) entryAt(ctx context.Context, s summary) (e entry, next string, err error) {
+// entryAt returns the entry whose first URL is s, and the first key after that entry. The entry has
+// no name if it has been listed already.
+func (t treeWalk) entryAt(ctx context.Context, s urlSummary) (e entry, next string, err error) {
 	rest, inside := strings.CutPrefix(s.Key, t.prefix)
-	if !inside { // the directory's own key has no final slash
+	if !inside { // The directory's own key has no final slash.
 		rest = strings.TrimPrefix(s.Key, strings.TrimSuffix(t.prefix, "/"))
 	}
 	cut := strings.IndexAny(rest, "/?")
@@ -85,35 +90,51 @@ func (t treeWalk) entryAt(ctx context.Context, s summary) (e entry, next string,
 		return e, pastKey(s.Key), err
 	}
 	name := t.spelling(s.URL, rest[:cut])
-	group := s.Key[:len(s.Key)-len(rest)+cut]
+	group := s.Key[:len(s.Key)-len(rest)+cut] // the key up to the end of the entry's name
 	if rest[cut] == '/' {
-		// A folder with a page of its own was listed at that page's key, which sorts earlier.
-		listed, err := t.holds(ctx, group, pastKey(group))
-		if !listed && err == nil {
-			e = t.folder(name)
-			e.summary, err = t.ui.indexPage(ctx, t.ui.query(t.Collection), group)
-		}
-		return e, group + "0", err
+		e, err = t.unlistedFolder(ctx, name, group)
+		return e, pastFolder(group), err
 	}
-	several, err := t.holds(ctx, pastKey(s.Key), group+"@")
+	next = pastQueries(group)
+	several, err := t.holds(ctx, pastKey(s.Key), next)
 	if several {
-		return entry{Name: name + "?…", Href: t.Listing(t.directory+name+"?", ""), IsFamily: true}, group + "@", err
+		return entry{Name: name + "?…", Href: t.Listing(t.directory+name+"?", ""), IsQueryGroup: true}, next, err
 	}
 	_, query, _ := strings.Cut(s.URL, "?")
-	return entry{summary: s, Name: name + "?" + query, Href: t.Replay(s.Capture)}, group + "@", err
+	return entry{urlSummary: s, Name: name + "?" + query, Href: t.Replay(s.Capture)}, next, err
 }
 
-func (t treeWalk) fileOrFolder(ctx context.Context, s summary, keyName string) (entry, error) {
-	if keyName == "" {
-		return entry{summary: s, Name: "./", Href: t.Replay(s.Capture)}, nil
-	}
-	name := t.spelling(s.URL, keyName)
-	full, err := t.holds(ctx, s.Key+"/", s.Key+"0")
-	if !full {
-		return entry{summary: s, Name: name, Href: t.Replay(s.Capture)}, err
+// pastFolder returns the first key after all that begin with key and a slash.
+func pastFolder(key string) string { return key + string('/'+1) }
+
+// pastQueries returns the first key after all that begin with key and a question mark.
+func pastQueries(key string) string { return key + string('?'+1) }
+
+// unlistedFolder returns the entry for the folder with the given key. The entry is zero if the
+// folder has a page of its own, since it was then listed at that page's key, which sorts earlier.
+func (t treeWalk) unlistedFolder(ctx context.Context, name, key string) (entry, error) {
+	listed, err := t.holds(ctx, key, pastKey(key))
+	if listed || err != nil {
+		return entry{}, err
 	}
 	e := t.folder(name)
-	e.summary = s
+	e.urlSummary, err = t.ui.indexPage(ctx, index.Query{Collection: t.Collection}, key)
+	return e, err
+}
+
+// fileOrFolder returns the entry for a URL that lies directly in the directory. Keys drop a final
+// slash, so the URL is a folder if anything lies beneath it.
+func (t treeWalk) fileOrFolder(ctx context.Context, s urlSummary, keyName string) (entry, error) {
+	if keyName == "" {
+		return entry{urlSummary: s, Name: "./", Href: t.Replay(s.Capture)}, nil
+	}
+	name := t.spelling(s.URL, keyName)
+	full, err := t.holds(ctx, s.Key+"/", pastFolder(s.Key))
+	if !full {
+		return entry{urlSummary: s, Name: name, Href: t.Replay(s.Capture)}, err
+	}
+	e := t.folder(name)
+	e.urlSummary = s
 	return e, nil
 }
 
@@ -123,17 +144,17 @@ func (t treeWalk) folder(name string) entry {
 
 // holds reports whether there is a capture with a key in [from, to).
 func (t treeWalk) holds(ctx context.Context, from, to string) (bool, error) {
-	q := t.ui.query(t.Collection)
-	q.Spans = []urlkey.Span{{From: from, To: to}}
-	_, found, err := t.ui.first(ctx, q)
-	return found, err
+	q := index.Query{Collection: t.Collection, Spans: []urlkey.Span{{From: from, To: to}}}
+	return seq.Any(t.ui.archive.Lookup(ctx, q))
 }
 
-// spelling returns the segment of url that its key has folded to keyName.
+// spelling returns an entry's name as url spells it. Keys fold case and escapes, so keyName, the
+// name in the key, is used only if no segment of url matches it.
 func (t treeWalk) spelling(url, keyName string) string {
 	url, _, _ = strings.Cut(url, "?")
 	segments := strings.Split(url, "/")
-	if depth := strings.Count(t.directory, "/"); depth < len(segments) && urlkey.Key(t.directory+segments[depth]) == t.prefix+keyName {
+	depth := strings.Count(t.directory, "/")
+	if depth < len(segments) && urlkey.Key(t.directory+segments[depth]) == t.prefix+keyName {
 		return segments[depth]
 	}
 	return keyName

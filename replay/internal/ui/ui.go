@@ -3,24 +3,29 @@
 package ui
 
 import (
-	"errors"
+	"cmp"
 	"html/template"
+	"log/slog"
 	"net/http"
+	"slices"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"revenant/index"
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
 // Options say what the pages may show and change.
 type Options struct {
-	Public   bool // hides private captures and file paths, and implies ReadOnly
-	ReadOnly bool
+	ReadOnly bool // hides every form that changes something; the public's view implies it
+	// Log receives each error that is not a mistake in the request. It may be nil.
+	Log *slog.Logger
+	// Blocks returns how many blocks are in force. It may be nil.
+	Blocks func() int
 	// Collection is the one that the proxy is limited to; empty for all.
 	Collection   string
-	ProxyDate    func() period.Period
+	ProxyDate    func() period.Period      // returns the date at which the proxy replays
 	SetProxyDate func(period.Period) error // nil hides the form
 	// Browse opens a browser that is set to the proxy, at url or, if that is empty, at the home
 	// page. Nil hides the button.
@@ -33,17 +38,19 @@ type Options struct {
 
 // A UI serves "/", "/search", the pages of "/mail", "/opensearch.xml" and all that is under "/_/".
 type UI struct {
-	archive   *index.Archive
+	archive   *index.View
 	options   Options
 	templates map[string]*template.Template
-	titles    *lru.Cache[string, string] // by capture
+	titles    *lru.Cache[string, string] // the titles of pages, by capture and digest
 	routes    *http.ServeMux
-	reporting *semaphore.Weighted // a report may read the whole index, so they take turns
+	patterns  []string            // of the routes
+	reporting *semaphore.Weighted // lets one report run at a time, since each may read the whole index
 }
 
 // New returns the pages of an archive.
-func New(a *index.Archive, o Options) (*UI, error) {
-	o.ReadOnly = o.ReadOnly || o.Public
+func New(a *index.View, o Options) (*UI, error) {
+	o.ReadOnly = o.ReadOnly || a.IsPublic()
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	u := &UI{archive: a, options: o, routes: http.NewServeMux(), reporting: semaphore.NewWeighted(1)}
 	var err error
 	if u.templates, err = parseTemplates(); err != nil {
@@ -55,16 +62,17 @@ func New(a *index.Archive, o Options) (*UI, error) {
 	for pattern, serve := range map[string]handler{
 		"GET /{$}":                 u.home,
 		"GET /search":              u.search,
-		"GET /mail":                u.private(u.mailList),
-		"GET /mail/{$}":            u.private(u.mailList),
-		"GET /mail/{id}":           u.private(u.message),
-		"GET /mail/{id}/thread":    u.private(u.thread),
+		"GET /mail":                u.withMail(u.mailList),
+		"GET /mail/{$}":            u.withMail(u.mailList),
+		"GET /mail/{id}":           u.withMail(u.message),
+		"GET /mail/{id}/thread":    u.withMail(u.thread),
 		"GET /opensearch.xml":      openSearch,
 		"GET /_/assets/{name}":     serveAsset,
 		"GET /_/progress":          u.progress,
 		"GET /_/sites":             u.sites,
 		"GET /_/sources":           u.sources,
 		"GET /_/problems":          u.problems,
+		"GET /_/private":           u.privateFiles,
 		"GET /_/tree":              u.tree,
 		"GET /_/calendar":          u.calendarPage,
 		"GET /_/urls":              u.listingPage,
@@ -78,72 +86,45 @@ func New(a *index.Archive, o Options) (*UI, error) {
 		"GET /_/reports/traps":     report(u, "traps", "Crawler traps", a.Traps),
 		"GET /_/reports/compare":   u.compareForm,
 		"POST /_/reports/compare":  u.compareArchives,
-		"POST /_/proxy-date":       u.changing(u.setProxyDate),
+		"POST /_/proxy-date":       u.withForm(u.setProxyDate),
 		"GET /_/recover":           u.recoverPage,
-		"POST /_/recover":          u.changing(u.startRecovery),
-		"POST /_/recover/stop":     u.changing(u.stopRecovery),
-		"POST /_/browse":           u.changing(u.browse),
+		"POST /_/recover":          u.withForm(u.startRecovery),
+		"POST /_/recover/stop":     u.withForm(u.stopRecovery),
+		"POST /_/browse":           u.withForm(u.browse),
 		"GET /":                    func(http.ResponseWriter, *http.Request) error { return errNoPage },
 	} {
+		u.patterns = append(u.patterns, pattern)
 		u.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { u.serve(w, r, serve) })
 	}
 	return u, nil
+}
+
+// Routes returns the patterns of the pages, as http.ServeMux writes them.
+func (u *UI) Routes() []string {
+	return slices.Clone(u.patterns)
+}
+
+// forPublic returns the same pages with only what anyone may see.
+func (u *UI) forPublic() *UI {
+	public := *u
+	public.archive = u.archive.ForPublic()
+	return &public
 }
 
 func (u *UI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	u.routes.ServeHTTP(w, r)
 }
 
-// A handler writes nothing if it returns an error.
+// A handler serves one page. If it returns an error, it must not have written anything.
 type handler func(http.ResponseWriter, *http.Request) error
 
-// A refusal is an error that is the request's fault, in words for the person who made it.
-type refusal struct {
-	status        int
-	title, detail string
-}
-
-func (r *refusal) Error() string { return r.detail }
-
-var errNoPage = &refusal{http.StatusNotFound, "There is no such page", "To open an archived page, type its address in the search box."}
-
-func badRequest(detail string) error {
-	return &refusal{http.StatusBadRequest, "That cannot be done", detail}
-}
-
-// serve runs a handler under the headers that guard every page, and explains its error.
+// serve sets the security headers, runs a handler, and shows an error page if it fails.
 func (u *UI) serve(w http.ResponseWriter, r *http.Request, serve handler) {
-	guard(w.Header())
+	setSecurityHeaders(w.Header())
 	err := serve(w, r)
 	if err == nil || r.Context().Err() != nil {
 		return
 	}
-	why := u.explain(err)
-	u.render(w, why.status, "error", &errorView{frame{Title: why.title}, why.detail})
-}
-
-type errorView struct {
-	frame
-	Detail string
-}
-
-func (u *UI) explain(err error) *refusal {
-	if why, ok := errors.AsType[*refusal](err); ok {
-		return why
-	}
-	why := &refusal{http.StatusInternalServerError, "The archive could not be read", err.Error()}
-	if _, ok := errors.AsType[*index.SourceError](err); ok {
-		why.status, why.title = http.StatusServiceUnavailable, "Its source is offline or has changed"
-	} else if errors.Is(err, index.ErrNoOriginal) {
-		why.status, why.title = http.StatusNotFound, "This is a revisit whose original is not here"
-	}
-	if u.options.Public { // errors name files
-		why.detail = "Whoever runs this archive can see the cause."
-	}
-	return why
-}
-
-// query starts a lookup of what this UI may show.
-func (u *UI) query(collection string) index.Query {
-	return index.Query{Collection: collection, Private: !u.options.Public}
+	why := u.explain(r, err)
+	u.render(w, r, why.status, "error", &errorView{layout{Title: why.title}, why.detail})
 }

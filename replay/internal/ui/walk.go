@@ -7,24 +7,25 @@ import (
 
 	"revenant/index"
 	"revenant/index/urlkey"
+	"revenant/internal/seq"
 )
 
 // maxCounted is how many captures of one URL a list counts before it skips to the next URL.
 const maxCounted = 500
 
-// A summary stands for the captures of one URL key.
-type summary struct {
-	index.Capture // the latest good one, else the latest
+// A urlSummary describes all the captures of one URL key, for a row in a list.
+type urlSummary struct {
+	index.Capture // the latest capture with content, or else the latest of all
 	First, Last   index.Capture
 	Count         int
 	More          bool // there are more than Count
 }
 
-func (s *summary) add(c index.Capture) {
+func (s *urlSummary) add(c index.Capture) {
 	if s.Count == 0 {
 		s.First = c
 	}
-	if isGood(c) || !isGood(s.Capture) {
+	if c.HasContent() || !s.HasContent() {
 		if c.MIME == "" && c.Revisit {
 			c.MIME = s.MIME
 		}
@@ -37,16 +38,9 @@ func (s *summary) add(c index.Capture) {
 // pastKey returns the least key that sorts after key.
 func pastKey(key string) string { return key + "!" }
 
-// first returns the first capture of a query.
-func (u *UI) first(ctx context.Context, q index.Query) (c index.Capture, found bool, err error) {
-	for c, err := range u.archive.Lookup(ctx, q) {
-		return c, err == nil, err
-	}
-	return c, false, nil
-}
-
-// firstURL sums up the first URL of a query, at a cost that does not grow with its captures.
-func (u *UI) firstURL(ctx context.Context, q index.Query) (s summary, found bool, err error) {
+// firstURL summarises the first URL that a query finds. It reads at most maxCounted of that URL's
+// captures, and then its latest.
+func (u *UI) firstURL(ctx context.Context, q index.Query) (s urlSummary, found bool, err error) {
 	for c, err := range u.archive.Lookup(ctx, q) {
 		if err != nil {
 			return s, false, err
@@ -55,12 +49,14 @@ func (u *UI) firstURL(ctx context.Context, q index.Query) (s summary, found bool
 			break
 		}
 		if s.Count == maxCounted {
-			latest := index.Query{Key: s.Key, Period: q.Period, Collection: q.Collection, Private: q.Private, Reverse: true}
-			if c, found, err = u.first(ctx, latest); !found {
+			latest := index.Query{Key: s.Key, Period: q.Period, Collection: q.Collection, Reverse: true}
+			c, found, err = seq.First(u.archive.Lookup(ctx, latest))
+			if !found {
 				return s, false, err
 			}
 			s.add(c)
-			s.Count, s.More = maxCounted, true
+			s.Count = maxCounted
+			s.More = true
 			break
 		}
 		s.add(c)
@@ -68,12 +64,16 @@ func (u *UI) firstURL(ctx context.Context, q index.Query) (s summary, found bool
 	return s, s.Count > 0, nil
 }
 
-// urls sums up each URL of a query in turn.
-func (u *UI) urls(ctx context.Context, q index.Query) iter.Seq2[summary, error] {
-	return func(yield func(summary, error) bool) {
+// urls yields a summary of each URL that a query finds.
+func (u *UI) urls(ctx context.Context, q index.Query) iter.Seq2[urlSummary, error] {
+	return func(yield func(urlSummary, error) bool) {
 		for {
 			s, found, err := u.firstURL(ctx, q)
-			if !found && err == nil || !yield(s, err) || err != nil {
+			if err != nil {
+				yield(s, err)
+				return
+			}
+			if !found || !yield(s, nil) {
 				return
 			}
 			q.FromKey = pastKey(s.Key)
@@ -81,20 +81,24 @@ func (u *UI) urls(ctx context.Context, q index.Query) iter.Seq2[summary, error] 
 	}
 }
 
-// indexPage sums up the page that answers for the directory with the given key: its own, or an
-// index file. The summary is zero if there is none.
-func (u *UI) indexPage(ctx context.Context, q index.Query, key string) (summary, error) {
+// indexPage summarises the page that is shown for the directory with the given key: the capture of
+// the directory itself, or of an index file in it. The summary is zero if there is none.
+func (u *UI) indexPage(ctx context.Context, q index.Query, key string) (urlSummary, error) {
 	file := strings.TrimSuffix(key, "/") + "/index"
 	q.Spans = []urlkey.Span{{From: key, To: pastKey(key)}, {From: file + ".", To: file + "/"}}
-	const mostTried = 8
+	const maxTried = 8
 	tried := 0
 	for s, err := range u.urls(ctx, q) {
-		if err != nil || isGood(s.Capture) && (s.Key == key || isHTML(s.Capture)) {
+		if err != nil {
 			return s, err
 		}
-		if tried++; tried == mostTried {
+		if s.HasContent() && (s.Key == key || isHTML(s.Capture)) {
+			return s, nil
+		}
+		tried++
+		if tried == maxTried {
 			break
 		}
 	}
-	return summary{}, nil
+	return urlSummary{}, nil
 }

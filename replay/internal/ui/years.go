@@ -6,7 +6,7 @@ import (
 	"revenant/index"
 )
 
-// A bar is one year of a chart. One without captures has no address.
+// A bar is one year of a chart. A year without captures has no Href.
 type bar struct {
 	Year     int
 	Captures int64
@@ -18,8 +18,8 @@ type bar struct {
 // maxEmptyYears is the longest gap that a chart draws; a wrong date can lie centuries away.
 const maxEmptyYears = 12
 
-// yearBars charts counts that are in order of year. Heights follow the square root, so that a
-// thin year still shows beside a crawl.
+// yearBars makes a chart from counts that are sorted by year. Heights follow the square root of the
+// count, so that a year with few captures still shows beside one with a large crawl.
 func yearBars(years []index.YearCount, current int, href func(year int) string) []bar {
 	var most int64 = 1
 	for _, y := range years {

@@ -24,7 +24,9 @@ const LongPageEnd = "http://long.example/the-end.html"
 func LongPage(size int64) Set {
 	var stretch []byte
 	for r := random(0); int64(len(stretch)) < min(size, 1<<20); {
-		stretch = appendLink(English().appendWords(append(stretch, "<p>"...), r, 50), r, English(), 1000)
+		stretch = append(stretch, "<p>"...)
+		stretch = English().appendWords(stretch, r, 50)
+		stretch = appendLink(stretch, r, English(), 1000)
 	}
 	parts := [][]byte{[]byte("<html><head><title>A long page</title></head><body>\n")}
 	for range max(1, size/int64(len(stretch))) {
@@ -50,7 +52,7 @@ const TinySiteFiles = 20
 
 // Tiny is a crawl of pages with a line of text each.
 func Tiny(n int) Record {
-	site, file := n/(crawled*TinySiteFiles)*crawled+n%crawled, n/crawled%TinySiteFiles
+	site, file := crawlPosition(n, TinySiteFiles)
 	return tinyPage(SiteURL(site)+spell(100+file)+".html", n)
 }
 

@@ -14,13 +14,13 @@ func WriteFolder(ctx context.Context, dir string, set Set, count int) error {
 		r := set(n)
 		path := filepath.Join(dir, filepath.FromSlash(strings.TrimPrefix(r.URL, "http://")))
 		content, err := io.ReadAll(r.Open())
-		if err == nil {
-			err = os.MkdirAll(filepath.Dir(path), 0o755)
-		}
-		if err == nil {
-			err = os.WriteFile(path, content, 0o644)
-		}
 		if err != nil {
+			return err
+		}
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o644); err != nil {
 			return err
 		}
 	}

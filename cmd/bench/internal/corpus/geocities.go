@@ -14,13 +14,22 @@ const (
 	sitePages  = 18
 	siteImages = 20
 	siteFiles  = sitePages + siteImages + 2
-	crawled    = 20 // sites that the crawler works on at once
 )
+
+// sitesAtOnce is how many sites the imagined crawler works on at a time, taking a file from each in turn.
+const sitesAtOnce = 20
+
+// crawlPosition returns the numbers of the site and of its file that record n holds.
+func crawlPosition(n, filesPerSite int) (site, file int) {
+	firstSite := n / (sitesAtOnce * filesPerSite) * sitesAtOnce
+	return firstSite + n%sitesAtOnce, n / sitesAtOnce % filesPerSite
+}
 
 // GeoCities is a crawl of home pages: 45% HTML of 2 to 20 KB with 20 to 40 links, a third of it
 // Japanese, and 50% images that do not compress. 15% of the payloads repeat an earlier one.
 func GeoCities(n int) Record {
-	site, file := n/(crawled*siteFiles)*crawled+n%crawled, n/crawled%siteFiles
+	site, file := crawlPosition(n, siteFiles)
+	// A repeated payload is that of the same file in an earlier site.
 	content := site
 	for content > 0 && mix(uint64(content*siteFiles+file))%100 < 15 {
 		content = int(mix(uint64(content*siteFiles+file)+1<<40) % uint64(content))
@@ -33,9 +42,11 @@ func Pages(n int) Record {
 	return siteFile(n/sitePages, n%sitePages, n/sitePages, crawlStart.Add(time.Duration(n)*time.Second))
 }
 
-// siteFile gives a file of a site the payload that it has in the site numbered content.
+// siteFile returns the record of one file of a site. Its payload is that of the same file in the site
+// numbered content, which is how duplicates are made.
 func siteFile(site, file, content int, at time.Time) Record {
-	url, id := SiteURL(site)+fileName(file), content*siteFiles+file
+	url := SiteURL(site) + fileName(file)
+	id := content*siteFiles + file
 	switch {
 	case file < sitePages:
 		return newRecord(url, at, "text/html", func() []byte { return page(random(id), content) })
@@ -79,14 +90,17 @@ func image(id int) []byte {
 
 // page writes a page in its site's language. Of Japanese sites, one in four declares no charset.
 func page(r *rand.Rand, site int) []byte {
-	language, meta := English(), ""
+	language := English()
+	meta := ""
 	switch {
 	case site%12 == 11:
 		language = eucJP()
 	case site%3 == 2:
-		language, meta = shiftJIS(), `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">`
+		language = shiftJIS()
+		meta = `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">`
 	}
-	size, links := 2000+r.IntN(18_000), 20+r.IntN(21)
+	size := 2000 + r.IntN(18_000)
+	links := 20 + r.IntN(21)
 	html := append(make([]byte, 0, size+1000), "<html><head>"+meta+"<title>"...)
 	html = language.appendWords(html, r, 4)
 	html = append(html, "</title>\n<link rel=\"stylesheet\" href=\"style.css\"></head>\n<body bgcolor=\"#ffffcc\">\n"...)

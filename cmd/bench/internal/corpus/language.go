@@ -29,7 +29,8 @@ var English = sync.OnceValue(func() *Language {
 var Japanese = sync.OnceValue(func() *Language {
 	words := strings.Fields(`の に は を た が で て と し です ます から ない こと する いる ある この
 		それ ました という 日本 今日 私 写真 日記 更新 ページ リンク 掲示板 ホーム`)
-	kanji, katakana := commonKanji(), []rune("アイウエオカキクケコサシスセソタチツテトナニネノハヒフヘホマミムメモラリルレロンガグジズデドバブプー")
+	kanji := commonKanji()
+	katakana := []rune("アイウエオカキクケコサシスセソタチツテトナニネノハヒフヘホマミムメモラリルレロンガグジズデドバブプー")
 	endings := strings.Fields("る い く した って らない める しい")
 	r := random(-1)
 	for len(words) < 50_000 {

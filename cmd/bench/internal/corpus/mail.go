@@ -20,9 +20,12 @@ func WriteMbox(w io.Writer, count int) error {
 		r := random(n)
 		words := func(count int) []byte { return English().appendWords(nil, r, count) }
 		date := time.Date(2001, time.January, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(n) * 97 * time.Minute)
-		sender, text := zipf(r, 2000), words(20+r.IntN(460))
-		fmt.Fprintf(out, "From - %s\nReceived: from relay.example.org by mx.example.net; %s\nDate: %[2]s\n", date.Format(time.ANSIC), date.Format(time.RFC1123Z))
-		fmt.Fprintf(out, "From: %s <person%d@example.org>\nTo: person%d@example.net\nSubject: %s\n", spell(3000+sender), sender, zipf(r, 2000), words(6))
+		sender := zipf(r, 2000)
+		text := words(20 + r.IntN(460))
+		fmt.Fprintf(out, "From - %s\nReceived: from relay.example.org by mx.example.net; %s\nDate: %[2]s\n",
+			date.Format(time.ANSIC), date.Format(time.RFC1123Z))
+		fmt.Fprintf(out, "From: %s <person%d@example.org>\nTo: person%d@example.net\nSubject: %s\n",
+			spell(3000+sender), sender, zipf(r, 2000), words(6))
 		fmt.Fprintf(out, "Message-ID: <%d@example.org>\nX-Folder: folder%d\n", n, n%20)
 		if n%5 > 0 {
 			fmt.Fprintf(out, "References: <%d@example.org>\nIn-Reply-To: <%d@example.org>\n", n-n%5, n-1)

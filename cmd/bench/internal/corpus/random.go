@@ -8,7 +8,7 @@ import (
 
 const seed = 20091026
 
-// mix scatters numbers one to one: it is the last step of SplitMix64.
+// mix maps each number to a different, random-looking one. It is the last step of SplitMix64.
 func mix(n uint64) uint64 {
 	n = (n + seed) * 0x9e3779b97f4a7c15
 	n = (n ^ n>>30) * 0xbf58476d1ce4e5b9
@@ -18,12 +18,13 @@ func mix(n uint64) uint64 {
 
 func random(n int) *rand.Rand { return rand.New(rand.NewPCG(seed, mix(uint64(n)))) }
 
-// zipf picks one of n ranks, each about as likely as the inverse of its rank.
+// zipf picks a number below n by Zipf's law: the chance of each is about inversely proportional to its
+// rank.
 func zipf(r *rand.Rand, n int) int {
 	return min(n, int(math.Exp(r.Float64()*math.Log(float64(n+1))))) - 1
 }
 
-// noise is an endless file that cannot be compressed; each number is another.
+// noise is an endless file that cannot be compressed. Each number gives different content.
 type noise uint64
 
 func (n noise) ReadAt(p []byte, offset int64) (int, error) {
@@ -31,7 +32,8 @@ func (n noise) ReadAt(p []byte, offset int64) (int, error) {
 	for rest := p; len(rest) > 0; {
 		binary.LittleEndian.PutUint64(word[:], mix(uint64(n)<<32+uint64(offset/8)))
 		copied := copy(rest, word[offset%8:])
-		rest, offset = rest[copied:], offset+int64(copied)
+		rest = rest[copied:]
+		offset += int64(copied)
 	}
 	return len(p), nil
 }

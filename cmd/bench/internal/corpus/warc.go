@@ -1,7 +1,7 @@
 // Package corpus invents archives to measure with. Everything follows from a record's number, so
 // the same files are made on every machine and any response can be checked without keeping it.
 //
-// It writes WARCs by itself, so that the program is not measured on its own writer's habits.
+// It has its own WARC writer, so that Revenant is not measured only on files that it wrote itself.
 package corpus
 
 import (
@@ -36,7 +36,8 @@ type Record struct {
 func (r Record) Timestamp() string { return r.Time.Format("20060102150405") }
 
 func newRecord(url string, at time.Time, contentType string, payload func() []byte) Record {
-	return Record{URL: url, Time: at, Type: contentType, Size: -1, Open: func() io.Reader { return bytes.NewReader(payload()) }}
+	open := func() io.Reader { return bytes.NewReader(payload()) }
+	return Record{URL: url, Time: at, Type: contentType, Size: -1, Open: open}
 }
 
 // A Set gives the record with each number. A small record's Size is -1, since its payload is only
@@ -84,13 +85,15 @@ func writeRecord(w io.Writer, r Record) error {
 		if _, err := io.Copy(&payload, r.Open()); err != nil {
 			return err
 		}
-		r.Size, r.Open = int64(payload.Len()), func() io.Reader { return bytes.NewReader(payload.Bytes()) }
+		r.Size = int64(payload.Len())
+		r.Open = func() io.Reader { return bytes.NewReader(payload.Bytes()) }
 	}
 	digest := sha1.New()
 	if _, err := io.Copy(digest, r.Open()); err != nil {
 		return err
 	}
-	head := fmt.Sprintf("HTTP/1.1 200 OK\r\nDate: %s\r\nServer: Apache\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n",
+	head := fmt.Sprintf("HTTP/1.1 200 OK\r\nDate: %s\r\nServer: Apache\r\n"+
+		"Content-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n",
 		r.Time.Format("Mon, 02 Jan 2006 15:04:05 GMT"), r.Type, r.Size)
 	id := sha1.Sum([]byte(r.URL + r.Timestamp()))
 	_, headErr := fmt.Fprintf(w, "WARC/1.0\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:uuid:%x-%x-%x-%x-%x>\r\n"+

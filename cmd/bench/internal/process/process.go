@@ -1,4 +1,4 @@
-// Package process runs programs and finds what they cost.
+// Package process runs programs and measures the time, memory and files that they use.
 package process
 
 import (
@@ -17,15 +17,15 @@ type Usage struct {
 	Wall, CPU time.Duration
 	Peak      int64 // resident bytes; 0 where the system does not say
 	PeakOwn   int64 // the same without mapped files, which the system can drop; sampled, on Linux
-	PeakFiles int   // open at once; sampled, on Linux
+	PeakFiles int   // the most files open at once; sampled, on Linux
 }
 
 // A Snapshot is the state of a running program. It is zero except on Linux.
 type Snapshot struct {
-	CPU       time.Duration // with that of its running children
+	CPU       time.Duration // time used so far, including that of its running children
 	Peak, Own int64         // resident bytes: the most so far, and now without mapped files
-	Read      int64         // bytes, from files and sockets
-	Files     int           // open ones, with sockets
+	Read      int64         // bytes read from files and sockets
+	Files     int           // open files, including sockets
 }
 
 // A Process is a program that has been started.
@@ -66,6 +66,7 @@ func Start(command *exec.Cmd) (*Process, error) {
 	return p, nil
 }
 
+// watch samples the program's usage until it ends.
 func (p *Process) watch() {
 	defer close(p.ended)
 	exited := make(chan error)
@@ -73,11 +74,14 @@ func (p *Process) watch() {
 	for tick := time.Tick(50 * time.Millisecond); ; {
 		select {
 		case <-tick:
-			now, u := p.Snapshot(), &p.usage
-			u.Peak, u.PeakOwn, u.PeakFiles = max(u.Peak, now.Peak), max(u.PeakOwn, now.Own), max(u.PeakFiles, now.Files)
+			now := p.Snapshot()
+			p.usage.Peak = max(p.usage.Peak, now.Peak)
+			p.usage.PeakOwn = max(p.usage.PeakOwn, now.Own)
+			p.usage.PeakFiles = max(p.usage.PeakFiles, now.Files)
 		case p.err = <-exited:
 			state := p.command.ProcessState
-			p.usage.Wall, p.usage.CPU = time.Since(p.Started), state.UserTime()+state.SystemTime()
+			p.usage.Wall = time.Since(p.Started)
+			p.usage.CPU = state.UserTime() + state.SystemTime()
 			p.usage.Peak = cmp.Or(finalPeak(state), p.usage.Peak)
 			return
 		}
@@ -103,7 +107,8 @@ func (p *Process) Stderr() string {
 	return p.stderr.String()
 }
 
-// Stop ends the program as Ctrl-C would. It is an error if it had failed before. It may be called again.
+// Stop ends the program as Ctrl-C would. It returns an error only if the program had already failed.
+// It may be called more than once.
 func (p *Process) Stop() (Usage, error) {
 	select {
 	case <-p.ended:
@@ -118,10 +123,10 @@ func (p *Process) Stop() (Usage, error) {
 // Close is Stop for a defer, where the outcome is of no use.
 func (p *Process) Close() { _, _ = p.Stop() }
 
-// Snapshot looks at the running program.
+// Snapshot returns the present state of the running program.
 func (p *Process) Snapshot() Snapshot { return snapshot(p.command.Process.Pid) }
 
-// interrupt kills the process where there are no signals.
+// interrupt sends Ctrl-C to a process, or kills it on a system that has no signals.
 func interrupt(p *os.Process) error {
 	if p.Signal(os.Interrupt) != nil {
 		return p.Kill()

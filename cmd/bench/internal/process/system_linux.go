@@ -9,13 +9,18 @@ import (
 	"time"
 )
 
-// finalPeak is 0 if the kernel's figure may be this process's own peak, which a child inherits.
+// finalPeak returns the peak memory of a program that has ended. A child inherits its parent's peak,
+// so it returns 0 if the kernel's figure may be that of this process.
 func finalPeak(state *os.ProcessState) int64 {
 	usage, ok := state.SysUsage().(*syscall.Rusage)
-	if own, _ := memory(os.Getpid()); !ok || usage.Maxrss<<10 <= own+own/8 {
+	if !ok {
 		return 0
 	}
-	return usage.Maxrss << 10
+	peak := usage.Maxrss << 10
+	if inherited, _ := memory(os.Getpid()); peak <= inherited+inherited/8 {
+		return 0
+	}
+	return peak
 }
 
 func memory(pid int) (peak, own int64) {
@@ -40,13 +45,14 @@ func snapshot(pid int) Snapshot {
 	return s
 }
 
-// procFile is empty once the process has ended.
+// procFile returns a file from the process's folder in /proc, or nothing once the process has ended.
 func procFile(pid int, name string) string {
 	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))
 	return string(content)
 }
 
-// numberAfter returns a field of what follows label, or 0.
+// numberAfter returns the number in the given field, counted from 0, of the rest of the line after
+// label. It returns 0 if there is none.
 func numberAfter(text, label string, field int) int64 {
 	_, rest, _ := strings.Cut(text, label)
 	rest, _, _ = strings.Cut(rest, "\n")

@@ -18,20 +18,29 @@ import (
 const (
 	// quitTimeout is how long a browser gets to close before it is killed.
 	quitTimeout = 5 * time.Second
-	outputKept  = 4 << 10
+	// outputKept is how many bytes of the browser's stderr are kept to explain a failure.
+	outputKept = 4 << 10
 )
 
 // preferences turns off what would not go through the proxy, or would only fail there.
 const preferences = `{"webrtc": {"ip_handling_policy": "disable_non_proxied_udp"}, "net": {"network_prediction_options": 2},
 "search": {"suggest_enabled": false}, "translate": {"enabled": false}, "safebrowsing": {"enabled": false}}`
 
+// SandboxWarning is what the user must be told when LacksSandbox is true.
+const SandboxWarning = "Warning: the browser's sandbox is turned off, since it cannot start as root with it. " +
+	"A hostile archived page could then take over this machine, so run Revenant as an ordinary user if you can."
+
+// LacksSandbox reports whether Start turns off the browser's sandbox. Chromium refuses to run as
+// root with it.
+func LacksSandbox() bool { return os.Geteuid() == 0 }
+
 // Options say what to run.
 type Options struct {
-	Program  string   // as Find returns it
-	Proxy    string   // host and port
-	SPKIHash string   // of the proxy's CA, which is accepted for this run and added to no trust store
-	URL      string   // to open
-	Flags    []string // more of the browser's own
+	Program  string   // the browser's path, as Find returns it
+	Proxy    string   // the proxy's host and port
+	SPKIHash string   // the hash of the proxy's CA, which is accepted for this run and added to no trust store
+	URL      string   // the page to open
+	Flags    []string // more flags for the browser
 }
 
 // A Browser is a running browser.
@@ -49,7 +58,8 @@ func Start(ctx context.Context, o Options) (*Browser, error) {
 		return nil, fmt.Errorf("cannot make a browser profile: %w", err)
 	}
 	b := &Browser{ctx: ctx, profile: profile, command: exec.CommandContext(ctx, o.Program, arguments(o, profile)...)}
-	b.command.Stderr, b.command.WaitDelay = &b.output, quitTimeout
+	b.command.Stderr = &b.output
+	b.command.WaitDelay = quitTimeout
 	if runtime.GOOS != "windows" {
 		b.command.Cancel = func() error { return b.command.Process.Signal(os.Interrupt) }
 	}
@@ -76,19 +86,23 @@ func newProfile() (string, error) {
 		return "", err
 	}
 	settings := filepath.Join(profile, "Default")
-	if err := errors.Join(os.Mkdir(settings, 0o700), os.WriteFile(filepath.Join(settings, "Preferences"), []byte(preferences), 0o600)); err != nil {
+	err = errors.Join(os.Mkdir(settings, 0o700), os.WriteFile(filepath.Join(settings, "Preferences"), []byte(preferences), 0o600))
+	if err != nil {
 		return "", errors.Join(err, os.RemoveAll(profile))
 	}
 	return profile, nil
 }
 
-// removeProfile tries for a while, since the browser's helper processes outlive it a little.
+// removeProfile keeps trying for a while, since the browser's helper processes outlive it a little.
 func removeProfile(profile string) error {
-	err := os.RemoveAll(profile)
-	for deadline := time.Now().Add(quitTimeout); err != nil && time.Now().Before(deadline); err = os.RemoveAll(profile) {
+	deadline := time.Now().Add(quitTimeout)
+	for {
+		err := os.RemoveAll(profile)
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
 		time.Sleep(100 * time.Millisecond)
 	}
-	return err
 }
 
 func arguments(o Options, profile string) []string {
@@ -105,8 +119,8 @@ func arguments(o Options, profile string) []string {
 		"--disable-extensions", "--no-first-run", "--no-default-browser-check",
 		"--password-store=basic", "--use-mock-keychain",
 	}
-	if os.Geteuid() == 0 {
-		all = append(all, "--no-sandbox") // Chromium does not start as root without it
+	if LacksSandbox() {
+		all = append(all, "--no-sandbox")
 	}
 	return append(append(all, o.Flags...), "--", o.URL)
 }

@@ -15,8 +15,8 @@ const Variable = "REVENANT_BROWSER"
 // ErrNotFound is returned when no suitable browser is installed.
 var ErrNotFound = errors.New("found no Chromium, Chrome or Edge: install one, or put its path in " + Variable)
 
-// Find returns the path of the browser with the given name or path. Without one it takes that in
-// the environment, and else the first of Chromium, Chrome and Edge that is installed.
+// Find returns the path of the browser with the given name or path. If that is empty it uses the one
+// named by Variable, or else the first of Chromium, Chrome and Edge that is installed.
 func Find(named string) (string, error) {
 	if named == "" {
 		named = os.Getenv(Variable)
@@ -37,7 +37,10 @@ func Find(named string) (string, error) {
 }
 
 func candidates() []string {
-	onPath := []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge", "microsoft-edge-stable", "msedge"}
+	onPath := []string{
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+		"microsoft-edge", "microsoft-edge-stable", "msedge",
+	}
 	switch runtime.GOOS {
 	case "darwin":
 		return append(onPath, under(
@@ -55,6 +58,8 @@ func candidates() []string {
 	return onPath
 }
 
+// under returns the path of each program in each folder. It skips a folder that is not absolute, as
+// one from an unset variable is.
 func under(folders []string, programs ...string) (paths []string) {
 	for _, program := range programs {
 		for _, folder := range folders {

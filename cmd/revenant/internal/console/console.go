@@ -1,4 +1,4 @@
-// Package console shows a command's results, notes and progress: with a bar on a terminal, and
+// Package console shows a command's results, messages and progress: with a bar on a terminal, and
 // as plain lines elsewhere.
 package console
 
@@ -21,7 +21,7 @@ import (
 type Console struct {
 	lock           sync.Mutex
 	stdout, stderr io.Writer
-	terminal       bool // stderr is one
+	terminal       bool // whether stderr is a terminal
 	now            func() time.Time
 	meter          *meter
 }
@@ -41,14 +41,14 @@ func (c *Console) Write(p []byte) (int, error) {
 	return c.stdout.Write(p)
 }
 
-// Note writes one line for the user.
-func (c *Console) Note(line string) {
+// Notify writes one line for the user.
+func (c *Console) Notify(line string) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.note(line)
+	c.notify(line)
 }
 
-func (c *Console) note(line string) {
+func (c *Console) notify(line string) {
 	c.meter.erase()
 	fmt.Fprintln(c.stderr, Plain(line))
 }
@@ -58,13 +58,14 @@ func (c *Console) Progress(p index.Progress) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	now := c.now()
-	if c.meter == nil || c.meter.last.Phase != p.Phase || p.Done < c.meter.last.Done {
+	isNewPhase := c.meter == nil || c.meter.last.Phase != p.Phase || p.Done < c.meter.last.Done
+	if isNewPhase {
 		c.meter.erase()
-		c.meter = &meter{started: now, startedAt: p.Done, shown: now}
+		c.meter = &meter{started: now, doneAtStart: p.Done, shown: now}
 	}
 	m := c.meter
 	if p.Paused != "" && m.last.Paused == "" {
-		c.note("Paused: " + p.Paused + ".")
+		c.notify("Paused: " + p.Paused + ".")
 	}
 	m.last = p
 	switch {
@@ -74,7 +75,7 @@ func (c *Console) Progress(p index.Progress) {
 		m.draw(c.stderr, now)
 	case !c.terminal && now.Sub(m.shown) >= lineInterval:
 		m.shown = now
-		c.note(m.line(now))
+		c.notify(m.line(now))
 	}
 }
 

@@ -17,7 +17,7 @@ func shown(terminal bool) string {
 		c.Progress(index.Progress{Phase: index.Reading, Done: tenths * 1e6, Total: 100e6})
 		now = now.Add(100 * time.Millisecond)
 	}
-	c.Note("title\x1b[2J\nwith a break")
+	c.Notify("title\x1b[2J\nwith a break")
 	return stderr.String()
 }
 

@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"revenant/index"
+	"revenant/internal/dedup"
+	"revenant/internal/export"
 )
 
 const (
@@ -22,18 +25,18 @@ const Recovering index.Phase = "recovering"
 
 var phaseLabels = map[index.Phase]string{
 	index.Surveying: "Looking", index.Reading: "Reading", index.Indexing: "Indexing text",
-	index.Verifying: "Verifying", index.Removing: "Removing", index.Exporting: "Exporting", Recovering: "Recovering",
-	index.Registering: "Registering", index.Resolving: "Resolving", index.Releasing: "Releasing",
+	index.Verifying: "Verifying", index.Removing: "Removing", export.Exporting: "Exporting", Recovering: "Recovering",
+	dedup.Registering: "Registering", dedup.Resolving: "Resolving", dedup.Releasing: "Releasing",
 	index.Compacting: "Compacting the index",
 }
 
 // A meter follows one phase of work.
 type meter struct {
-	started   time.Time
-	startedAt int64 // what was done already then
-	shown     time.Time
-	last      index.Progress
-	bar       *progressbar.ProgressBar // nil unless it is on the screen
+	started     time.Time
+	doneAtStart int64
+	shown       time.Time // when the last line was printed
+	last        index.Progress
+	bar         *progressbar.ProgressBar // nil unless it is on the screen
 }
 
 // line describes the progress in words.
@@ -50,8 +53,8 @@ func (m *meter) line(now time.Time) string {
 
 // pace gives the rate and the time left.
 func (m *meter) pace(now time.Time) string {
-	rate := float64(m.last.Done-m.startedAt) / now.Sub(m.started).Seconds()
-	if !(rate > 0) {
+	rate := float64(m.last.Done-m.doneAtStart) / now.Sub(m.started).Seconds()
+	if rate <= 0 || math.IsNaN(rate) {
 		return "starting"
 	}
 	left := time.Duration(float64(m.last.Total-m.last.Done) / rate * float64(time.Second))
@@ -60,7 +63,7 @@ func (m *meter) pace(now time.Time) string {
 
 func (m *meter) amount(n int64) string {
 	switch m.last.Phase {
-	case index.Reading, index.Releasing:
+	case index.Reading, dedup.Releasing:
 		return humanize.Bytes(uint64(n))
 	case index.Surveying:
 		return Count(n, "file")
@@ -72,9 +75,11 @@ func (m *meter) amount(n int64) string {
 }
 
 func (m *meter) draw(w io.Writer, now time.Time) {
-	total, description := m.last.Total, fmt.Sprintf("%s, %s", phaseLabels[m.last.Phase], m.pace(now))
+	total := m.last.Total
+	description := fmt.Sprintf("%s, %s", phaseLabels[m.last.Phase], m.pace(now))
 	if total == 0 {
-		total, description = -1, m.line(now)
+		total = -1 // The bar becomes a spinner.
+		description = m.line(now)
 	}
 	if m.bar == nil {
 		m.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(20),

@@ -18,6 +18,7 @@ import (
 )
 
 func init() {
+	Version = "v2.0"
 	gob.Register(&echoJob{})
 	gob.Register(&waitJob{})
 }
@@ -41,7 +42,7 @@ type waitJob struct{ Name string }
 func (*waitJob) Resumable() {}
 
 func (j *waitJob) Run(ctx context.Context, _ *index.Archive, out Output) error {
-	out.Note(j.Name)
+	out.Notify(j.Name)
 	<-ctx.Done()
 	return ctx.Err()
 }
@@ -51,7 +52,7 @@ type recorder struct {
 	notes chan string
 }
 
-func (r *recorder) Note(line string)        { r.notes <- line }
+func (r *recorder) Notify(line string)      { r.notes <- line }
 func (r *recorder) Progress(index.Progress) {}
 func (r *recorder) Listening(string)        {}
 
@@ -78,10 +79,10 @@ func runWaiting(t *testing.T, dir string) (out *recorder, stop func()) {
 	return out, stop
 }
 
-func TestAGuestBehavesAsAnOwnerWould(t *testing.T) {
+func TestAClientBehavesAsAnOwnerWould(t *testing.T) {
 	dir := t.TempDir()
-	for _, role := range []string{"owner", "guest"} {
-		if role == "guest" {
+	for _, role := range []string{"owner", "client"} {
+		if role == "client" {
 			runWaiting(t, dir)
 			if err := Run(t.Context(), dir, index.Open, &echoJob{Panic: true}, &recorder{}); err == nil || !strings.Contains(err.Error(), "on purpose") {
 				t.Errorf("a panic gave %v", err)
@@ -95,12 +96,12 @@ func TestAGuestBehavesAsAnOwnerWould(t *testing.T) {
 	}
 }
 
-func TestAGuestTakesOverFromAnOwnerThatLeaves(t *testing.T) {
+func TestAClientTakesOverFromAnOwnerThatLeaves(t *testing.T) {
 	dir := t.TempDir()
 	_, stopOwner := runWaiting(t, dir)
-	guest, _ := runWaiting(t, dir)
+	client, _ := runWaiting(t, dir)
 	stopOwner()
-	<-guest.notes
+	<-client.notes
 	if _, err := index.Open(dir); !errors.Is(err, index.ErrInUse) {
 		t.Errorf("nobody owns the archive: %v", err)
 	}

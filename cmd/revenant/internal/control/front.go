@@ -15,11 +15,11 @@ type Front struct {
 	arrivals chan net.Conn
 	closed   chan struct{}
 
-	lock  sync.Mutex
-	taker *taker
+	lock    sync.Mutex
+	current *frontListener // This is the listener that Take returned last.
 }
 
-// NewFront takes over a listener.
+// NewFront starts to accept connections on a listener, which the Front then owns.
 func NewFront(listener net.Listener) *Front {
 	f := &Front{listener: listener, arrivals: make(chan net.Conn), closed: make(chan struct{})}
 	go func() {
@@ -49,11 +49,11 @@ func (f *Front) Close() error {
 func (f *Front) Take() net.Listener {
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	if f.taker != nil {
-		_ = f.taker.Close() // It cannot fail.
+	if f.current != nil {
+		_ = f.current.Close() // It cannot fail.
 	}
-	f.taker = &taker{front: f, done: make(chan struct{})}
-	return f.taker
+	f.current = &frontListener{front: f, done: make(chan struct{})}
+	return f.current
 }
 
 // RelayTo passes the port's connections on to a loopback address, until that stops answering.
@@ -76,6 +76,7 @@ func (f *Front) RelayTo(address string) {
 	}()
 }
 
+// offer waits until a listener accepts the connection, or the port is closed.
 func (f *Front) offer(conn net.Conn) {
 	select {
 	case f.arrivals <- conn:
@@ -95,25 +96,26 @@ func splice(client, server net.Conn) {
 	_, _ = io.Copy(client, server)
 }
 
-type taker struct {
+// A frontListener accepts the connections of a Front until it is closed.
+type frontListener struct {
 	front *Front
 	done  chan struct{}
 	once  sync.Once
 }
 
-func (t *taker) Accept() (net.Conn, error) {
+func (l *frontListener) Accept() (net.Conn, error) {
 	select {
-	case conn := <-t.front.arrivals:
+	case conn := <-l.front.arrivals:
 		return conn, nil
-	case <-t.done:
-	case <-t.front.closed:
+	case <-l.done:
+	case <-l.front.closed:
 	}
 	return nil, net.ErrClosed
 }
 
-func (t *taker) Addr() net.Addr { return t.front.listener.Addr() }
+func (l *frontListener) Addr() net.Addr { return l.front.listener.Addr() }
 
-func (t *taker) Close() error {
-	t.once.Do(func() { close(t.done) })
+func (l *frontListener) Close() error {
+	l.once.Do(func() { close(l.done) })
 	return nil
 }

@@ -36,7 +36,10 @@ func readDOCX(content []byte, title, body *writer) error {
 	for _, pattern := range docxParts {
 		for _, part := range named(pattern) {
 			err := readPart(part, budget, "t", body)
-			if body.full = body.full || budget.N == 0; body.full {
+			if budget.N == 0 {
+				body.full = true
+			}
+			if body.full {
 				return nil
 			}
 			if err != nil {
@@ -60,7 +63,8 @@ func readPart(part *zip.File, budget *io.LimitedReader, element string, out *wri
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		switch t := token.(type) {
@@ -85,7 +89,8 @@ func readPart(part *zip.File, budget *io.LimitedReader, element string, out *wri
 	return nil
 }
 
-// A tagLimiter refuses a tag with millions of attributes, each of which the decoder would keep.
+// A tagLimiter fails when too many bytes pass without a "<". Otherwise the decoder would keep in memory
+// every attribute of a tag that has millions.
 type tagLimiter struct {
 	r     io.Reader
 	since int // bytes since the last <
@@ -95,7 +100,10 @@ func (l *tagLimiter) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
 	if bytes.IndexByte(p[:n], '<') >= 0 {
 		l.since = 0
-	} else if l.since += n; l.since > 2*MaxText {
+		return n, err
+	}
+	l.since += n
+	if l.since > 2*MaxText {
 		return 0, errors.New("an element is longer than 2 MB")
 	}
 	return n, err

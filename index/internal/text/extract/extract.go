@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"revenant/index/charset"
+	"revenant/internal/charset"
 )
 
 // Limits on one document.
@@ -29,11 +29,12 @@ type Document struct {
 	Cut   bool // there was more than the limits allow
 }
 
-// ErrUnavailable marks a failure that is no fault of the document, so that a later try may succeed.
+// ErrUnavailable marks a failure that the document did not cause, so that a later try may succeed.
 var ErrUnavailable = errors.New("the PDF reader could not be started")
 
-// Text reads content of a kind that HasText, of which the caller may have read one byte more than
-// the kind's Limit. With an error comes whatever text was found before it.
+// Text extracts the title and the text of content whose kind HasText. To have Cut set for content that is
+// too long, the caller passes one byte more than the kind's Limit. With an error, Text still returns the
+// text that it found before the error.
 func Text(ctx context.Context, kind Kind, content []byte, contentType string) (Document, error) {
 	cut := len(content) > kind.Limit()
 	if cut && kind.IsDocument() {
@@ -54,21 +55,27 @@ func Text(ctx context.Context, kind Kind, content []byte, contentType string) (D
 	case DOCX:
 		err = readDOCX(content, &title, &body)
 	case PDF:
-		err = readPDFApart(ctx, content, &title, &body)
+		err = readPDFInChild(ctx, content, &title, &body)
 	}
-	return Document{Title: strings.ReplaceAll(string(title.text), "\n", " "), Body: string(body.text), Cut: cut || body.full}, err
+	return Document{
+		Title: strings.ReplaceAll(string(title.text), "\n", " "),
+		Body:  string(body.text),
+		Cut:   cut || body.full,
+	}, err
 }
 
+// decode converts content to UTF-8, if its charset can be detected.
 func decode(content []byte, contentType string) []byte {
 	cs := charset.Detect(content, contentType)
 	if cs.Unknown || cs.Label == "utf-8" && utf8.Valid(content) {
 		return content
 	}
-	text, _ := cs.Encoding.NewDecoder().Bytes(content) // decoders replace, never fail
+	text, _ := cs.Encoding.NewDecoder().Bytes(content) // A decoder replaces bad bytes, and never fails.
 	return text
 }
 
-// readPlain keeps the lines, but mends a Japanese word that was wrapped at the end of a full one.
+// readPlain makes each line a block. The exception is a full-length line that ends in Japanese or Chinese,
+// which runs on into the next because it may have been wrapped inside a word.
 func readPlain(text []byte, body *writer) {
 	const fullLine = 75
 	for line := range bytes.Lines(text) {

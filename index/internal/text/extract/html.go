@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// isBlock reports whether an element parts the words on either side. Unknown ones do not.
+// isBlock reports whether an element separates the words on either side of it. Unknown elements do not.
 func isBlock(tag atom.Atom) bool {
 	switch tag {
 	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Br, atom.Button, atom.Caption,
@@ -22,13 +22,14 @@ func isBlock(tag atom.Atom) bool {
 	return false
 }
 
+// An htmlReader sends each piece of a page's text to the title, to the body, or nowhere.
 type htmlReader struct {
 	*html.Tokenizer
-	title, body *writer
-	aside       writer  // descriptions and ruby readings, which would interrupt the text
-	out         *writer // where text goes now; nil inside a script
-	templates   int
-	pictures    int // open svg elements, whose titles are not the page's
+	title, body   *writer
+	aside         writer  // descriptions and ruby readings, which go after the body so as not to interrupt it
+	out           *writer // where text goes now; nil inside a script
+	openTemplates int     // the text inside a template element is not shown
+	openSVGs      int     // a title inside an svg element is not the page's
 }
 
 // readHTML reads a page. In XHTML, a script element can close itself.
@@ -38,21 +39,19 @@ func readHTML(page []byte, xhtml bool, title, body *writer) {
 	for !body.full {
 		switch token := r.Next(); token {
 		case html.ErrorToken:
-			if len(r.aside.text) > 0 {
-				for line := range bytes.Lines(r.aside.text) {
-					body.writeBlock(line)
-				}
+			for line := range bytes.Lines(r.aside.text) {
+				body.writeBlock(line)
 			}
 			return
 		case html.TextToken:
-			if r.out != nil && r.templates == 0 {
+			if r.out != nil && r.openTemplates == 0 {
 				r.out.write(r.Text())
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			name, _ := r.TagName()
 			tag := atom.Lookup(name)
 			r.open(tag)
-			if token == html.SelfClosingTagToken && (xhtml || r.pictures > 0) {
+			if token == html.SelfClosingTagToken && (xhtml || r.openSVGs > 0) {
 				r.NextIsNotRawText()
 				r.close(tag)
 			}
@@ -65,29 +64,29 @@ func readHTML(page []byte, xhtml bool, title, body *writer) {
 
 func (r *htmlReader) open(tag atom.Atom) {
 	if isBlock(tag) {
-		r.out = r.body // which also ends a title that was never closed
+		r.out = r.body // This also ends a title that was never closed.
 		r.body.endBlock()
 	}
 	switch tag {
 	case atom.Script, atom.Style, atom.Rp:
 		r.out = nil
 	case atom.Template:
-		r.templates++
+		r.openTemplates++
 	case atom.Svg:
-		r.pictures++
+		r.openSVGs++
 	case atom.Rt:
 		r.out = &r.aside
 		r.aside.widen(space)
 	case atom.Title:
 		r.NextIsNotRawText()
-		if len(r.title.text) == 0 && r.pictures == 0 {
+		if len(r.title.text) == 0 && r.openSVGs == 0 {
 			r.out = r.title
 		}
 	case atom.Noframes, atom.Noscript, atom.Noembed, atom.Iframe:
-		r.NextIsNotRawText() // what old browsers showed in their place
+		r.NextIsNotRawText() // Their content is markup, which old browsers showed.
 	case atom.Img, atom.Image, atom.Area, atom.Input, atom.Applet:
 		r.body.widen(space)
-		if alt, _ := r.attributes("alt", ""); r.templates == 0 {
+		if alt, _ := r.attributes("alt", ""); r.openTemplates == 0 {
 			r.body.write(alt)
 		}
 		r.body.widen(space)
@@ -103,9 +102,9 @@ func (r *htmlReader) close(tag atom.Atom) {
 	case atom.Script, atom.Style, atom.Rp, atom.Rt, atom.Ruby:
 		r.out = r.body
 	case atom.Template:
-		r.templates = max(0, r.templates-1)
+		r.openTemplates = max(0, r.openTemplates-1)
 	case atom.Svg:
-		r.pictures = max(0, r.pictures-1)
+		r.openSVGs = max(0, r.openSVGs-1)
 	}
 	if isBlock(tag) {
 		r.out = r.body

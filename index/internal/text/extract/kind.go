@@ -10,7 +10,7 @@ import (
 	"revenant/internal/mediatype"
 )
 
-// A Kind is a family of media types. Its values are stored, and are what type: takes.
+// A Kind is a class of media types. Its values are stored, and are what the type: operator takes.
 type Kind string
 
 // The kinds of content.
@@ -34,19 +34,21 @@ const (
 	Unlabelled Kind = "?"
 )
 
-// Kinds are those that are searched.
+// Kinds lists the kinds that are searched.
 var Kinds = []Kind{HTML, Plain, XML, PDF, DOCX, Image, Audio, Video, Other, Mail}
 
 // SniffLength is how many leading bytes Sniff wants.
 const SniffLength = 1024
 
 var kindOfType = map[string]Kind{
-	"text/html": HTML, "application/xhtml+xml": HTML, "application/vnd.wap.xhtml+xml": HTML, "text/x-server-parsed-html": HTML,
+	"text/html": HTML, "application/xhtml+xml": HTML,
+	"application/vnd.wap.xhtml+xml": HTML, "text/x-server-parsed-html": HTML,
 	"text/xml": XML, "application/xml": XML, "text/vnd.wap.wml": XML,
 	"application/pdf": PDF, "application/x-pdf": PDF, "text/rtf": Other, "text/css": Style,
 	"application/vnd.openxmlformats-officedocument.wordprocessingml.document": DOCX,
 
-	"": Unlabelled, "unk": Unlabelled, "no-type": Unlabelled, "application/octet-stream": Unlabelled, "binary/octet-stream": Unlabelled,
+	"": Unlabelled, "unk": Unlabelled, "no-type": Unlabelled,
+	"application/octet-stream": Unlabelled, "binary/octet-stream": Unlabelled,
 	"application/unknown": Unlabelled, "application/download": Unlabelled, "application/force-download": Unlabelled,
 }
 
@@ -55,29 +57,37 @@ var (
 	unsearchedExtensions = strings.Fields("js mjs css json map woff woff2 ttf otf eot wasm")
 )
 
-// Classify returns the kind of a media type in lower case, served at a URL.
+// Classify returns the kind of content that was served at a URL with a media type, which must be in lower
+// case.
 func Classify(mediaType, url string) Kind {
-	kind, known := kindOfType[mediaType]
-	family, subtype, _ := strings.Cut(mediaType, "/")
-	switch {
-	case known:
-	case family == "image" || family == "audio" || family == "video":
-		kind = Kind(family)
-	case slices.ContainsFunc(unsearchedTypes, func(part string) bool { return strings.Contains(mediaType, part) }) && subtype != "postscript":
-		kind = Unsearched
-	case strings.HasSuffix(subtype, "+xml"):
-		kind = XML
-	case family == "text":
-		kind = Plain
-	default:
-		kind = Other
-	}
-	if extension := Extension(url); extension == "docx" && kind == Other {
+	kind := classifyType(mediaType)
+	extension := Extension(url)
+	if kind == Other && extension == "docx" {
 		return Unlabelled
-	} else if (kind == Plain || kind == Unlabelled) && slices.Contains(unsearchedExtensions, extension) {
+	}
+	if (kind == Plain || kind == Unlabelled) && slices.Contains(unsearchedExtensions, extension) {
 		return Unsearched
 	}
 	return kind
+}
+
+func classifyType(mediaType string) Kind {
+	if kind, known := kindOfType[mediaType]; known {
+		return kind
+	}
+	family, subtype, _ := strings.Cut(mediaType, "/")
+	isInType := func(part string) bool { return strings.Contains(mediaType, part) }
+	switch {
+	case family == "image" || family == "audio" || family == "video":
+		return Kind(family)
+	case slices.ContainsFunc(unsearchedTypes, isInType) && subtype != "postscript":
+		return Unsearched
+	case strings.HasSuffix(subtype, "+xml"):
+		return XML
+	case family == "text":
+		return Plain
+	}
+	return Other
 }
 
 // Sniff corrects a kind by the content's first bytes, since servers mislabel files.
@@ -88,6 +98,7 @@ func Sniff(kind Kind, head []byte, url string) Kind {
 	}
 	seen := Classify(mediatype.Of(http.DetectContentType(head)), "")
 	isBinary := bytes.Count(head, []byte{0}) > 1
+	mayBeText := seen == Plain || seen == HTML || seen == XML || seen == Unlabelled
 	switch {
 	case kind == Style:
 		return Style
@@ -95,27 +106,36 @@ func Sniff(kind Kind, head []byte, url string) Kind {
 		return PDF
 	case seen == Unlabelled && kind == Unlabelled:
 		return Other
-	case seen == Unlabelled && isBinary && kind == Plain && !isWide(head):
+	case seen == Unlabelled && isBinary && kind == Plain && !looksLikeUTF16(head):
 		return Other
 	case seen == XML && kind != HTML && bytes.Contains(head, []byte("<html")):
 		return HTML
 	case seen == HTML && kind != XML && kind != Plain, kind == Unlabelled:
 		return seen
-	case seen == Plain || seen == HTML || seen == XML || seen == Unlabelled || kind.IsDocument() || !isBinary:
+	case mayBeText || kind.IsDocument() || !isBinary:
 		return kind
 	}
 	return seen
 }
 
-// isWide reports whether head looks like UTF-16 text that begins in ASCII.
-func isWide(head []byte) bool {
-	return len(head) >= 4 && (head[0] == 0) == (head[2] == 0) && (head[1] == 0) == (head[3] == 0) && (head[0] == 0) != (head[1] == 0)
+// looksLikeUTF16 reports whether head looks like UTF-16 text that begins in ASCII.
+func looksLikeUTF16(head []byte) bool {
+	if len(head) < 4 {
+		return false
+	}
+	evenAreZero := head[0] == 0 && head[2] == 0 && head[1] != 0 && head[3] != 0
+	oddAreZero := head[1] == 0 && head[3] == 0 && head[0] != 0 && head[2] != 0
+	return evenAreZero || oddAreZero
 }
 
-// HasText reports whether content of this kind is read. The rest is found by its name.
-func (k Kind) HasText() bool { return k == HTML || k == Plain || k == XML || k.IsDocument() }
+// HasText reports whether text is extracted from content of this kind. Other content is found only by its
+// URL.
+func (k Kind) HasText() bool {
+	return k == HTML || k == Plain || k == XML || k.IsDocument()
+}
 
-// IsDocument reports whether content of this kind must be read whole, and may take long.
+// IsDocument reports whether content of this kind must be read whole to extract its text. That can be
+// slow, so the text is stored for searches to use.
 func (k Kind) IsDocument() bool { return k == PDF || k == DOCX || k == Mail }
 
 // Limit returns how many bytes of content are read.
@@ -126,7 +146,7 @@ func (k Kind) Limit() int {
 	return MaxMarkup
 }
 
-// Extension returns that of a URL's file, in lower case and without its dot.
+// Extension returns the extension of the file that a URL names, in lower case and without its dot.
 func Extension(url string) string {
 	_, file, _ := splitURL(url)
 	return strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"revenant/index/charset"
-	"revenant/index/links"
+	"revenant/internal/charset"
+	"revenant/internal/links"
 )
 
 // A Role is what a page does with a URL. Its values are stored.
@@ -58,6 +58,6 @@ func Links(kind Kind, content []byte, contentType, url, refresh string) []Link {
 	if refresh != "" {
 		walker.Refresh(refresh)
 	}
-	_ = walk(io.Discard, bytes.NewReader(content)) // neither side can fail
+	_ = walk(io.Discard, bytes.NewReader(content)) // Neither the reader nor the writer can fail.
 	return found
 }

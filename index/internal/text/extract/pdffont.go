@@ -19,8 +19,8 @@ import (
 // A pdfFont turns a string's codes into characters and widths.
 type pdfFont struct {
 	decode       func(codes string) string // nil if the codes are only numbers of glyphs
-	codeLength   int
-	widths       map[int]float64 // in thousandths of the font's size
+	codeLength   int                       // bytes in one code
+	widths       map[int]float64           // in thousandths of the font's size
 	defaultWidth float64
 }
 
@@ -35,7 +35,8 @@ var predefinedCMaps = []struct {
 	{"B5", traditionalchinese.Big5}, {"EUC", japanese.EUCJP},
 }
 
-// font reads a font's dictionary once for all the pages that use it.
+// font returns the font that a PDF dictionary describes. Each font is read once, however many pages use
+// it.
 func (r *pdfReader) font(v pdf.Value) *pdfFont {
 	identity := v.String()
 	if r.fonts[identity] != nil {
@@ -55,6 +56,7 @@ func (r *pdfReader) font(v pdf.Value) *pdfFont {
 	return f
 }
 
+// fontDecoder returns a function that turns a font's codes into text, or nil if the font does not say how.
 func fontDecoder(v pdf.Value) func(string) string {
 	name := v.Key("Encoding").Name()
 	codeLength := 1
@@ -62,7 +64,7 @@ func fontDecoder(v pdf.Value) func(string) string {
 		for _, cmap := range predefinedCMaps {
 			if strings.Contains(name, cmap.part) {
 				return func(codes string) string {
-					text, _ := cmap.encoding.NewDecoder().String(codes) // decoders replace, never fail
+					text, _ := cmap.encoding.NewDecoder().String(codes) // A decoder replaces bad bytes, and never fails.
 					return text
 				}
 			}
@@ -72,7 +74,7 @@ func fontDecoder(v pdf.Value) func(string) string {
 		}
 		codeLength = 2
 	}
-	// The parser passes over a font's own table if it also has an encoding, so it is read here.
+	// The parser ignores a font's ToUnicode table if the font also has an encoding, so the table is read here.
 	known := readToUnicode(v.Key("ToUnicode"))
 	fallback := func(string) string { return " " }
 	if codeLength == 1 {
@@ -111,7 +113,8 @@ func readToUnicode(stream pdf.Value) map[int]string {
 	table := map[int]string{}
 	source, _ := io.ReadAll(io.LimitReader(stream.Reader(), MaxMarkup)) // a font need not have one
 	for _, section := range cmapSection.FindAllStringSubmatch(string(source), -1) {
-		operands, size := cmapOperand.FindAllString(section[2], -1), 3
+		operands := cmapOperand.FindAllString(section[2], -1)
+		size := 3
 		if section[1] == "char" {
 			size = 2
 		}
@@ -128,7 +131,8 @@ func readToUnicode(stream pdf.Value) map[int]string {
 }
 
 func unhex(operand string) string {
-	raw, _ := hex.DecodeString(strings.Join(strings.Fields(strings.Trim(operand, "<>")), "")) // keeps what is valid
+	digits := strings.Join(strings.Fields(strings.Trim(operand, "<>")), "")
+	raw, _ := hex.DecodeString(digits) // It returns the part before any bad digit.
 	return string(raw)
 }
 
@@ -152,13 +156,15 @@ func (f *pdfFont) readWidths(first int, widths pdf.Value, scale float64) {
 
 // readCompositeWidths reads a W array, whose entries are `first [w w w]` or `first last w`.
 func (f *pdfFont) readCompositeWidths(descendant pdf.Value) {
-	f.codeLength, f.defaultWidth = 2, 1000
+	f.codeLength = 2
+	f.defaultWidth = 1000
 	if width := descendant.Key("DW"); !width.IsNull() {
 		f.defaultWidth = width.Float64()
 	}
 	w := descendant.Key("W")
 	for i := 0; i+1 < w.Len(); i += 2 {
-		first, second := int(w.Index(i).Int64()), w.Index(i+1)
+		first := int(w.Index(i).Int64())
+		second := w.Index(i + 1)
 		if second.Kind() == pdf.Array {
 			f.readWidths(first, second, 1)
 			continue
@@ -171,6 +177,7 @@ func (f *pdfFont) readCompositeWidths(descendant pdf.Value) {
 	}
 }
 
+// measure returns the width of a string, in thousandths of the font's size, and its number of glyphs.
 func (f *pdfFont) measure(codes string) (width float64, glyphs int) {
 	for ; len(codes) >= f.codeLength; codes = codes[f.codeLength:] {
 		w, ok := f.widths[number(codes[:f.codeLength])]

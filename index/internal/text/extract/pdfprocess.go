@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,60 +22,79 @@ const (
 	pdfReaderVariable = "REVENANT_PDF_READER"
 	pdfMemoryLimit    = 400 << 20
 
-	// exitUnreadable goes with a reason on stderr. A crash exits with 2.
+	// exitUnreadable is the reader's status when it has printed a reason on stderr. A crash exits with 2.
 	exitUnreadable = 3
 )
 
 // pdfTimeLimit is a variable for the sake of tests.
 var pdfTimeLimit = 10 * time.Second
 
-func init() {
-	if limit, err := time.ParseDuration(os.Getenv(pdfReaderVariable)); err == nil {
-		actAsPDFReader(limit)
+// canStartReader is set once the program has called RunPDFReader, which shows that a copy of the program
+// would act as the reader.
+var canStartReader atomic.Bool
+
+var errNoPDFReader = errors.New("this program does not call index.RunPDFReader, so it cannot read PDFs")
+
+// RunPDFReader reads one PDF if this process was started for that, and then returns the status to
+// exit with. In any other process it returns at once, and allows such processes to be started.
+func RunPDFReader() (status int, ran bool) {
+	timeLimit, err := time.ParseDuration(os.Getenv(pdfReaderVariable))
+	if err != nil {
+		canStartReader.Store(true)
+		return 0, false
 	}
+	if err := readPDFWithinLimits(timeLimit); err != nil {
+		fmt.Fprint(os.Stderr, err)
+		return exitUnreadable, true
+	}
+	return 0, true
 }
 
-func actAsPDFReader(timeLimit time.Duration) {
-	fail := func(err error) {
-		fmt.Fprint(os.Stderr, err)
-		os.Exit(exitUnreadable)
-	}
+// readPDFWithinLimits reads a PDF from stdin and prints its text. If a limit is passed, it returns with
+// the parser still running, so the process must then end.
+func readPDFWithinLimits(timeLimit time.Duration) error {
 	debug.SetMaxStack(32 << 20)
 	debug.SetMemoryLimit(pdfMemoryLimit / 2)
 	content, err := io.ReadAll(os.Stdin)
 	if err != nil {
-		fail(err)
+		return err
 	}
-	// Packages are still being initialised, but other goroutines already run.
-	go func() { fail(exceeded(timeLimit)) }()
-	if err := readPDF(content, os.Stdout); err != nil {
-		fail(err)
-	}
-	os.Exit(0)
+	result := make(chan error, 2)
+	go func() { result <- waitForLimit(timeLimit) }()
+	go func() { result <- readPDF(content, os.Stdout) }()
+	return <-result
 }
 
-// exceeded returns once this process has taken too much time or memory.
-func exceeded(timeLimit time.Duration) error {
+// waitForLimit returns an error once this process has taken too much time or memory.
+func waitForLimit(timeLimit time.Duration) error {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for start := time.Now(); time.Since(start) < timeLimit; time.Sleep(10 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > pdfMemoryLimit {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > pdfMemoryLimit {
 			return fmt.Errorf("it needs more than %d MB of memory", pdfMemoryLimit>>20)
 		}
 	}
 	return fmt.Errorf("it takes more than %v to read", timeLimit)
 }
 
-func readPDFApart(ctx context.Context, content []byte, title, body *writer) error {
+// readPDFInChild has a child process read a PDF, and writes whatever text the child printed before it
+// ended.
+func readPDFInChild(ctx context.Context, content []byte, title, body *writer) error {
+	if !canStartReader.Load() {
+		return errNoPDFReader
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	bounded, cancel := context.WithTimeout(ctx, pdfTimeLimit+20*time.Second)
 	defer cancel()
-	var output, complaint bytes.Buffer
+	var output, stderr bytes.Buffer
 	reader := exec.CommandContext(bounded, program)
 	reader.Env = append(os.Environ(), pdfReaderVariable+"="+pdfTimeLimit.String(), "GOTRACEBACK=none")
-	reader.Stdin, reader.Stdout, reader.Stderr = bytes.NewReader(content), &output, &complaint
+	reader.Stdin = bytes.NewReader(content)
+	reader.Stdout = &output
+	reader.Stderr = &stderr
 	err = reader.Run()
 
 	first, rest, _ := bytes.Cut(output.Bytes(), []byte("\n"))
@@ -92,7 +112,7 @@ func readPDFApart(ctx context.Context, content []byte, title, body *writer) erro
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	case exit.ExitCode() == exitUnreadable:
 		reason := writer{limit: maxTitle}
-		reason.write(complaint.Bytes())
+		reason.write(stderr.Bytes())
 		return errors.New(string(reason.text))
 	}
 	return errors.New("its structure is damaged")

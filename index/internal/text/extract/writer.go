@@ -7,7 +7,8 @@ import (
 	"revenant/index/internal/text/words"
 )
 
-// A gap is the white space that is owed before the next character. The widest wins.
+// A gap is the white space to write before the next visible character. Of several in a row, the widest
+// counts.
 type gap uint8
 
 const (
@@ -21,7 +22,7 @@ const (
 type writer struct {
 	text  []byte
 	limit int
-	full  bool
+	full  bool // some text did not fit
 	gap   gap
 }
 
@@ -43,7 +44,7 @@ func (w *writer) write(text []byte) {
 			r, size = utf8.DecodeRune(text[i:])
 		}
 		switch {
-		case r > ' ' && r < 0x7f:
+		case r > ' ' && r < 0x7f: // A run of visible ASCII is copied in one step.
 			for i+size < len(text) && size < 256 && text[i+size] > ' ' && text[i+size] < 0x7f {
 				size++
 			}
@@ -54,7 +55,7 @@ func (w *writer) write(text []byte) {
 			if w.gap != wrap { // indentation belongs to the line end
 				w.widen(space)
 			}
-		case r == 0xfeff:
+		case r == 0xfeff: // A byte order mark is dropped.
 		case r <= 0xa0 || r == utf8.RuneError || r <= 0x3000 && unicode.IsSpace(r):
 			w.widen(space)
 		default:
@@ -64,7 +65,7 @@ func (w *writer) write(text []byte) {
 	}
 }
 
-// put appends visible characters, the first of which is given.
+// put writes the pending gap, and then some visible characters, of which first is the first.
 func (w *writer) put(characters []byte, first rune) {
 	if len(w.text)+len(characters) >= w.limit {
 		w.full = true
@@ -86,7 +87,8 @@ func (w *writer) endsUnspaced() bool {
 	return joinsAcrossLines(last)
 }
 
-// joinsAcrossLines leaves out Korean, whose lines end where its words do.
+// joinsAcrossLines reports whether r is of a script in which a line can end inside a word. That excludes
+// Korean, whose lines end between words.
 func joinsAcrossLines(r rune) bool {
 	return words.IsUnspaced(r) && !unicode.Is(unicode.Hangul, r)
 }

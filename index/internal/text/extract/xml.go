@@ -9,8 +9,9 @@ import (
 )
 
 var (
-	// bookkeeping names the elements of a feed that its reader does not see.
-	bookkeeping = strings.Fields("link guid id pubdate lastbuilddate updated published dc:date generator docs language ttl script style")
+	// feedMetadata names the elements of a feed that a person who reads it does not see.
+	feedMetadata = strings.Fields(`link guid id pubdate lastbuilddate updated published dc:date
+		generator docs language ttl script style`)
 	// inlineInFeeds names the XHTML elements that may stand inside a word.
 	inlineInFeeds = strings.Fields("a b i u em strong span font sub sup small big")
 )
@@ -26,9 +27,12 @@ func readXML(document []byte, title, body *writer) {
 		case html.ErrorToken:
 			return
 		case html.TextToken:
-			if text := z.Text(); out != nil && bytes.ContainsAny(text, "<&") {
-				readHTML(text, false, out, out) // feeds carry HTML as text
-			} else if out != nil {
+			if out == nil {
+				continue
+			}
+			if text := z.Text(); bytes.ContainsAny(text, "<&") {
+				readHTML(text, false, out, out) // Feeds carry HTML as escaped text.
+			} else {
 				out.write(text)
 			}
 		case html.StartTagToken, html.EndTagToken, html.SelfClosingTagToken:
@@ -42,7 +46,7 @@ func readXML(document []byte, title, body *writer) {
 			switch opens := token == html.StartTagToken; {
 			case opens && name == "title" && len(title.text) == 0:
 				out = title
-			case opens && slices.Contains(bookkeeping, name):
+			case opens && slices.Contains(feedMetadata, name):
 				out = nil
 			default:
 				out = body

@@ -5,13 +5,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/width"
 
 	"revenant/index/internal/text/words"
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
 const (
@@ -25,29 +22,18 @@ const (
 
 var operators = []string{"title", "site", "type", "from", "to", "collection", "has", Sender, Recipient, Subject}
 
-// A token is a stretch of the query between spaces, or in quotes.
-type token struct {
-	operator string
-	text     string
-	quoted   bool
-	negated  bool
-	prefix   bool
-}
-
-// Parse reads any text as a query. What it cannot use it leaves out, with a hint.
+// Parse reads any text as a query. It leaves out what it cannot use, and says so in the query's Hints.
 func Parse(typed string) *Query {
 	p := parser{Query: &Query{}}
 	if len(typed) > maxLength {
 		typed = typed[:maxLength]
 		p.tooLong()
 	}
-	for rest := strings.ToValidUTF8(typed, " "); ; {
-		if rest = strings.TrimLeftFunc(rest, unicode.IsSpace); rest == "" {
-			break
-		}
-		var t token
-		t, rest = nextToken(rest)
+	rest := strings.TrimLeftFunc(strings.ToValidUTF8(typed, " "), unicode.IsSpace)
+	for rest != "" {
+		t, after := nextToken(rest)
 		p.take(t)
+		rest = strings.TrimLeftFunc(after, unicode.IsSpace)
 	}
 	p.Sites.Only = slices.Concat(p.sites...)
 	if start, end := p.Period.Start, p.Period.End; !end.IsZero() && !start.Before(end) {
@@ -66,80 +52,28 @@ func Parse(typed string) *Query {
 	return p.Query
 }
 
-// narrow turns the full-width signs of a Japanese keyboard into the ASCII ones.
-func narrow(text string) string { return width.Fold.String(text) }
-
-// cutSign removes a leading character that is, at any width, one of signs.
-func cutSign(text, signs string) (rest string, found bool) {
-	_, size := utf8.DecodeRuneInString(text)
-	if size > 0 && strings.Contains(signs, narrow(text[:size])) {
-		return text[size:], true
-	}
-	return text, false
-}
-
-func isQuote(r rune) bool { return r == '＂' || strings.ContainsRune(quotes, r) }
-
-func nextToken(text string) (t token, rest string) {
-	text, t.negated = cutSign(text, "-−")
-	if colon := strings.IndexAny(text, ":："); colon > 0 {
-		if name := operatorName(text[:colon]); slices.Contains(operators, name) {
-			t.operator = name
-			text, _ = cutSign(text[colon:], ":")
-			if after := strings.TrimLeftFunc(text, unicode.IsSpace); name != "from" && name != "to" || startsWithDigit(after) {
-				text = after
-			}
-		}
-	}
-	if inside, opened := cutSign(text, quotes); opened {
-		if end := strings.IndexFunc(inside, isQuote); end >= 0 {
-			t.text, t.quoted = inside[:end], true
-			rest, _ = cutSign(inside[end:], quotes)
-			rest, t.prefix = cutSign(rest, "*")
-			t.prefix = t.prefix || strings.HasSuffix(narrow(t.text), "*")
-			return t, rest
-		}
-		text = inside // a stray quote
-	}
-	end := strings.IndexFunc(text, func(r rune) bool { return unicode.IsSpace(r) || isQuote(r) })
-	if end < 0 {
-		end = len(text)
-	}
-	t.text, t.prefix = text[:end], strings.HasSuffix(narrow(text[:end]), "*")
-	return t, text[end:]
-}
-
-// operatorName folds what stands before a colon, and knows other search engines' name for type.
-func operatorName(typed string) string {
-	if name := strings.ToLower(narrow(typed)); name != "filetype" {
-		return name
-	}
-	return "type"
-}
-
-func startsWithDigit(text string) bool {
-	r, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsDigit(r)
-}
-
+// A parser builds a Query from its tokens.
 type parser struct {
 	*Query
-	sites     [][]urlkey.Span
-	terms     int
-	afterWord bool // the last token was a required phrase
-	either    bool // and then came OR
+	sites         [][]urlkey.Span // the spans of each site: operator so far
+	terms         int             // the number of index terms so far
+	afterPhrase   bool            // the last token was a required phrase
+	isAlternative bool            // OR came after that phrase, so the next one joins its group
 }
 
+// take adds a token to the query.
 func (p *parser) take(t token) {
-	if t.operator == "" && !t.quoted && !t.negated && (narrow(t.text) == "OR" || t.text == "|") {
-		p.either = p.afterWord
+	isBare := t.operator == "" && !t.quoted
+	if isBare && !t.negated && (narrow(t.text) == "OR" || t.text == "|") {
+		p.isAlternative = p.afterPhrase
 		return
 	}
-	if t.operator == "" && !t.quoted && t.text == "AND" && p.afterWord {
+	if isBare && t.text == "AND" && p.afterPhrase {
 		return
 	}
-	either := p.either
-	p.either, p.afterWord = false, false
+	isAlternative := p.isAlternative
+	p.isAlternative = false
+	p.afterPhrase = false
 	switch value := strings.TrimSpace(t.text); {
 	case t.operator != "" && value == "":
 		p.hint(fmt.Sprintf("%s: was ignored because nothing follows it.", t.operator))
@@ -160,17 +94,19 @@ func (p *parser) take(t token) {
 	case t.operator == "from", t.operator == "to":
 		p.takeDate(t.operator, narrow(value))
 	default:
-		p.takeWords(t, either)
+		p.takeWords(t, isAlternative)
 	}
 }
 
-// takeSite adds an alternative, except that a site inside an earlier one narrows the search to it.
+// takeSite adds a site as an alternative to the earlier ones. If it lies inside an earlier site, it
+// replaces that site, and so narrows the search.
 func (p *parser) takeSite(spans []urlkey.Span) {
 	p.sites = append(slices.DeleteFunc(p.sites, func(earlier []urlkey.Span) bool {
 		return slices.ContainsFunc(earlier, func(s urlkey.Span) bool { return s.Contains(spans[0].From) })
 	}), spans)
 }
 
+// takeDate narrows the query's period by the value of a from: or to: operator.
 func (p *parser) takeDate(operator, value string) {
 	date, err := period.Parse(strings.ReplaceAll(value, "/", "-"))
 	switch {
@@ -179,7 +115,8 @@ func (p *parser) takeDate(operator, value string) {
 		if operator == "to" {
 			person = Recipient
 		}
-		p.hint(fmt.Sprintf("%s:%s was ignored: it takes a date like 2009-10. For mail, use %s: in its place.", operator, value, person))
+		p.hint(fmt.Sprintf("%s:%s was ignored: it takes a date like 2009-10. For mail, use %s: in its place.",
+			operator, value, person))
 	case err != nil:
 		p.hint(fmt.Sprintf("%s:%s was ignored: write a date like 2009, 2009-10 or 2009-10-27.", operator, value))
 	case operator == "from":
@@ -191,11 +128,12 @@ func (p *parser) takeDate(operator, value string) {
 	}
 }
 
-// takeWords adds a token's phrases. Punctuation that is no connector parts an unquoted token,
-// unless it is negated or an alternative, where the parts would change the meaning.
-func (p *parser) takeWords(t token, either bool) {
+// takeWords adds a token's phrases. Punctuation other than the connectors splits an unquoted token into
+// several phrases. A negated token or an alternative stays one phrase, because splitting it would change
+// its meaning.
+func (p *parser) takeWords(t token, isAlternative bool) {
 	text := words.SplitTyped(t.text)
-	whole := t.quoted || t.negated || either
+	whole := t.quoted || t.negated || isAlternative
 	for from, to := 0, 1; to <= len(text.Units); to++ {
 		last := to == len(text.Units)
 		if !last && (whole || connected(text, to)) {
@@ -209,27 +147,29 @@ func (p *parser) takeWords(t token, either bool) {
 		}
 		// The source is checked for the whole phrase, so its first terms are enough to find it.
 		phrase.Terms = phrase.Terms[:min(len(phrase.Terms), maxTerms/2)]
-		phrase.Seams = phrase.Seams[:min(len(phrase.Seams), len(phrase.Terms))]
+		phrase.PairHashes = phrase.PairHashes[:min(len(phrase.PairHashes), len(phrase.Terms))]
 		p.terms += len(phrase.Terms)
-		if phrase.InTitle = t.operator == "title"; !phrase.InTitle {
+		phrase.InTitle = t.operator == "title"
+		if !phrase.InTitle {
 			phrase.Field = t.operator
 		}
 		switch {
 		case t.negated:
 			p.Excluded = append(p.Excluded, phrase)
-		case either:
+		case isAlternative:
 			group := &p.Required[len(p.Required)-1]
 			*group = append(*group, phrase)
 		default:
 			p.Required = append(p.Required, []Phrase{phrase})
 		}
-		p.afterWord = !t.negated
+		p.afterPhrase = !t.negated
 	}
 }
 
-// connected reports whether unit i belongs with the one before it.
+// connected reports whether nothing but connectors stands between unit i and the unit before it.
 func connected(text *words.Text, i int) bool {
-	end, start := text.Units[i-1].End, text.Units[i].Start
+	end := text.Units[i-1].End
+	start := text.Units[i].Start
 	return end >= start || strings.Trim(narrow(text.Source[end:start]), connectors) == ""
 }
 
@@ -239,7 +179,10 @@ func siteSpans(site string) []urlkey.Span {
 	if !strings.Contains(site, "/") {
 		site = narrow(site)
 	}
-	if domain := strings.TrimLeft(site, "*."); !strings.ContainsAny(site, "/:") && (domain != site || !strings.Contains(site, ".")) {
+	domain := strings.TrimLeft(site, "*.")
+	isBareHost := !strings.ContainsAny(site, "/:")
+	coversSubdomains := domain != site || !strings.Contains(site, ".")
+	if isBareHost && coversSubdomains {
 		return urlkey.Spans(domain, urlkey.Domain)
 	}
 	if start, open := strings.CutSuffix(site, "*"); open {
@@ -250,6 +193,7 @@ func siteSpans(site string) []urlkey.Span {
 
 func (p *parser) tooLong() { p.hint("The query is long, so its end was ignored.") }
 
+// hint adds a sentence to the query's hints, unless it is there already or there are three.
 func (p *parser) hint(sentence string) {
 	if !slices.Contains(p.Hints, sentence) && len(p.Hints) < 3 {
 		p.Hints = append(p.Hints, sentence)

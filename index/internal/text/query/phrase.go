@@ -11,62 +11,67 @@ import (
 type Phrase struct {
 	InTitle bool
 	Field   string // the field of mail that must hold it, if any
-	// Terms are all in the index for a text that holds the phrase.
+	// Terms are what to look up. A text that holds the phrase has all of them in the index.
 	Terms []Term
-	// Seams holds groups of alternatives. Such a text has a seam of every group.
-	Seams [][]uint32
-	units []unit
+	// PairHashes has a group for each pair of neighbouring units, with a hash for each combination of
+	// their forms. A text that holds the phrase has at least one hash of every group.
+	PairHashes [][]uint32
+	units      []unit
 }
 
 // A Term is something to look up in the index.
 type Term struct {
-	Forms  []string // any will do; the first is what was typed
-	Prefix bool     // so will any word that starts with the first
+	Forms  []string // a text may have any of them; the first is what was typed
+	Prefix bool     // any word that starts with the first form matches too
 }
 
+// A unit is one word or unspaced character of a phrase.
 type unit struct {
 	Term
-	joined bool
+	joined bool // it must directly follow the previous unit, as in words.Unit
 }
 
 func (t *Term) matches(word string) bool {
 	return slices.Contains(t.Forms, word) || t.Prefix && strings.HasPrefix(word, t.Forms[0])
 }
 
-// newPhrase returns the phrase of units [from, to) of a text.
+// newPhrase returns the phrase of units [from, to) of a text. If prefix is set, its last word is a prefix.
 func newPhrase(text *words.Text, from, to int, prefix bool) Phrase {
 	var p Phrase
 	for i := from; i < to; i++ {
 		term := Term{Forms: []string{text.Term(i)}}
 		if !text.Units[i].Unspaced {
-			if term.Prefix = prefix && i == to-1; !term.Prefix {
+			term.Prefix = prefix && i == to-1
+			if !term.Prefix {
 				term.Forms = words.Forms(term.Forms[0])
 			}
 		}
 		joined := i > from && text.Units[i].Joined
 		p.units = append(p.units, unit{term, joined})
+		// A run of joined characters is looked up by its bigrams alone.
 		if joined {
-			p.Terms = append(p.Terms, Term{Forms: []string{text.Pair(i)}})
+			p.Terms = append(p.Terms, Term{Forms: []string{text.Bigram(i)}})
 		} else if i+1 == to || !text.Units[i+1].Joined {
 			p.Terms = append(p.Terms, term)
 		}
-		if start, ok := text.SeamStart(i); ok && start >= from && !term.Prefix {
-			p.Seams = append(p.Seams, seamsOf(p.units[start-from:]))
+		if start, ok := text.PairStart(i); ok && start >= from && !term.Prefix {
+			p.PairHashes = append(p.PairHashes, pairHashesOf(p.units[start-from:]))
 		}
 	}
 	return p
 }
 
-// seamsOf returns the different seams of some units, in all their forms.
-func seamsOf(units []unit, chosen ...string) (seams []uint32) {
+// pairHashesOf returns the distinct pair hashes of some units, for every combination of their forms.
+// Chosen holds the forms that the recursion has picked for the units before them.
+func pairHashesOf(units []unit, chosen ...string) (pairHashes []uint32) {
 	if len(units) == 0 {
-		return []uint32{words.Seam(chosen...)}
+		return []uint32{words.PairHash(chosen...)}
 	}
 	for _, form := range units[0].Forms {
-		seams = append(seams, seamsOf(units[1:], append(chosen, form)...)...)
+		pairHashes = append(pairHashes, pairHashesOf(units[1:], append(chosen, form)...)...)
 	}
-	slices.Sort(seams)
-	return slices.Compact(seams)
+	slices.Sort(pairHashes)
+	return slices.Compact(pairHashes)
 }
 
 // NeedsText reports whether a text can have all the phrase's terms and not the phrase.
@@ -78,13 +83,19 @@ func (p Phrase) OccursIn(text *words.Text) bool { return p.find(text, 0) >= 0 }
 // find returns the first unit at or after from where the phrase starts, or -1.
 func (p Phrase) find(text *words.Text, from int) int {
 	for start := from; start+len(p.units) <= len(text.Units); start++ {
-		i := 0
-		for i < len(p.units) && p.units[i].matches(text.Term(start+i)) && (!p.units[i].joined || text.Units[start+i].Joined) {
-			i++
-		}
-		if i == len(p.units) {
+		if p.startsAt(text, start) {
 			return start
 		}
 	}
 	return -1
+}
+
+func (p *Phrase) startsAt(text *words.Text, start int) bool {
+	for i := range p.units {
+		u := &p.units[i]
+		if !u.matches(text.Term(start+i)) || u.joined && !text.Units[start+i].Joined {
+			return false
+		}
+	}
+	return true
 }

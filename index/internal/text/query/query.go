@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"revenant/index/internal/text/words"
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
 // The fields of mail. Each is an operator, and its name is stored in the index.
@@ -32,7 +32,8 @@ type Query struct {
 	Hints []string
 }
 
-// A Filter keeps what has any of the values in Only, if there are some, and none of those in Not.
+// A Filter restricts a search by one property. It rejects whatever has a value in Not. Unless Only is
+// empty, it also rejects whatever has no value in Only.
 type Filter[T any] struct{ Only, Not []T }
 
 func (f *Filter[T]) add(negated bool, values ...T) {
@@ -43,27 +44,29 @@ func (f *Filter[T]) add(negated bool, values ...T) {
 	}
 }
 
-// Keeps applies the filter to something that has the values for which has is true.
+// Keeps reports whether something passes the filter. The function says whether that thing has a given
+// value.
 func (f *Filter[T]) Keeps(has func(T) bool) bool {
 	return (len(f.Only) == 0 || slices.ContainsFunc(f.Only, has)) && !slices.ContainsFunc(f.Not, has)
 }
 
 // Empty reports whether the query asks for nothing. Exclusions alone do not ask for anything.
 func (q *Query) Empty() bool {
-	return len(q.Required)+len(q.Sites.Only)+len(q.Types.Only)+len(q.Collections.Only)+len(q.Has.Only) == 0 && q.Period.IsZero()
+	filters := len(q.Sites.Only) + len(q.Types.Only) + len(q.Collections.Only) + len(q.Has.Only)
+	return len(q.Required) == 0 && filters == 0 && q.Period.IsZero()
 }
 
-// NeedsText reports whether the index, which is not certain of word order, can only narrow the
-// search, so that each candidate must be checked with Matches.
+// NeedsText reports whether the text of each candidate must be checked with Matches. That is so if the
+// query depends on word order, of which the index is not certain.
 func (q *Query) NeedsText() bool {
 	return slices.ContainsFunc(q.Phrases(), Phrase.NeedsText) || slices.ContainsFunc(q.Excluded, Phrase.NeedsText)
 }
 
-// Phrases returns all that a matching text may hold.
+// Phrases returns the required phrases, with all their alternatives, as one list.
 func (q *Query) Phrases() []Phrase { return slices.Concat(q.Required...) }
 
-// Matches reports whether a document with this title and these other texts has the query's words.
-// Only a message has fields.
+// Matches reports whether a document with this title and these other texts has the query's required
+// phrases and none of the excluded ones. The fields are nil unless the document is a message.
 func (q *Query) Matches(fields map[string]*words.Text, title *words.Text, others ...*words.Text) bool {
 	if fields != nil {
 		others = append(others, fields[Sender], fields[Recipient])

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"revenant/index/internal/text/words"
-	"revenant/index/period"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 )
 
 func TestMatches(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	snippetLength = 260 // bytes: about 45 English words or 85 Japanese characters
-	snippetLead   = 70  // of which this many come before the first match
-	marksWeighed  = 200 // occurrences of one phrase among which the best passage is sought
+	snippetLength  = 260 // bytes: about 45 English words or 85 Japanese characters
+	snippetLead    = 70  // bytes that come before the first match
+	maxOccurrences = 200 // of one phrase, among which the best passage is sought
 )
 
 // A Fragment is a piece of a snippet.
@@ -22,15 +22,17 @@ type Fragment struct {
 	Match bool
 }
 
-// A mark is an occurrence of a phrase, in bytes of the source.
-type mark struct{ start, end, phrase int }
+// An occurrence is a place where a text has a phrase: its offsets in the source, and the phrase's index.
+type occurrence struct{ start, end, phrase int }
 
-// Snippet returns the passage of a text that has most of the query's phrases, or its beginning.
+// Snippet returns the passage of a text that has the most of the query's phrases. If the text has none, it
+// returns the text's beginning.
 func (q *Query) Snippet(text *words.Text) []Fragment {
-	marks, source := q.marks(text), text.Source
+	occurrences := q.occurrences(text)
+	source := text.Source
 	start, end := 0, snippetLength
-	if len(marks) > 0 {
-		best := densest(marks)
+	if len(occurrences) > 0 {
+		best := densest(occurrences)
 		start = max(0, min(best.start-snippetLead, len(source)-snippetLength))
 		start = min(boundary(text, start), best.start)
 		end = max(start+snippetLength, best.end)
@@ -49,7 +51,7 @@ func (q *Query) Snippet(text *words.Text) []Fragment {
 	if start > 0 {
 		add("… ", false)
 	}
-	for _, m := range marks {
+	for _, m := range occurrences {
 		if m.end <= start || m.start >= end {
 			continue
 		}
@@ -65,33 +67,37 @@ func (q *Query) Snippet(text *words.Text) []Fragment {
 	return fragments
 }
 
-func (q *Query) marks(text *words.Text) []mark {
-	var marks []mark
+// occurrences finds the query's phrases in a text, and returns them in the order of the text.
+func (q *Query) occurrences(text *words.Text) []occurrence {
+	var occurrences []occurrence
 	for n, p := range q.Phrases() {
 		at := p.find(text, 0)
-		for count := 0; at >= 0 && count < marksWeighed; count++ {
+		for count := 0; at >= 0 && count < maxOccurrences; count++ {
 			next := at + len(p.units)
-			marks = append(marks, mark{int(text.Units[at].Start), int(text.Units[next-1].End), n})
+			occurrences = append(occurrences, occurrence{int(text.Units[at].Start), int(text.Units[next-1].End), n})
 			at = p.find(text, next)
 		}
 	}
-	slices.SortFunc(marks, func(a, b mark) int { return cmp.Compare(a.start, b.start) })
-	return marks
+	slices.SortFunc(occurrences, func(a, b occurrence) int { return cmp.Compare(a.start, b.start) })
+	return occurrences
 }
 
-// densest returns the first mark that the most different phrases follow closely.
-func densest(marks []mark) mark {
-	best, most := marks[0], 0
-	for i, first := range marks {
+// densest returns the occurrence that starts the passage with the most different phrases. Of equally good
+// passages it takes the first.
+func densest(occurrences []occurrence) occurrence {
+	best := occurrences[0]
+	most := 0
+	for i, first := range occurrences {
 		var seen uint64
-		for _, m := range marks[i:] {
+		for _, m := range occurrences[i:] {
 			if m.start > first.start+snippetLength-snippetLead {
 				break
 			}
 			seen |= 1 << (m.phrase % 64)
 		}
 		if count := bits.OnesCount64(seen); count > most {
-			best, most = first, count
+			best = first
+			most = count
 		}
 	}
 	return best

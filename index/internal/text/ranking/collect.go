@@ -8,10 +8,11 @@ import (
 
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/shards"
-	"revenant/index/period"
+	"revenant/internal/period"
 )
 
-// MaxCandidates is how many matches are held. With more, the worse half is only counted.
+// MaxCandidates is how many matches are held in memory. When there are more, the worse half is dropped,
+// and only counts towards the total.
 const MaxCandidates = 100_000
 
 // Order says which candidates come first.
@@ -27,20 +28,21 @@ const (
 // A Candidate is a document that the index matched.
 type Candidate struct {
 	ID, Key string
-	// Doubtful is set if only the captures can tell whether it lies in the period.
+	// Doubtful is set if the document was captured before and after the period that was asked for, and
+	// only its captures can tell whether it was also captured within it.
 	Doubtful bool
 
-	first, last int64 // limited to the period
+	first, last int64 // the Unix times of its first and last capture, clamped to the period
 	score       float32
-	family      uint32
-	label       *label
+	family      uint32 // the hash of its URL's shape, or 0
+	siteKind    *siteKind
 	years       *yearSet
 }
 
 // Kind returns the kind of the document.
-func (c *Candidate) Kind() extract.Kind { return c.label.kind }
+func (c *Candidate) Kind() extract.Kind { return c.siteKind.kind }
 
-// Period returns when its captures lie, within the period that was asked for.
+// Period returns the part of the period that was asked for in which the document's captures lie.
 func (c *Candidate) Period() period.Period {
 	return period.Period{Start: time.Unix(c.first, 0).UTC(), End: time.Unix(c.last+1, 0).UTC()}
 }
@@ -51,53 +53,49 @@ type Collector struct {
 	Period period.Period
 	// Allows reports whether the pages with a URL key may be hits.
 	Allows func(key string) bool
-	// AllowsBorrowed reports whether a document that has its text from another URL key may be a hit.
-	AllowsBorrowed func(c *Candidate, lender string) bool
+	// Admits, unless it is nil, makes the final decision on a match that has passed the other tests. For a
+	// revisit that has its text from another URL, originalKey is that URL's key.
+	Admits func(c *Candidate, match *shards.Match, originalKey string) bool
 	// Capacity is MaxCandidates, except in tests.
 	Capacity int
 
 	candidates []*Candidate
-	spare      []Candidate
-	cutoff     *Candidate // once some were dropped, the worst that was not
-	matches    int
-	labels     map[string]*label
+	spare      []Candidate          // allocated in bulk, and not yet used
+	cutoff     *Candidate           // the worst candidate that was kept when others were dropped, or nil
+	matches    int                  // the number of matches, dropped ones included
+	siteKinds  map[string]*siteKind // by encoded form, as yearSets is
 	yearSets   map[string]*yearSet
 }
 
-// Add takes a match, and reports whether it is allowed and certainly lies in the period.
+// Add records a match, and reports whether it is allowed and certainly lies in the period.
 func (c *Collector) Add(match *shards.Match) (certain bool) {
-	if c.labels == nil {
-		c.labels, c.yearSets = map[string]*label{}, map[string]*yearSet{}
+	if c.siteKinds == nil {
+		c.siteKinds = map[string]*siteKind{}
+		c.yearSets = map[string]*yearSet{}
 	}
 	if len(c.spare) == 0 {
 		c.spare = make([]Candidate, 16+len(c.candidates)/16)
 	}
-	n, candidate := readNote(match.Note), &c.spare[0]
-	*candidate = Candidate{ID: string(match.ID), family: n.family, years: c.yearSets[string(n.years)]}
+	stored := decodeAttributes(match.Attributes)
+	candidate := &c.spare[0]
+	*candidate = Candidate{ID: string(match.ID), family: stored.family, years: c.yearSetOf(stored.years)}
 	candidate.Key, _, _ = strings.Cut(candidate.ID, "\x00")
-	if candidate.years == nil {
-		candidate.years = readYears(string(n.years), c.Period)
-		c.yearSets[string(n.years)] = candidate.years
-	}
-	if !c.date(candidate, &n) || !c.Allows(candidate.Key) {
+	if !c.clampDates(candidate, &stored) || !c.Allows(candidate.Key) {
 		return false
 	}
-	if candidate.label = c.labels[string(n.label)]; candidate.label == nil {
-		stored := string(n.label)
-		candidate.label = readLabel(stored)
-		c.labels[stored] = candidate.label
-	}
-	if len(n.lender) > 0 && !c.AllowsBorrowed(candidate, string(n.lender)) {
+	candidate.siteKind = c.siteKindOf(stored.siteKind)
+	if c.Admits != nil && !c.Admits(candidate, match, string(stored.originalKey)) {
 		return false
 	}
 	candidate.score = (match.Score + 0.01) * prominence(candidate)
 	c.matches++
-	candidate.label.matches++
+	candidate.siteKind.matches++
 	candidate.years.matches++
 	if c.cutoff != nil && c.compare(candidate, c.cutoff) > 0 {
 		return !candidate.Doubtful
 	}
-	c.candidates, c.spare = append(c.candidates, candidate), c.spare[1:]
+	c.candidates = append(c.candidates, candidate)
+	c.spare = c.spare[1:]
 	if len(c.candidates) > c.Capacity {
 		c.sort()
 		c.candidates = slices.Delete(c.candidates, c.Capacity/2, len(c.candidates))
@@ -106,50 +104,75 @@ func (c *Collector) Add(match *shards.Match) (certain bool) {
 	return !candidate.Doubtful
 }
 
-// date sets a candidate's dates, and reports whether it may have a capture in the period.
-func (c *Collector) date(candidate *Candidate, n *note) bool {
-	candidate.first, candidate.last = n.first, n.last
+func (c *Collector) yearSetOf(encoded []byte) *yearSet {
+	set := c.yearSets[string(encoded)]
+	if set == nil {
+		key := string(encoded)
+		set = parseYearSet(key, c.Period)
+		c.yearSets[key] = set
+	}
+	return set
+}
+
+func (c *Collector) siteKindOf(encoded []byte) *siteKind {
+	group := c.siteKinds[string(encoded)]
+	if group == nil {
+		key := string(encoded)
+		group = parseSiteKind(key)
+		c.siteKinds[key] = group
+	}
+	return group
+}
+
+// clampDates sets a candidate's dates, and reports whether it may have a capture in the period.
+func (c *Collector) clampDates(candidate *Candidate, stored *attributes) bool {
+	candidate.first, candidate.last = stored.first, stored.last
 	if c.Period.IsZero() {
 		return true
 	}
 	if start := c.Period.Start; !start.IsZero() {
-		candidate.first = max(n.first, start.Unix())
+		candidate.first = max(stored.first, start.Unix())
 	}
 	if end := c.Period.End; !end.IsZero() {
-		candidate.last = min(n.last, end.Unix()-1)
+		candidate.last = min(stored.last, end.Unix()-1)
 	}
-	candidate.Doubtful = candidate.first != n.first && candidate.last != n.last && !candidate.years.inside
+	spansPeriod := candidate.first != stored.first && candidate.last != stored.last
+	candidate.Doubtful = spansPeriod && !candidate.years.hasWholeYear
 	return candidate.first <= candidate.last && len(candidate.years.years) > 0
 }
 
-// prominence favours pages over files that have only a name, and a site's front over its depths.
+// prominence returns a factor for a candidate's score. It favours pages with text over files that have
+// only a name, and a site's home page and short URLs over deep ones.
 func prominence(c *Candidate) float32 {
 	weight := float32(1)
 	if !c.Kind().HasText() {
 		weight = 0.4
 	}
-	if path, inside := strings.CutPrefix(c.Key, c.label.home); inside && (path == "" || path == "/" || path == "/index.html" || path == "/index.htm") {
+	path, onSite := strings.CutPrefix(c.Key, c.siteKind.home)
+	isHomePath := path == "" || path == "/" || path == "/index.html" || path == "/index.htm"
+	if onSite && isHomePath {
 		weight *= 1.25
 	}
 	depth := strings.Count(strings.TrimSuffix(c.Key, "/"), "/") + strings.Count(c.Key, "?")
 	return weight * (1 + 0.15/float32(1+depth))
 }
 
-// sort orders the candidates. Most comparisons are settled without a visit to either.
+// sort orders the candidates. It copies their sort keys into one array, so that most comparisons need not
+// follow a pointer.
 func (c *Collector) sort() {
 	type entry struct {
-		lead      float64
+		sortKey   float64
 		candidate *Candidate
 	}
 	entries := make([]entry, len(c.candidates))
 	for i, candidate := range c.candidates {
-		entries[i] = entry{c.lead(candidate), candidate}
+		entries[i] = entry{c.sortKey(candidate), candidate}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		switch {
-		case a.lead < b.lead:
+		case a.sortKey < b.sortKey:
 			return -1
-		case a.lead > b.lead:
+		case a.sortKey > b.sortKey:
 			return 1
 		}
 		return c.compare(a.candidate, b.candidate)
@@ -159,8 +182,8 @@ func (c *Collector) sort() {
 	}
 }
 
-// lead is what candidates are first ordered by, the lowest first.
-func (c *Collector) lead(candidate *Candidate) float64 {
+// sortKey returns the value by which candidates are ordered, the lowest first. compare breaks ties.
+func (c *Collector) sortKey(candidate *Candidate) float64 {
 	switch c.Order {
 	case Newest:
 		return -float64(candidate.last)
@@ -173,8 +196,8 @@ func (c *Collector) lead(candidate *Candidate) float64 {
 // compare is a total order, so that pages of results never overlap.
 func (c *Collector) compare(a, b *Candidate) int {
 	switch {
-	case c.lead(a) != c.lead(b):
-		return cmp.Compare(c.lead(a), c.lead(b))
+	case c.sortKey(a) != c.sortKey(b):
+		return cmp.Compare(c.sortKey(a), c.sortKey(b))
 	case a.score != b.score:
 		return cmp.Compare(b.score, a.score)
 	case a.Key != b.Key:

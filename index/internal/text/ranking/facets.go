@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// maxFacets is how many sites are given. There are fewer kinds than that.
+// maxFacets is how many of the largest sites are listed. There are never more kinds than that.
 const maxFacets = 10
 
 // Facets divide the hits. A URL counts once under each value that any of its documents has.
@@ -21,32 +21,36 @@ type Facet struct {
 	Count int
 }
 
-type counter struct {
-	first        map[string]*Candidate   // by URL key
-	others       map[string][]*Candidate // those of a URL's further documents that added a value
+// A facetCounter counts the hits by site, kind and year.
+type facetCounter struct {
+	first        map[string]*Candidate   // the first document of each URL, by URL key
+	others       map[string][]*Candidate // the further documents of a URL that brought it a new kind or year
 	sites, kinds map[string]int
 	years        map[int]int
 }
 
-func newCounter(size int) *counter {
-	return &counter{
+func newFacetCounter(size int) *facetCounter {
+	return &facetCounter{
 		first: make(map[string]*Candidate, size), others: map[string][]*Candidate{},
 		sites: map[string]int{}, kinds: map[string]int{}, years: map[int]int{},
 	}
 }
 
-func (n *counter) has(key string) bool { return n.first[key] != nil }
-func (n *counter) urls() int           { return len(n.first) }
+func (n *facetCounter) has(key string) bool { return n.first[key] != nil }
+func (n *facetCounter) urls() int           { return len(n.first) }
 
-func (n *counter) add(c *Candidate) {
+// add counts a document. The first one of a URL is counted in its groups, for addGroupCounts to sum up
+// later. A further one adds only a kind or the years that its URL does not have yet.
+func (n *facetCounter) add(c *Candidate) {
 	first := n.first[c.Key]
 	if first == nil {
 		n.first[c.Key] = c
-		c.label.hits++
+		c.siteKind.hits++
 		c.years.hits++
 		return
 	}
-	earlier, added := append([]*Candidate{first}, n.others[c.Key]...), false
+	earlier := append([]*Candidate{first}, n.others[c.Key]...)
+	added := false
 	if !slices.ContainsFunc(earlier, func(e *Candidate) bool { return e.Kind() == c.Kind() }) {
 		n.kinds[string(c.Kind())]++
 		added = true
@@ -62,31 +66,32 @@ func (n *counter) add(c *Candidate) {
 	}
 }
 
-// addTallies adds one of the two counts of each label and set of years.
-func (n *counter) addTallies(c *Collector, count func(tally) int) {
-	names := map[string]string{} // by home: /Taro/ and /taro/ are one site
-	for _, l := range c.labels {
-		if count(l.tally) > 0 {
-			names[l.home] = max(names[l.home], l.site)
+// addGroupCounts adds the counts of the collector's groups. The function picks their matches or their
+// hits.
+func (n *facetCounter) addGroupCounts(c *Collector, count func(counts) int) {
+	names := map[string]string{} // One name is chosen for each key, because /Taro/ and /taro/ are one site.
+	for _, group := range c.siteKinds {
+		if count(group.counts) > 0 {
+			names[group.home] = max(names[group.home], group.site)
 		}
 	}
-	for _, l := range c.labels {
-		if count(l.tally) > 0 {
-			n.sites[names[l.home]] += count(l.tally)
-			n.kinds[string(l.kind)] += count(l.tally)
+	for _, group := range c.siteKinds {
+		if count(group.counts) > 0 {
+			n.sites[names[group.home]] += count(group.counts)
+			n.kinds[string(group.kind)] += count(group.counts)
 		}
 	}
 	for _, set := range c.yearSets {
 		for _, year := range set.years {
-			if count(set.tally) > 0 {
-				n.years[year] += count(set.tally)
+			if count(set.counts) > 0 {
+				n.years[year] += count(set.counts)
 			}
 		}
 	}
 }
 
 // facets returns the counts multiplied by scale.
-func (n *counter) facets(scale float64) Facets {
+func (n *facetCounter) facets(scale float64) Facets {
 	facet := func(value string, count int) Facet {
 		return Facet{value, max(1, int(math.Round(float64(count)*scale)))}
 	}

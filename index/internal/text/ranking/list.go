@@ -3,14 +3,15 @@ package ranking
 import (
 	"slices"
 
-	"revenant/index/internal/trap"
+	"revenant/internal/trap"
 )
 
 const (
 	// foldedFamily is the number of matching URLs from which a crawler trap is shown as one hit.
 	foldedFamily = 5
 	// Of any other family with largeFamily matching URLs, all but the first few go to the end.
-	largeFamily, firstFew = 20, 3
+	largeFamily = 20
+	firstFew    = 3
 )
 
 // A Verdict is what checking a candidate against its captures found.
@@ -18,36 +19,38 @@ type Verdict int
 
 // The verdicts.
 const (
-	Rejected  Verdict = iota
-	Confirmed         // or not in need of a check
-	Unknown           // listed, though it could not be checked
-	Unchecked         // the budget is spent, so it is not listed, and only counts towards an estimate
+	Rejected  Verdict = iota // it is not a hit
+	Confirmed                // it is a hit, or needed no check
+	Unknown                  // it is listed, although its text could not be read
+	Unchecked                // it was not checked, so it is not listed, and only counts towards an estimate
 )
 
-// A Listing is the outcome of walking the candidates.
+// A Listing is what List found about all the hits together.
 type Listing struct {
 	Total  int
-	Exact  bool
+	Exact  bool // false if Total and Facets are estimates
 	Facets Facets
 	// Similar counts, by a hit's key, the URLs that were folded into it.
 	Similar map[string]int
 }
 
-// A Judge decides on the first of the candidates that are left, which would be the hit at a
-// position, counted from 0. That is -1 for a further document of a URL that is a hit already.
+// A Judge decides whether left[0] is a hit. The rest of left are the candidates that follow it. Position
+// is the place, from 0, that the hit would have in the results, or -1 if its URL is already a hit through
+// another document.
 type Judge func(left []*Candidate, position int) Verdict
 
-// List puts the candidates to a judge, best first. A crawler trap is left unfolded if the
-// function says so of the key that its URLs start with.
+// List passes the candidates to a judge, best first, and counts the hits. The URLs of a crawler trap are
+// folded into one hit, unless unfolded returns true for the key prefix that they share.
 func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
 	c.sort()
 	families := c.families(unfolded)
 	listing := Listing{Exact: c.cutoff == nil, Similar: map[string]int{}}
-	counts := newCounter(len(c.candidates))
+	counter := newFacetCounter(len(c.candidates))
 	var listed, rejected int
 	for i, candidate := range c.candidates {
-		family, position := families[candidate.family], listed
-		if counts.has(candidate.Key) {
+		family := families[candidate.family]
+		position := listed
+		if counter.has(candidate.Key) {
 			position = -1
 		} else if family != nil && family.folded && family.shown != "" {
 			listing.Similar[family.shown] = len(family.ranks) - 1
@@ -61,7 +64,7 @@ func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
 			rejected++
 			continue
 		}
-		counts.add(candidate)
+		counter.add(candidate)
 		listing.Exact = listing.Exact && verdict == Confirmed
 		if position >= 0 && verdict != Unchecked {
 			listed++
@@ -71,29 +74,33 @@ func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
 		}
 	}
 
-	// What was not checked is taken to pass as often as what was, and what was dropped to be like what was kept.
-	counted := counts.urls()
+	// The estimate assumes that unchecked candidates pass as often as checked ones, and that dropped
+	// matches are like those that were kept.
+	counted := counter.urls()
 	estimate := float64(listed) + float64(counted-listed)*float64(listed+1)/float64(listed+rejected+1)
 	if c.cutoff != nil {
 		estimate *= float64(c.matches) / float64(len(c.candidates))
-		counts, counted = newCounter(0), c.matches // documents rather than URLs, which needs no candidates
-		counts.addTallies(c, func(t tally) int { return t.matches })
+		// The dropped candidates' URLs are unknown, so the facets count documents in their place.
+		counter = newFacetCounter(0)
+		counted = c.matches
+		counter.addGroupCounts(c, func(t counts) int { return t.matches })
 	} else {
-		counts.addTallies(c, func(t tally) int { return t.hits })
+		counter.addGroupCounts(c, func(t counts) int { return t.hits })
 	}
 	listing.Total = int(estimate + 0.5)
-	listing.Facets = counts.facets(estimate / float64(max(counted, 1)))
+	listing.Facets = counter.facets(estimate / float64(max(counted, 1)))
 	return listing
 }
 
-// A family is the matching URLs of one shape.
+// A family is the matching URLs that have one shape, such as the pages of a calendar. See package trap.
 type family struct {
-	ranks  map[string]int // by URL key
-	folded bool
-	shown  string // the key of its first hit
+	ranks  map[string]int // each URL's place among the family's URLs, by URL key
+	folded bool           // it is a crawler trap, and is shown as one hit
+	shown  string         // the key of its first hit
 }
 
-// families finds those that would flood the results, and moves most of a finite one to the end.
+// families groups the candidates by family, and marks the crawler traps to be folded. When the order is by
+// relevance, it also moves all but the first few URLs of a large family to the end.
 func (c *Collector) families(unfolded func(root string) bool) map[uint32]*family {
 	all := map[uint32]*family{}
 	for _, candidate := range c.candidates {
@@ -108,7 +115,8 @@ func (c *Collector) families(unfolded func(root string) bool) map[uint32]*family
 		if _, seen := f.ranks[candidate.Key]; seen {
 			continue
 		}
-		if f.ranks[candidate.Key] = len(f.ranks); len(f.ranks) == foldedFamily {
+		f.ranks[candidate.Key] = len(f.ranks)
+		if len(f.ranks) == foldedFamily {
 			shape := trap.Of(candidate.Key)
 			f.folded = shape.Reason != "" && !unfolded(shape.Root())
 		}
@@ -128,5 +136,5 @@ func (c *Collector) families(unfolded func(root string) bool) map[uint32]*family
 	return all
 }
 
-// FamilySite returns what to put after site: to list the family of a URL.
+// FamilySite returns the value of a site: operator that lists the family of a URL.
 func FamilySite(url, key string) string { return siteName(trap.Of(key).RootURL(url)) }

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"revenant/index/internal/text/doctable"
 	"revenant/index/internal/text/extract"
-	"revenant/index/internal/text/ledger"
 	"revenant/index/internal/text/shards"
 	"revenant/index/urlkey"
 )
@@ -18,10 +18,10 @@ func collected(capacity int) *Collector {
 	for i := range 1000 {
 		n := i * 7 % 1000
 		url := fmt.Sprint("http://example.org/", n)
-		var dates ledger.Dates
+		var dates doctable.Dates
 		dates.Add(time.Date(2000+n%2, 6, 1, 0, 0, 0, 0, time.UTC))
 		key := urlkey.Key(url)
-		c.Add(&shards.Match{ID: []byte(ledger.PageOf(key, "").ID()), Note: Note(url, key, extract.HTML, &dates), Score: float32(n)})
+		c.Add(&shards.Match{ID: []byte(doctable.PageOf(key, "").ID()), Attributes: EncodeAttributes(url, key, extract.HTML, &dates), Score: float32(n)})
 	}
 	return c
 }

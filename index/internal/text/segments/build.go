@@ -8,26 +8,27 @@ import (
 	"strings"
 
 	index "github.com/blevesearch/bleve_index_api"
-	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
-// maxBatch is how many documents can be numbered in the 24 bits that invert has for it.
+// maxBatch is the most documents that a new segment can have, because invert keeps a document's number in
+// 24 bits.
 const maxBatch = 1 << 24
 
 // build makes a segment in memory. Its documents are in the order of their ids.
-func build(batch []index.Document) (segment.Segment, uint64, error) {
+func build(batch []index.Document) (*newSegment, uint64, error) {
 	documents := make([]*Document, len(batch))
-	room := 0
+	estimatedSize := 0
 	for i := range batch {
-		var ok bool
-		if documents[i], ok = batch[i].(*Document); !ok || i >= maxBatch {
+		d, ok := batch[i].(*Document)
+		if !ok || i >= maxBatch {
 			return nil, 0, fmt.Errorf("a segment cannot take a %T as document %d", batch[i], i)
 		}
-		room += 4*documents[i].Text.count + 3*documents[i].Seams.Len()/2
+		documents[i] = d
+		estimatedSize += 4*d.Text.count + 3*d.PairHashes.Len()/2
 	}
 	slices.SortFunc(documents, func(a, b *Document) int { return strings.Compare(a.ID(), b.ID()) })
 
-	file := bytes.NewBuffer(make([]byte, 0, room))
+	file := bytes.NewBuffer(make([]byte, 0, estimatedSize))
 	w := newWriter(file)
 	for field := range termFields {
 		invert(w, field, documents)
@@ -36,9 +37,10 @@ func build(batch []index.Document) (segment.Segment, uint64, error) {
 		w.posting(uint32(number), 1)
 		w.endTerm(append([]byte{byte(idField)}, d.ID()...))
 	}
-	invertSeams(w, documents)
+	invertPairHashes(w, documents)
 	for _, d := range documents {
-		w.document(append(appendCounted(nil, d.ID()), d.Note...), []byte{d.Text.Length, d.Title.Length, d.Tags.Length})
+		record := append(appendCounted(nil, d.ID()), d.Attributes...)
+		w.document(record, []byte{d.Text.Length, d.Title.Length, d.Tags.Length})
 	}
 	size, err := w.finish()
 	if err != nil {
@@ -48,8 +50,8 @@ func build(batch []index.Document) (segment.Segment, uint64, error) {
 	return s, size, s.load("a new segment", file.Bytes(), bytes.NewReader(file.Bytes()))
 }
 
-// invert writes a field's terms. It numbers and counts them first, so that all their postings can
-// then be put in order in one array.
+// invert writes a field's terms with their postings. It is a counting sort: it numbers the terms and
+// counts each one's postings, so that all postings can then be put in order in one array.
 func invert(w *writer, field int, documents []*Document) {
 	total := 0
 	for _, d := range documents {
@@ -64,11 +66,14 @@ func invert(w *writer, field int, documents []*Document) {
 	for _, number := range numbers {
 		next[number]++
 	}
-	order, start := l.sorted(), uint32(0)
+	order := l.sorted()
+	start := uint32(0)
 	for _, t := range order {
-		next[t.number], start = start, start+next[t.number]
+		count := next[t.number]
+		next[t.number] = start
+		start += count
 	}
-	postings := make([]uint32, total)
+	postings := make([]uint32, total) // each is a document's number, followed by 8 bits of frequency
 	for document, d := range documents {
 		for _, frequency := range d.terms()[field].all {
 			postings[next[numbers[0]]] = uint32(document)<<8 | uint32(frequency)
@@ -76,7 +81,8 @@ func invert(w *writer, field int, documents []*Document) {
 			numbers = numbers[1:]
 		}
 	}
-	key, start := []byte{byte(field)}, 0
+	key := []byte{byte(field)}
+	start = 0
 	for _, t := range order {
 		for end := next[t.number]; start < end; start++ {
 			w.posting(postings[start]>>8, byte(postings[start]))
@@ -86,11 +92,12 @@ func invert(w *writer, field int, documents []*Document) {
 	}
 }
 
-// sorted returns the terms' numbers in the order of the terms, with their leads as keys.
+// sorted returns the terms' numbers in the order of the terms. Most comparisons need only the packed
+// prefixes.
 func (l *lexicon) sorted() []slot {
 	order := make([]slot, len(l.terms))
 	for number, term := range l.terms {
-		order[number] = slot{lead(term), uint32(number)}
+		order[number] = slot{packedPrefix(term), uint32(number)}
 	}
 	slices.SortFunc(order, func(a, b slot) int {
 		if a.key != b.key {

@@ -3,7 +3,6 @@ package segments
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"sort"
 )
@@ -29,34 +28,38 @@ func (r *reader) take(n uint64) (taken []byte) {
 		*r = reader{failed: true}
 		return nil
 	}
-	taken, r.rest = r.rest[:n], r.rest[n:]
+	taken = r.rest[:n]
+	r.rest = r.rest[n:]
 	return taken
 }
 
+// counted takes a length, and then that many bytes.
 func (r *reader) counted() []byte { return r.take(r.number()) }
 
-// A cursor goes through a segment's terms, by next or by seek but not both. It stops for good at the first error.
+// A cursor moves through a segment's terms. Use either next or seek on one cursor, not both. After its
+// first error it does not move again.
 type cursor struct {
 	*contents
 	nextBlock int
-	block     reader
-	sought    []byte // no term from this key on has been passed by a seek
+	block     reader // what is left of the current block
+	sought    []byte // the key of the last seek; a seek to an earlier key must read the block again
 	err       error
 
 	key     []byte // empty before the first term of a block
-	count   uint64
+	count   uint64 // the number of documents that have the current term
 	encoded []byte // the postings, which stay valid when the cursor moves
 }
 
 func (c *cursor) readBlock(number int) {
 	b := c.blocks[number]
 	data := make([]byte, b.size)
-	if _, err := c.file.ReadAt(data, b.offset); err != nil {
-		c.err = fmt.Errorf("read %s: %w", c.name, err)
-	} else if crc32.Checksum(data, castagnoli) != b.checksum {
-		c.err = c.damaged()
+	c.err = c.readAt(data, b.offset)
+	if c.err == nil && crc32.Checksum(data, castagnoli) != b.checksum {
+		c.err = c.damaged("the checksum of some terms differs")
 	}
-	c.nextBlock, c.block, c.key = number+1, reader{rest: data}, c.key[:0]
+	c.nextBlock = number + 1
+	c.block = reader{rest: data}
+	c.key = c.key[:0]
 }
 
 // next moves to the next term, if there is one.
@@ -72,19 +75,22 @@ func (c *cursor) next() bool {
 	}
 	shared := min(c.block.number(), uint64(len(c.key)))
 	c.key = append(c.key[:shared], c.block.counted()...)
-	if c.count, c.encoded = c.block.number(), c.block.counted(); c.block.failed || len(c.key) == 0 {
-		c.err = c.damaged()
+	c.count = c.block.number()
+	c.encoded = c.block.counted()
+	if c.block.failed || len(c.key) == 0 {
+		c.err = c.malformed()
 	}
 	return c.err == nil
 }
 
-// seek moves to the first term of key's block that is not before key, and reports whether there is
-// one. Going forward within a block reads nothing again.
+// seek finds the block in which key would be, moves to that block's first term that is not before key, and
+// reports whether there is one. Seeking forward within a block does not read the block again.
 func (c *cursor) seek(key []byte) bool {
 	if len(c.blocks) == 0 || c.err != nil {
 		return false
 	}
-	number := max(0, sort.Search(len(c.blocks), func(i int) bool { return bytes.Compare(c.blocks[i].firstKey, key) > 0 })-1)
+	firstLater := sort.Search(len(c.blocks), func(i int) bool { return bytes.Compare(c.blocks[i].firstKey, key) > 0 })
+	number := max(0, firstLater-1)
 	if number != c.nextBlock-1 || bytes.Compare(key, c.sought) < 0 {
 		c.readBlock(number)
 	}

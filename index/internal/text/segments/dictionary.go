@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -12,11 +11,11 @@ import (
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
-// A dictionary is the terms of one field. It belongs to one goroutine.
+// A dictionary looks up the terms of one field. It is not safe for concurrent use.
 type dictionary struct {
 	cursor
 	field  byte
-	wanted []byte
+	wanted []byte // the buffer that keyOf reuses
 }
 
 func (c *contents) dictionary(field int) *dictionary {
@@ -43,7 +42,10 @@ func (d *dictionary) find(term []byte) bool {
 
 // findFrom moves to the field's first term that is not before a given one.
 func (d *dictionary) findFrom(term []byte) bool {
-	found := d.seek(d.keyOf(term)) || d.nextBlock < len(d.blocks) && d.seek(d.blocks[d.nextBlock].firstKey)
+	found := d.seek(d.keyOf(term))
+	if !found && d.nextBlock < len(d.blocks) {
+		found = d.seek(d.blocks[d.nextBlock].firstKey)
+	}
 	return found && d.key[0] == d.field
 }
 
@@ -52,7 +54,7 @@ func (d *dictionary) Contains(term []byte) (bool, error) {
 	return found, d.err
 }
 
-// Cardinality reads all the terms.
+// Cardinality returns the number of terms. It has to read them all.
 func (d *dictionary) Cardinality() (count int) {
 	for terms := d.AutomatonIterator(nil, nil, nil); ; count++ {
 		if entry, _ := terms.Next(); entry == nil {
@@ -76,94 +78,21 @@ func (d *dictionary) AutomatonIterator(automaton segment.Automaton, from, to []b
 	return terms
 }
 
+// A termIterator lists the terms in [from, to).
 type termIterator struct {
 	*dictionary
-	from, to []byte // an empty to is the end
-	refusal  error
+	from, to []byte // an empty to means that there is no upper limit
+	refusal  error  // set if the caller asked for an automaton, which is not supported
 }
 
 func (t *termIterator) Next() (*index.DictEntry, error) {
-	if t.refusal != nil || !t.findFrom(t.from) || len(t.to) > 0 && bytes.Compare(t.key[1:], t.to) >= 0 {
+	if t.refusal != nil || !t.findFrom(t.from) {
 		return nil, errors.Join(t.refusal, t.err)
 	}
+	if len(t.to) > 0 && bytes.Compare(t.key[1:], t.to) >= 0 {
+		return nil, t.err
+	}
+	// The least term after this one is this one with a zero byte added.
 	t.from = append(append(t.from[:0], t.key[1:]...), 0)
 	return &index.DictEntry{Term: string(t.key[1:]), Count: t.count}, nil
-}
-
-type postingsList struct {
-	unmetered
-	start postings
-	count uint64 // with the deleted documents
-}
-
-func (l *postingsList) Count() (count uint64) {
-	if l.start.except == nil {
-		return l.count
-	}
-	for p := l.start; p.step(); {
-		count++
-	}
-	return count
-}
-
-func (l *postingsList) Iterator(_, _, _ bool, _ segment.PostingsIterator) segment.PostingsIterator {
-	p := l.start
-	return &p
-}
-
-// postings goes through the documents that have a term, and is itself the current posting.
-type postings struct {
-	unmetered
-	encoded   reader
-	except    *roaring.Bitmap
-	lengths   []byte
-	field     byte
-	document  uint32
-	frequency byte
-}
-
-func (c *cursor) postings(except *roaring.Bitmap) postings {
-	return postings{encoded: reader{rest: c.encoded}, except: except, lengths: c.lengths, field: c.key[0]}
-}
-
-func (p *postings) step() bool {
-	for len(p.encoded.rest) > 0 {
-		step := p.encoded.number()
-		if p.document, p.frequency = p.document+uint32(step>>1), 1; step&1 != 0 && len(p.encoded.rest) > 0 {
-			p.frequency = p.encoded.take(1)[0]
-		}
-		if p.except == nil || !p.except.Contains(p.document) {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *postings) Next() (segment.Posting, error) { return p.Advance(0) }
-
-func (p *postings) Advance(to uint64) (segment.Posting, error) {
-	for p.step() {
-		if uint64(p.document) >= to {
-			return p, nil
-		}
-	}
-	return nil, nil
-}
-
-func (p *postings) Number() uint64                { return uint64(p.document) }
-func (p *postings) Frequency() uint64             { return uint64(p.frequency) }
-func (p *postings) Locations() []segment.Location { return nil }
-
-var norms = func() (table [256]float64) {
-	for length := range table {
-		table[length] = 1 / math.Sqrt(float64(max(1, length)))
-	}
-	return table
-}()
-
-func (p *postings) Norm() float64 {
-	if at := int(p.document)*termFields + int(p.field); int(p.field) < termFields && at < len(p.lengths) {
-		return norms[p.lengths[at]]
-	}
-	return 1
 }

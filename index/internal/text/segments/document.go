@@ -7,22 +7,28 @@ import (
 	"github.com/blevesearch/bleve/v2/document"
 )
 
-// A Document is the only kind of bleve document that the format takes.
+// A Document is a bleve document with its terms already counted. Apart from a Selection, it is the only
+// kind that the format accepts.
 type Document struct {
 	*document.Document // has the id, and no fields
 	Text, Title, Tags  Terms
-	Seams              Seams
-	Note               []byte
+	PairHashes         PairHashes
+	Attributes         []byte
 }
 
 // NewDocument returns an empty document.
-func NewDocument(id string) *Document { return &Document{Document: document.NewDocument(id)} }
+func NewDocument(id string) *Document {
+	return &Document{Document: document.NewDocument(id)}
+}
 
-func (d *Document) terms() [termFields]Terms { return [...]Terms{d.Text, d.Title, d.Tags} }
+func (d *Document) terms() [termFields]Terms {
+	return [...]Terms{d.Text, d.Title, d.Tags}
+}
 
 // Terms are the different terms of a field, with their frequencies.
 type Terms struct {
-	// Length is the field's length on the caller's scale. A posting's norm is one over its root.
+	// Length is the field's length, on a scale that the caller chooses. A posting's norm is
+	// 1/sqrt(Length).
 	Length byte
 	count  int
 	packed string // for each term: its frequency, its length as a varint, and its bytes
@@ -31,6 +37,7 @@ type Terms struct {
 // Len returns the number of different terms.
 func (t Terms) Len() int { return t.count }
 
+// all yields each term with its frequency.
 func (t Terms) all(yield func(term string, frequency byte) bool) {
 	for rest := t.packed; rest != ""; {
 		length, width := uint64(rest[1]), 1
@@ -45,10 +52,11 @@ func (t Terms) all(yield func(term string, frequency byte) bool) {
 	}
 }
 
-// A Counter makes Terms. Its zero value is ready, and reusing one saves allocations.
+// A Counter counts the terms of one field, and returns them as Terms. Its zero value is ready to use, and
+// reusing one saves allocations.
 type Counter struct {
 	lexicon
-	counts []int // by number
+	counts []int // by the term's number in the lexicon
 	packed []byte
 }
 
@@ -61,11 +69,12 @@ func (c *Counter) Add(term string, n int) {
 	}
 }
 
-// Finish returns what was counted, with frequencies of at most 255, and starts again.
+// Finish returns what was counted, with frequencies of at most 255, and resets the Counter.
 func (c *Counter) Finish() Terms {
 	c.packed = c.packed[:0]
 	for number, term := range c.terms {
-		c.packed = appendCounted(append(c.packed, byte(min(c.counts[number], math.MaxUint8))), term)
+		c.packed = append(c.packed, byte(min(c.counts[number], math.MaxUint8)))
+		c.packed = appendCounted(c.packed, term)
 	}
 	t := Terms{count: len(c.terms), packed: string(c.packed)}
 	c.counts = c.counts[:0]
@@ -73,6 +82,7 @@ func (c *Counter) Finish() Terms {
 	return t
 }
 
+// appendCounted appends the length of s as a varint, and then s.
 func appendCounted[S string | []byte](to []byte, s S) []byte {
 	return append(binary.AppendUvarint(to, uint64(len(s))), s...)
 }

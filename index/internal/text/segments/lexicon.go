@@ -6,13 +6,14 @@ import (
 	"math/rand/v2"
 )
 
-// A lexicon numbers terms. It is a hash table that keeps a short term in its slot, so
-// that most look-ups touch one cache line, where a map of strings touches three.
+// A lexicon gives each distinct term a number, counting from 0. It is a hash table that keeps a short term
+// inside its slot, so that most look-ups touch one cache line, where a map of strings touches three.
+// With a map, an add with text takes nearly a fifth longer.
 type lexicon struct {
 	terms      []string // by number
-	slots      []slot   // a power of two, at most half of them taken
+	slots      []slot   // their number is a power of two, and at most half of them are taken
 	multiplier uint64   // random, so that no text can be made to collide
-	homes      []int    // numberAll's own
+	firstSlots []int    // the buffer that numberAll reuses
 }
 
 type slot struct {
@@ -20,11 +21,12 @@ type slot struct {
 	number uint32
 }
 
-// shortTerm is the length up to which a lead is the whole term.
+// shortTerm is the length up to which packedPrefix holds the whole term.
 const shortTerm = 7
 
-// lead packs a term's first bytes and its length, so that leads sort as their terms do. It is never 0.
-func lead(term string) (packed uint64) {
+// packedPrefix packs a term's first bytes and its length into a number that is never 0. If two terms have
+// different numbers, the numbers sort as the terms do.
+func packedPrefix(term string) (packed uint64) {
 	head := term[:min(len(term), shortTerm)]
 	for i := range len(head) {
 		packed = packed<<8 | uint64(head[i])
@@ -34,22 +36,24 @@ func lead(term string) (packed uint64) {
 
 var hashSeed = maphash.MakeSeed()
 
+// keyOf returns what a slot holds of a term: a short term itself, or the hash of a longer one.
 func keyOf(term string) uint64 {
 	if len(term) <= shortTerm {
-		return lead(term)
+		return packedPrefix(term)
 	}
 	return maphash.String(hashSeed, term) | 0xff
 }
 
 // numberAll appends the numbers of a document's terms. It first reads their slots in a loop without
-// branches, so that the processor waits for many of them at once.
+// branches, only to bring them into the cache, because the processor can then fetch many at once.
 func (l *lexicon) numberAll(numbers []uint32, terms Terms) []uint32 {
-	if l.homes = l.homes[:0]; len(l.slots) > 0 {
+	l.firstSlots = l.firstSlots[:0]
+	if len(l.slots) > 0 {
 		for term := range terms.all {
-			l.homes = append(l.homes, l.home(keyOf(term)))
+			l.firstSlots = append(l.firstSlots, l.firstSlot(keyOf(term)))
 		}
-		for i, home := range l.homes {
-			l.homes[i] = int(l.slots[home].number)
+		for i, firstSlot := range l.firstSlots {
+			l.firstSlots[i] = int(l.slots[firstSlot].number)
 		}
 	}
 	for term := range terms.all {
@@ -58,16 +62,17 @@ func (l *lexicon) numberAll(numbers []uint32, terms Terms) []uint32 {
 	return numbers
 }
 
-// number gives a new term the next one.
+// number returns a term's number. A new term gets the next free one.
 func (l *lexicon) number(term string) uint32 {
 	if 2*len(l.terms) >= len(l.slots) {
 		l.grow()
 	}
 	key := keyOf(term)
-	for i := l.home(key); ; i = (i + 1) & (len(l.slots) - 1) {
+	for i := l.firstSlot(key); ; i = (i + 1) & (len(l.slots) - 1) {
 		s := &l.slots[i]
 		if s.key == 0 {
-			s.key, s.number = key, uint32(len(l.terms))
+			s.key = key
+			s.number = uint32(len(l.terms))
 			l.terms = append(l.terms, term)
 		}
 		if s.key == key && (len(term) <= shortTerm || l.terms[s.number] == term) {
@@ -76,20 +81,22 @@ func (l *lexicon) number(term string) uint32 {
 	}
 }
 
-func (l *lexicon) home(key uint64) int {
+// firstSlot returns the slot at which the search for a key starts.
+func (l *lexicon) firstSlot(key uint64) int {
 	high, low := bits.Mul64(key^l.multiplier, 0x9e3779b97f4a7c15)
 	return int((high^low)*l.multiplier>>32) & (len(l.slots) - 1)
 }
 
 func (l *lexicon) grow() {
-	old, size := l.slots, max(64, 2*len(l.slots))
+	old := l.slots
+	size := max(64, 2*len(l.slots))
 	if l.multiplier == 0 {
 		l.multiplier = rand.Uint64() | 1
 	}
 	l.slots = make([]slot, size)
 	for _, s := range old {
 		if s.key != 0 {
-			i := l.home(s.key)
+			i := l.firstSlot(s.key)
 			for l.slots[i].key != 0 {
 				i = (i + 1) & (size - 1)
 			}
@@ -98,7 +105,7 @@ func (l *lexicon) grow() {
 	}
 }
 
-// reset empties the lexicon. It keeps its room, unless that is more than an ordinary page needs.
+// reset empties the lexicon. It keeps its memory, unless that is more than an ordinary page needs.
 func (l *lexicon) reset() {
 	if len(l.slots) > 1<<14 {
 		*l = lexicon{}

@@ -2,6 +2,7 @@ package segments
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -17,12 +18,17 @@ const dropped = math.MaxUint64
 // A part is a segment that is being merged.
 type part struct {
 	cursor
-	numbers []uint64 // its documents' new ones
+	numbers []uint64 // the new number of each of its documents, or dropped
 }
 
+// readable returns the contents of any of this package's segment types, which all embed them.
 func (c *contents) readable() *contents { return c }
 
-func merge(segments []segment.Segment, drops []*roaring.Bitmap, path string, stop <-chan struct{}) (numbers [][]uint64, size uint64, err error) {
+// merge writes one segment file with all the documents of some segments, except those in drops. It
+// returns the new number of each segment's documents, and the file's size.
+func merge(
+	segments []segment.Segment, drops []*roaring.Bitmap, path string, stop <-chan struct{},
+) (numbers [][]uint64, size uint64, err error) {
 	var parts []*part
 	next := uint64(0)
 	for i, s := range segments {
@@ -32,11 +38,15 @@ func merge(segments []segment.Segment, drops []*roaring.Bitmap, path string, sto
 		}
 		p := &part{cursor: cursor{contents: own.readable()}, numbers: make([]uint64, s.Count())}
 		for old := range p.numbers {
-			if p.numbers[old] = dropped; drops[i] == nil || !drops[i].Contains(uint32(old)) {
-				p.numbers[old], next = next, next+1
+			if drops[i] != nil && drops[i].Contains(uint32(old)) {
+				p.numbers[old] = dropped
+				continue
 			}
+			p.numbers[old] = next
+			next++
 		}
-		parts, numbers = append(parts, p), append(numbers, p.numbers)
+		parts = append(parts, p)
+		numbers = append(numbers, p.numbers)
 	}
 	err = writeFile(path, func(file io.Writer) (err error) {
 		w := newWriter(file)
@@ -54,7 +64,7 @@ func merge(segments []segment.Segment, drops []*roaring.Bitmap, path string, sto
 
 func mergeTerms(w *writer, all []*part, stop <-chan struct{}) error {
 	parts := slices.DeleteFunc(slices.Clone(all), func(p *part) bool { return !p.next() })
-	var holders []*part // of the lowest key, in order
+	var holders []*part // the parts that are at the lowest key, in their original order
 	for len(parts) > 0 {
 		select {
 		case <-stop:
@@ -84,18 +94,18 @@ func mergeTerms(w *writer, all []*part, stop <-chan struct{}) error {
 	return nil
 }
 
-// mergeTerm writes the term, or the list of seams, that all the holders are at.
+// mergeTerm writes the term, or the list of pair hashes, that all the holders are at.
 func mergeTerm(w *writer, holders []*part) {
 	key := holders[0].key
-	if int(key[0]) == seamField {
+	if int(key[0]) == pairField {
 		for _, p := range holders {
-			for document, mark := range p.seams {
+			for document, lowByte := range p.pairHashes {
 				if number, kept := p.renumber(document); kept {
-					w.seam(number, mark)
+					w.pairEntry(number, lowByte)
 				}
 			}
 		}
-		w.endSeams(key)
+		w.endPairList(key)
 		return
 	}
 	for _, p := range holders {
@@ -108,9 +118,10 @@ func mergeTerm(w *writer, holders []*part) {
 	w.endTerm(key)
 }
 
+// renumber returns a document's number in the merged segment, and whether the document is kept.
 func (p *part) renumber(document uint32) (number uint32, kept bool) {
 	if int(document) >= len(p.numbers) {
-		p.err = p.damaged()
+		p.err = p.malformed()
 		return 0, false
 	}
 	return uint32(p.numbers[document]), p.numbers[document] != dropped
@@ -126,6 +137,11 @@ func mergeDocuments(w *writer, parts []*part) error {
 			if number != dropped {
 				w.document(record, p.lengths[old*termFields:][:termFields])
 			}
+		}
+		// The file may have been damaged since it was opened, and the new checksum would hide that.
+		err := p.checkDocuments(context.Background())
+		if err != nil {
+			return err
 		}
 	}
 	return nil

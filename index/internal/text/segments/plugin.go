@@ -1,27 +1,35 @@
 // Package segments is the format in which bleve keeps the text index's segments. bleve decides when
 // segments are written, merged and removed, and which of their documents are deleted.
 //
-// Its own format spends a bitmap and several allocations on every term of every segment, and
-// Japanese has millions of rare terms. This one holds only what a search here reads: which
-// documents have a term and how often, which may have a seam, the lengths of their fields, and a
-// note for each.
+// bleve's own format spends a bitmap and several allocations on every term of every segment, and
+// Japanese has millions of rare terms. This format holds only what a search here reads: which
+// documents have a term and how often, which documents may have a pair hash, the lengths of their
+// fields, and each document's attributes.
 //
-// A segment is one file. Numbers are varints unless their size is given.
+// A segment is one file. Numbers are varints unless their size is given. "Counted" bytes are
+// preceded by their length. A step is the difference between a document's number and the previous one.
 //
-//	blocks     terms in order, each as: bytes shared with the key before, the rest of its key
-//	           (counted), number of documents, postings (counted). A key is the field's number and
-//	           the term. A posting is twice the step from the last document, plus 1 if a byte with
+//	blocks     terms in order, each as: the number of bytes shared with the previous key, the rest of
+//	           its key (counted), its number of documents, and its postings (counted). A key is the
+//	           field's number and the term. A posting is twice the step, plus 1 if a byte with
 //	           the frequency follows.
-//	           Lists of seams come last, under their numbers in 2 bytes. In place of postings they
-//	           have a mark for each entry, a byte k, and bits from the lowest up: for each entry,
-//	           as many zeros as its step from the last document has times 2^k, a one, and the
-//	           step's low k bits.
-//	records    for each document, its id (counted) and its note
+//	           The lists of pair hashes come last, each under its number in 2 bytes. In place of
+//	           postings a list has the low byte of each entry's hash, a byte k, and the entries' steps
+//	           in a Rice code. That is, from the lowest bit up: step>>k zeros, a one, and the step's
+//	           low k bits.
+//	records    for each document, its id (counted) and its attributes
 //	ends       8 bytes for each document: where its record ends
 //	lengths    for each document, a byte for each field
 //	table      number of documents, size of the records, and for each block its first key
 //	           (counted), size and CRC-32C
 //	footer     8 bytes: where the table starts; 4 bytes: its CRC-32C
+//	trailer    4 bytes: "RVS2"; 4 bytes: the CRC-32C of records, ends and lengths together;
+//	           4 bytes: the CRC-32C of the footer and of the trailer up to here
+//
+// So every byte is under a checksum. A block is checked whenever it is read. The rest is checked
+// when the file is opened, and the documents again when they are merged.
+//
+// In an archive of format 1 a segment ends with its footer, and Upgrade appends the trailer.
 package segments
 
 import (
@@ -31,58 +39,88 @@ import (
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
-// The format's name and version, as bleve is told them and stores them.
+// The format's name and version, as bleve is told them and stores them. The version is the same with
+// and without a trailer, so that an upgrade need not change bleve's own files.
 const (
 	Type    = "revenant"
 	Version = 1
 )
 
-// The fields that can be searched, and the one that comes after the id among the stored ones.
+// The names of the fields. The first four can be searched. IDField and AttributesField are stored, and
+// are visited in that order.
 const (
-	TextField  = "text"
-	TitleField = "title"
-	TagField   = "tag"
-	IDField    = "_id"
-	NoteField  = "note"
+	TextField       = "text"
+	TitleField      = "title"
+	TagField        = "tag"
+	IDField         = "_id"
+	AttributesField = "attributes"
 )
 
-// fields are in the order of their stored numbers.
+// fields lists the searchable fields. A field's index here is the number under which it is stored.
 var fields = [...]string{TextField, TitleField, TagField, IDField}
 
 const (
 	idField    = len(fields) - 1
-	termFields = idField // those that a Document has Terms for
+	termFields = idField // the number of fields for which a Document has Terms
 )
 
 func init() { scorch.RegisterSegmentPlugin(plugin{}, false) }
 
+// plugin is the segment format as bleve sees it.
 type plugin struct{}
 
 func (plugin) Type() string    { return Type }
 func (plugin) Version() uint32 { return Version }
 
-func (plugin) New(documents []index.Document) (segment.Segment, uint64, error) {
-	return build(documents)
+// Of the methods below, bleve calls only the three that take settings. The only setting is the Owner.
+
+func (plugin) NewUsing(documents []index.Document, settings map[string]any) (segment.Segment, uint64, error) {
+	owner := ownerIn(settings)
+	if len(documents) == 1 {
+		selection, ok := documents[0].(*Selection)
+		if ok {
+			return selection.segment(owner), 0, nil
+		}
+	}
+	built, size, err := build(documents)
+	if err != nil {
+		return nil, 0, err
+	}
+	built.owner = owner
+	return built, size, nil
 }
 
-func (plugin) Open(path string) (segment.Segment, error) { return open(path) }
-
-func (plugin) Merge(parts []segment.Segment, drops []*roaring.Bitmap, path string, stop chan struct{}, _ segment.StatsReporter) ([][]uint64, uint64, error) {
-	return merge(parts, drops, path, stop)
+func (plugin) OpenUsing(path string, settings map[string]any) (segment.Segment, error) {
+	file, err := ownerIn(settings).open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
-// The format has no settings.
-
-func (p plugin) NewUsing(documents []index.Document, _ map[string]any) (segment.Segment, uint64, error) {
-	return p.New(documents)
+func (plugin) MergeUsing(
+	parts []segment.Segment, drops []*roaring.Bitmap, path string,
+	stop chan struct{}, _ segment.StatsReporter, settings map[string]any,
+) (numbers [][]uint64, size uint64, err error) {
+	err = ownerIn(settings).write(path, func() error {
+		numbers, size, err = merge(parts, drops, path, stop)
+		return err
+	})
+	return numbers, size, err
 }
 
-func (p plugin) OpenUsing(path string, _ map[string]any) (segment.Segment, error) {
-	return p.Open(path)
+func (p plugin) New(documents []index.Document) (segment.Segment, uint64, error) {
+	return p.NewUsing(documents, nil)
 }
 
-func (p plugin) MergeUsing(parts []segment.Segment, drops []*roaring.Bitmap, path string, stop chan struct{}, stats segment.StatsReporter, _ map[string]any) ([][]uint64, uint64, error) {
-	return p.Merge(parts, drops, path, stop, stats)
+func (p plugin) Open(path string) (segment.Segment, error) {
+	return p.OpenUsing(path, nil)
+}
+
+func (p plugin) Merge(
+	parts []segment.Segment, drops []*roaring.Bitmap, path string, stop chan struct{}, stats segment.StatsReporter,
+) ([][]uint64, uint64, error) {
+	return p.MergeUsing(parts, drops, path, stop, stats, nil)
 }
 
 // unmetered satisfies bleve's interfaces for statistics, which nothing here reads.

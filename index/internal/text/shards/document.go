@@ -25,11 +25,11 @@ const (
 type Document struct {
 	// Tags are exact terms to filter by.
 	Tags []string
-	// Note comes back with every match, so it must be small.
-	Note []byte
+	// Attributes are returned with every match, so they must be small. The shards do not interpret them.
+	Attributes []byte
 
 	text, title segments.Terms
-	seams       segments.Seams
+	pairHashes  segments.PairHashes
 	unspaced    bool // most of it is in Japanese, Chinese or the like
 }
 
@@ -37,8 +37,13 @@ type Document struct {
 func NewDocument(title, body, url string) *Document {
 	c := counters.Get().(*counter)
 	defer counters.Put(c)
-	titleText, bodyText, urlText := words.Split(title), words.Split(body), words.Split(url)
-	d := &Document{unspaced: len(bodyText.Units) > 0 && bodyText.Units[len(bodyText.Units)/2].Unspaced}
+	titleText := words.Split(title)
+	bodyText := words.Split(body)
+	urlText := words.Split(url)
+	d := &Document{}
+	if units := bodyText.Units; len(units) > 0 {
+		d.unspaced = units[len(units)/2].Unspaced // One sample is enough to choose a batch.
+	}
 	c.add(titleText, 1)
 	d.title = c.finish()
 	c.add(titleText, titleWeight)
@@ -46,11 +51,11 @@ func NewDocument(title, body, url string) *Document {
 	c.add(urlText, urlWeight)
 	d.text = c.finish()
 	for _, text := range []*words.Text{titleText, bodyText, urlText} {
-		for seam := range text.Seams {
-			c.seams.Add(seam)
+		for pairHash := range text.PairHashes {
+			c.pairHashes.Add(pairHash)
 		}
 	}
-	d.seams = c.seams.Finish()
+	d.pairHashes = c.pairHashes.Finish()
 	return d
 }
 
@@ -63,9 +68,10 @@ func (d *Document) AddField(name, text string) {
 
 func fieldTag(name, term string) string { return name + ":" + term }
 
-// Postings returns what a document costs in memory: one for each different term, and a third for a seam.
+// Postings estimates the memory that indexing the document takes, in postings. Each distinct term counts
+// as one, and each pair hash as a third.
 func (d *Document) Postings() int {
-	return d.text.Len() + d.title.Len() + len(d.Tags) + d.seams.Len()/3
+	return d.text.Len() + d.title.Len() + len(d.Tags) + d.pairHashes.Len()/3
 }
 
 func (d *Document) forBleve(id string) *segments.Document {
@@ -74,14 +80,19 @@ func (d *Document) forBleve(id string) *segments.Document {
 		tags.Add(tag, 1)
 	}
 	doc := segments.NewDocument(id)
-	doc.Text, doc.Title, doc.Tags, doc.Seams, doc.Note = d.text, d.title, tags.Finish(), d.seams, d.Note
+	doc.Text = d.text
+	doc.Title = d.title
+	doc.Tags = tags.Finish()
+	doc.PairHashes = d.pairHashes
+	doc.Attributes = d.Attributes
 	return doc
 }
 
+// A counter holds the buffers that NewDocument reuses.
 type counter struct {
 	segments.Counter
-	seams  segments.SeamSet
-	length int
+	pairHashes segments.PairHashSet
+	length     int // the number of units counted
 }
 
 var counters = sync.Pool{New: func() any { return new(counter) }}
@@ -93,15 +104,19 @@ func (c *counter) add(text *words.Text, weight int) {
 	c.length += len(text.Units)
 }
 
-// finish returns what was counted, with its length on a scale that fits one byte, and starts again.
+// finish returns what was counted, and resets the counter. The length is put on a logarithmic scale, to
+// fit one byte.
 func (c *counter) finish() segments.Terms {
 	t := c.Finish()
-	t.Length, c.length = 1+byte(math.Round(lengthSteps*math.Log2(float64(1+c.length)))), 0
+	t.Length = 1 + byte(math.Round(lengthSteps*math.Log2(float64(1+c.length))))
+	c.length = 0
 	return t
 }
 
-const lengthSteps = 4 // for each doubling
+// lengthSteps is how much Terms.Length grows when the number of units doubles.
+const lengthSteps = 4
 
+// lengths holds the number of units that each value of Terms.Length stands for.
 var lengths = func() (table [128]float32) {
 	for code := range table {
 		table[code] = float32(math.Exp2(float64(code-1)/lengthSteps) - 1)
@@ -109,7 +124,8 @@ var lengths = func() (table [128]float32) {
 	return table
 }()
 
-// lengthOf returns the units in a field from its norm, which is one over the root of its Length.
+// lengthOf returns the approximate number of units in a field, given its norm, which is
+// 1/sqrt(Terms.Length).
 func lengthOf(norm float64) float32 {
 	return lengths[int(1/(norm*norm)+0.5)&127]
 }

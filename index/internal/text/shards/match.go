@@ -9,30 +9,30 @@ import (
 
 // Scores are BM25, with a bonus for the title.
 const (
-	saturation   = 1.2
-	lengthEffect = 0.6
-	typicalText  = 400 // units
+	saturation   = 1.2 // BM25's k1
+	lengthEffect = 0.6 // BM25's b
+	typicalText  = 400 // the usual length of a text, in units
 	typicalTitle = 8
 	titleBonus   = 1.5
 	otherForm    = 0.8 // what a plural is worth when the singular was typed
 )
 
-// matches returns the hits of the current segment.
-func (e *evaluation) matches() hits {
-	// Starting with the rarest word leaves the others little to check.
+// matches returns the documents of the current segment that the request selects.
+func (e *evaluation) matches() scoredDocs {
+	// The rarest words go first, so that the others have few candidates left to check.
 	groups := slices.Clone(e.request.Required)
 	slices.SortStableFunc(groups, func(a, b []query.Phrase) int { return cmp.Compare(e.groupRarity(b), e.groupRarity(a)) })
 
 	found := e.withIDs()
 	for _, group := range groups {
-		var either hits
+		var either scoredDocs
 		for _, phrase := range group {
 			either = union(either, e.phrase(phrase, found), sum)
 		}
-		found = narrowed(found, either)
+		found = addScores(found, either)
 	}
 	for _, group := range e.request.Tags {
-		found = narrowed(found, e.tagged(group, found))
+		found = addScores(found, e.tagged(group, found))
 	}
 	if found.everything() {
 		found = e.live()
@@ -50,14 +50,17 @@ func (e *evaluation) groupRarity(group []query.Phrase) float32 {
 	return e.rarity[group[0].Terms[0].Forms[0]] / float32(len(group))
 }
 
-// phrase returns those of the candidates that have all of a phrase's terms and seams, with its score alone.
-func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
+// phrase returns the candidates that have all of a phrase's terms and pair hashes. Their scores are for
+// this phrase alone.
+func (e *evaluation) phrase(p query.Phrase, candidates scoredDocs) scoredDocs {
 	terms := slices.Clone(p.Terms)
-	slices.SortStableFunc(terms, func(a, b query.Term) int { return cmp.Compare(e.rarity[b.Forms[0]], e.rarity[a.Forms[0]]) })
-	inField := func(field string, typical, weight float32, candidates hits) hits {
+	slices.SortStableFunc(terms, func(a, b query.Term) int {
+		return cmp.Compare(e.rarity[b.Forms[0]], e.rarity[a.Forms[0]])
+	})
+	inField := func(field string, typical, weight float32, candidates scoredDocs) scoredDocs {
 		found := e.term(field, terms[0], typical, weight, candidates)
 		for _, term := range terms[1:] {
-			found = narrowed(found, e.term(field, term, typical, weight, found))
+			found = addScores(found, e.term(field, term, typical, weight, found))
 		}
 		return found
 	}
@@ -71,8 +74,8 @@ func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
 		return inField(tagField, typicalTitle, 0, candidates)
 	}
 	if !e.request.AnyOrder {
-		for _, group := range p.Seams {
-			candidates = e.seamed(group, candidates)
+		for _, group := range p.PairHashes {
+			candidates = e.withPairHash(group, candidates)
 		}
 	}
 	if p.InTitle {
@@ -82,9 +85,11 @@ func (e *evaluation) phrase(p query.Phrase, candidates hits) hits {
 	return union(found, inField(titleField, typicalTitle, titleBonus, found), sum)
 }
 
-func (e *evaluation) term(field string, term query.Term, typicalLength, weight float32, candidates hits) hits {
+// term returns the candidates that have any form of a term in a field, each with the score of its best
+// form.
+func (e *evaluation) term(field string, term query.Term, typicalLength, weight float32, candidates scoredDocs) scoredDocs {
 	weight *= e.rarity[term.Forms[0]]
-	found := hits{}
+	found := scoredDocs{}
 	if term.Prefix {
 		found = e.prefixed(field, term.Forms[0], weight*otherForm, candidates)
 	}
@@ -92,15 +97,18 @@ func (e *evaluation) term(field string, term query.Term, typicalLength, weight f
 		if i == 1 {
 			weight *= otherForm
 		}
-		found = union(found, e.postings(field, form, candidates, func(frequency, length float32) float32 {
-			return weight * frequency * (saturation + 1) / (frequency + saturation*(1-lengthEffect+lengthEffect*length/typicalLength))
-		}), larger)
+		bm25 := func(frequency, length float32) float32 {
+			relativeLength := 1 - lengthEffect + lengthEffect*length/typicalLength
+			return weight * frequency * (saturation + 1) / (frequency + saturation*relativeLength)
+		}
+		found = union(found, e.postings(field, form, candidates, bm25), larger)
 	}
 	return found
 }
 
-func (e *evaluation) tagged(tags []string, candidates hits) hits {
-	found := hits{}
+// tagged returns the candidates that have any of some tags, without scores.
+func (e *evaluation) tagged(tags []string, candidates scoredDocs) scoredDocs {
+	found := scoredDocs{}
 	for _, tag := range tags {
 		found = union(found, e.postings(tagField, tag, candidates, nil), sum)
 	}

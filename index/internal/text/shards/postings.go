@@ -10,10 +10,12 @@ import (
 const (
 	// maxExpansions is how many words of one segment a prefix may stand for.
 	maxExpansions = 20_000
-	// maxListedIDs is the size of a site up to which listing its documents beats checking each match.
+	// maxListedIDs is the most documents that withIDs lists. For a larger site it is quicker to check each
+	// match.
 	maxListedIDs = 2_000
 )
 
+// list returns a term's postings in the current segment, or nil after an error.
 func (e *evaluation) list(field, term string) segment.PostingsList {
 	dictionary, err := e.segment.Segment().Dictionary(field)
 	if err != nil {
@@ -28,6 +30,7 @@ func (e *evaluation) list(field, term string) segment.PostingsList {
 	return list
 }
 
+// count returns how many documents of the current segment have a term.
 func (e *evaluation) count(field, term string) uint64 {
 	if list := e.list(field, term); list != nil {
 		return list.Count()
@@ -36,19 +39,21 @@ func (e *evaluation) count(field, term string) uint64 {
 }
 
 // postings returns the candidates that hold a term, scored by a function that may be nil.
-func (e *evaluation) postings(field, term string, candidates hits, score func(frequency, length float32) float32) hits {
+func (e *evaluation) postings(
+	field, term string, candidates scoredDocs, score func(frequency, length float32) float32,
+) scoredDocs {
 	if candidates.none() {
-		return hits{}
+		return scoredDocs{}
 	}
 	list := e.list(field, term)
 	if list == nil {
-		return hits{}
+		return scoredDocs{}
 	}
 	size := int(list.Count())
 	if !candidates.everything() {
 		size = min(size, len(candidates))
 	}
-	found := make(hits, 0, size)
+	found := make(scoredDocs, 0, size)
 	iterator := list.Iterator(score != nil, score != nil, false, nil)
 	for next := uint64(0); size > 0 && !candidates.none(); {
 		if !candidates.everything() {
@@ -59,10 +64,11 @@ func (e *evaluation) postings(field, term string, candidates hits, score func(fr
 			e.fail(err)
 			break
 		}
-		h := hit{number: uint32(posting.Number())}
+		h := scoredDoc{number: uint32(posting.Number())}
 		next = posting.Number() + 1
 		if !candidates.everything() {
-			if candidates = candidates.from(h.number); len(candidates) == 0 || candidates[0].number != h.number {
+			candidates = candidates.from(h.number)
+			if len(candidates) == 0 || candidates[0].number != h.number {
 				continue
 			}
 			candidates = candidates[1:]
@@ -75,15 +81,15 @@ func (e *evaluation) postings(field, term string, candidates hits, score func(fr
 	return found
 }
 
-// seamed returns the candidates that may have any of some seams, without scores. Where every
-// document is a candidate, deleted ones are among them.
-func (e *evaluation) seamed(seams []uint32, candidates hits) hits {
+// withPairHash returns the candidates that may have any of some pair hashes, without scores. If every
+// document is a candidate, the result includes deleted ones.
+func (e *evaluation) withPairHash(pairHashes []uint32, candidates scoredDocs) scoredDocs {
 	if candidates.none() {
-		return hits{}
+		return scoredDocs{}
 	}
 	holders := roaring.New()
-	for _, seam := range seams {
-		numbers, err := segments.WithSeam(e.segment.Segment(), seam)
+	for _, pairHash := range pairHashes {
+		numbers, err := segments.WithPairHash(e.segment.Segment(), pairHash)
 		e.fail(err)
 		holders.AddMany(numbers)
 	}
@@ -91,36 +97,38 @@ func (e *evaluation) seamed(seams []uint32, candidates hits) hits {
 }
 
 // prefixed returns the candidates that hold a word with a prefix, all with one score.
-func (e *evaluation) prefixed(field, prefix string, score float32, candidates hits) hits {
+func (e *evaluation) prefixed(field, prefix string, score float32, candidates scoredDocs) scoredDocs {
 	if candidates.none() {
-		return hits{}
+		return scoredDocs{}
 	}
 	holders := roaring.New()
-	if e.addRange(holders, field, prefix, prefix+"\xff", maxExpansions) == 0 {
+	if e.addTermRange(holders, field, prefix, prefix+"\xff", maxExpansions) == 0 {
 		e.partial = true
 	}
 	return among(candidates, holders, score)
 }
 
-// among returns the candidates that are holders, all with one score.
-func among(candidates hits, holders *roaring.Bitmap, score float32) hits {
+// among returns the candidates whose numbers are in holders, all with one score.
+func among(candidates scoredDocs, holders *roaring.Bitmap, score float32) scoredDocs {
 	if candidates.everything() {
 		return fromBitmap(holders, score)
 	}
-	found := hits{}
+	found := scoredDocs{}
 	for _, candidate := range candidates {
 		if holders.Contains(candidate.number) {
-			found = append(found, hit{candidate.number, score})
+			found = append(found, scoredDoc{candidate.number, score})
 		}
 	}
 	return found
 }
 
-// withIDs returns the documents in the requested spans of ids if they are few, and else everything.
-func (e *evaluation) withIDs() hits {
-	holders, budget := roaring.New(), maxListedIDs
+// withIDs returns the first candidates of a search. These are the documents in the requested spans of ids
+// if they are few, and otherwise nil, which stands for every document.
+func (e *evaluation) withIDs() scoredDocs {
+	holders := roaring.New()
+	budget := maxListedIDs
 	for _, span := range e.request.IDs {
-		budget = e.addRange(holders, idField, span.From, span.To, budget)
+		budget = e.addTermRange(holders, idField, span.From, span.To, budget)
 	}
 	if len(e.request.IDs) == 0 || budget == 0 {
 		return nil
@@ -128,9 +136,9 @@ func (e *evaluation) withIDs() hits {
 	return fromBitmap(holders, 0)
 }
 
-// addRange adds the documents that hold a term in [from, to). Each term takes one from the
-// budget, and what is left of it is returned.
-func (e *evaluation) addRange(holders *roaring.Bitmap, field, from, to string, budget int) int {
+// addTermRange adds to holders the documents that have a term in [from, to). It reads at most budget
+// terms, and returns how much of the budget is left.
+func (e *evaluation) addTermRange(holders *roaring.Bitmap, field, from, to string, budget int) int {
 	dictionary, err := e.segment.Segment().Dictionary(field)
 	if err != nil {
 		e.fail(err)
@@ -140,10 +148,12 @@ func (e *evaluation) addRange(holders *roaring.Bitmap, field, from, to string, b
 	var iterator segment.PostingsIterator
 	for terms := dictionary.AutomatonIterator(nil, []byte(from), []byte(to)); budget > 0; budget-- {
 		entry, err := terms.Next()
-		if entry != nil && err == nil {
-			list, err = dictionary.PostingsList([]byte(entry.Term), e.segment.Deleted(), list)
-		}
 		if entry == nil || err != nil {
+			e.fail(err)
+			break
+		}
+		list, err = dictionary.PostingsList([]byte(entry.Term), e.segment.Deleted(), list)
+		if err != nil {
 			e.fail(err)
 			break
 		}
@@ -157,12 +167,15 @@ func (e *evaluation) addRange(holders *roaring.Bitmap, field, from, to string, b
 	return budget
 }
 
-func (e *evaluation) live() hits { return fromBitmap(e.segment.DocNumbersLive(), 0) }
+// live returns all the documents of the current segment that are not deleted.
+func (e *evaluation) live() scoredDocs {
+	return fromBitmap(e.segment.DocNumbersLive(), 0)
+}
 
-func fromBitmap(numbers *roaring.Bitmap, score float32) hits {
-	found := make(hits, 0, numbers.GetCardinality())
+func fromBitmap(numbers *roaring.Bitmap, score float32) scoredDocs {
+	found := make(scoredDocs, 0, numbers.GetCardinality())
 	for number := range roaring.Values(numbers) {
-		found = append(found, hit{number, score})
+		found = append(found, scoredDoc{number, score})
 	}
 	return found
 }

@@ -1,15 +1,22 @@
-// Package shards keeps the inverted index: a row of bleve indexes, of which only the last grows,
-// so that no merge is larger than a shard. It keeps neither text nor positions, only terms and seams.
+// Package shards keeps the inverted index as a series of bleve indexes, the shards. Only the last one
+// takes new documents, so no merge is larger than a shard. The index holds terms and pair hashes, but
+// neither text nor word positions.
+//
+// Each shard is a folder named by its number:
+//
+//	0/*.zap      segments
+//	0/root.bolt  bleve's snapshots: which segments count, and which of their documents are deleted
+//	0/root.sum   the checksum of root.bolt, or empty while the shard is open
+//	0.partial/   a replacement that is being built, and does not count
+//	0.new/       a replacement that is whole, and counts in place of 0/
+//
+// Damage is reported as a *damage.Error. A failure that may be temporary, such as a lock, never is.
 package shards
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
+	"cmp"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
@@ -24,59 +31,45 @@ const Capacity = 500_000
 
 // A Set is the shards in one folder. It is safe for one writer and any number of searches.
 type Set struct {
-	dir      string
+	dir      folder
 	capacity uint64
-	analysis *index.AnalysisQueue
+	failure  *segments.Failure
 
-	lock   sync.RWMutex
-	shards []index.Index
+	// replacing is held by every read, and exclusively while a shard's files are replaced.
+	replacing sync.RWMutex
+
+	lock   sync.RWMutex // guards the slice, and is taken after replacing
+	shards []*shard
 }
 
-// Open opens the shards in dir, which need not exist.
-func Open(dir string, capacity uint64) (*Set, error) {
-	s := &Set{dir: dir, capacity: capacity, analysis: index.NewAnalysisQueue(1)}
-	for {
-		if _, err := os.Stat(s.path(len(s.shards))); errors.Is(err, os.ErrNotExist) {
-			return s, nil
-		}
-		if err := s.openNext(); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-	}
-}
-
-func (s *Set) path(shard int) string { return filepath.Join(s.dir, strconv.Itoa(shard)) }
-
-func (s *Set) openNext() error {
-	path := s.path(s.Len())
-	shard, err := scorch.NewScorch(scorch.Name, map[string]any{
-		"path":             path,
-		"forceSegmentType": segments.Type, "forceSegmentVersion": segments.Version,
-		"bolt_timeout": "5s",
-	}, s.analysis)
-	if err == nil {
-		err = shard.Open()
-	}
+// grow adds an empty shard.
+func (s *Set) grow() error {
+	created, err := createShard(s.dir.path(s.Len()), s.failure)
 	if err != nil {
-		return fmt.Errorf("open the text index %s: %w", path, err)
+		return err
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	s.shards = append(s.shards, shard)
+	s.shards = append(s.shards, created)
 	return nil
 }
 
-// Close closes the shards. No search or write may be under way.
+// Failure returns the first failure of a merge or a flush, or damage that any read has met, or
+// else nil. From then on the set writes nothing, until it is closed and opened again. Searches go
+// on as far as they can.
+func (s *Set) Failure() error { return s.failure.Err() }
+
+// Close closes the shards, and returns the Failure if there is one. No search or write may be
+// under way.
 func (s *Set) Close() error {
 	var err error
 	for _, shard := range s.all() {
-		err = errors.Join(err, shard.Close())
+		err = cmp.Or(err, shard.close())
 	}
-	s.analysis.Close()
-	return err
+	return cmp.Or(s.Failure(), err)
 }
 
-func (s *Set) all() []index.Index {
+func (s *Set) all() []*shard {
 	s.lock.RLock()
 	defer s.lock.RUnlock()
 	return slices.Clone(s.shards)
@@ -91,20 +84,36 @@ func (s *Set) Len() int {
 
 // Current returns the number of the shard that takes new documents.
 func (s *Set) Current() (int, error) {
-	all := s.all()
-	if len(all) == 0 {
+	current := s.Len() - 1
+	if current < 0 {
 		return 0, nil
 	}
-	reader, err := all[len(all)-1].Reader()
+	err := s.read(current, func(_ *shard, parts []*scorch.SegmentSnapshot) error {
+		count := uint64(0)
+		for _, part := range parts {
+			count += part.Count()
+		}
+		if count >= s.capacity {
+			current++
+		}
+		return nil
+	})
+	return current, err
+}
+
+// read calls a function with a shard and its current segments. Any damage that the function meets becomes
+// the set's Failure.
+func (s *Set) read(number int, read func(*shard, []*scorch.SegmentSnapshot) error) error {
+	s.replacing.RLock()
+	defer s.replacing.RUnlock()
+	shard := s.all()[number]
+	snapshot, err := shard.snapshot()
 	if err != nil {
-		return 0, err
+		return err
 	}
-	defer reader.Close()
-	count, err := reader.DocCount()
-	if count >= s.capacity {
-		return len(all), err
-	}
-	return len(all) - 1, err
+	defer snapshot.Close()
+	err = segments.Guard(shard.path, func() error { return read(shard, snapshot.Segments()) })
+	return s.failure.SetIfDamage(err)
 }
 
 // A Change puts a document into a shard, replacing any with its id, or deletes one.
@@ -114,18 +123,27 @@ type Change struct {
 	Document *Document // nil deletes
 }
 
-// Apply returns once the changes, each to another id, are on disk.
+// Apply makes some changes, which must all have different ids, and returns once they are on disk. If the
+// set has a Failure, Apply returns that, and any of the changes may have been made.
 func (s *Set) Apply(changes []Change) error {
+	err := s.Failure()
+	if err != nil {
+		return err
+	}
 	// Building a segment takes one core, and costs more for each different term than for each
-	// posting. So Japanese and Western pages, which share few terms, are built apart and at once.
+	// posting. So Japanese and Western pages, which share few terms, go into separate segments that
+	// are built in parallel.
 	type part struct {
 		shard    int
 		unspaced bool
 	}
-	const worthParting = 100
+	const minChangesToSplit = 100
 	batches := map[part]*index.Batch{}
 	for _, change := range changes {
-		p := part{change.Shard, len(changes) >= worthParting && change.Document != nil && change.Document.unspaced}
+		p := part{shard: change.Shard}
+		if len(changes) >= minChangesToSplit && change.Document != nil {
+			p.unspaced = change.Document.unspaced
+		}
 		if batches[p] == nil {
 			batches[p] = index.NewBatch()
 		}
@@ -135,7 +153,8 @@ func (s *Set) Apply(changes []Change) error {
 			batches[p].Update(change.Document.forBleve(change.ID))
 		}
 		for s.Len() <= p.shard {
-			if err := s.openNext(); err != nil {
+			err := s.grow()
+			if err != nil {
 				return err
 			}
 		}
@@ -143,12 +162,7 @@ func (s *Set) Apply(changes []Change) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for p, batch := range batches {
-		group.Go(func() error {
-			if err := s.all()[p.shard].Batch(batch); err != nil {
-				return fmt.Errorf("write the text index %s: %w", s.path(p.shard), err)
-			}
-			return nil
-		})
+		group.Go(func() error { return s.all()[p.shard].write(batch) })
 	}
 	return group.Wait()
 }

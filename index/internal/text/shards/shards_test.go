@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 
 func open(t *testing.T, dir string) *Set {
 	t.Helper()
-	set, err := Open(dir, 100)
+	set, err := Open(dir, 100, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,8 +25,8 @@ func scores(t *testing.T, set *Set, typed string) map[string]float32 {
 	t.Helper()
 	q, found := query.Parse(typed), map[string]float32{}
 	_, err := set.Search(t.Context(), &Request{Required: q.Required, Excluded: q.Excluded}, func(m *Match) {
-		if _, twice := found[string(m.ID)]; twice || string(m.Note) != "note of "+string(m.ID) {
-			t.Errorf("%s: %s comes twice, or has the note %q", typed, m.ID, m.Note)
+		if _, twice := found[string(m.ID)]; twice || string(m.Attributes) != "attributes of "+string(m.ID) {
+			t.Errorf("%s: %s comes twice, or has the attributes %q", typed, m.ID, m.Attributes)
 		}
 		found[string(m.ID)] = m.Score
 	})
@@ -37,7 +38,7 @@ func scores(t *testing.T, set *Set, typed string) map[string]float32 {
 
 func change(shard int, id, title, body string) Change {
 	document := NewDocument(title, body, "")
-	document.Note = []byte("note of " + id)
+	document.Attributes = []byte("attributes of " + id)
 	return Change{shard, id, document}
 }
 
@@ -112,8 +113,8 @@ func TestAgreesWithReadingEverything(t *testing.T) {
 	}
 }
 
-// Seams may let through a document that lacks a phrase, but seldom, and never keep out one that has it.
-func TestSeamsKeepEveryDocumentWithAPhrase(t *testing.T) {
+// PairHashes may let through a document that lacks a phrase, but seldom, and never keep out one that has it.
+func TestPairHashesKeepEveryDocumentWithAPhrase(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	vocabulary := strings.Fields("cat cats box boxes city cities child children is as C++ Café 猫 京 都 東 ｶﾞ ガ 한 1999")
 	some := func(n int) (text string) {
@@ -175,5 +176,30 @@ func TestScores(t *testing.T) {
 	got := scores(t, set, "kite")
 	if !slices.IsSorted([]float32{got["long"], got["plural"], got["short"], got["often"], got["title"]}) || got["twin"] != got["short"] {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestMarked(t *testing.T) {
+	set := open(t, t.TempDir())
+	defer set.Close()
+	var changes []Change
+	for i := range 60 {
+		c := change(i%2, fmt.Sprint(i), "", []string{"kite", "kite", "kite", "kite", "box"}[i%5])
+		c.Document.Tags = []string{fmt.Sprint("rest", i%3)}
+		changes = append(changes, c)
+	}
+	must(t, set.Apply(changes))
+	for tag, rest := range map[string]int{"rest0": 0, "rest2": 2, "absent": -1, "": -1} {
+		found := 0
+		_, err := set.Search(t.Context(), &Request{Required: query.Parse("kite").Required, Marked: tag}, func(m *Match) {
+			found++
+			number, _ := strconv.Atoi(string(m.ID))
+			if m.Marked != (number%3 == rest) {
+				t.Errorf("%q: Marked is %v for %d", tag, m.Marked, number)
+			}
+		})
+		if err != nil || found != 48 {
+			t.Errorf("%q: got %d matches and %v", tag, found, err)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// A class says what part a folded character plays in splitting a text.
 type class uint8
 
 const (
@@ -17,7 +18,7 @@ const (
 	ignored // accents, and what is invisible inside a word
 )
 
-// plainLetters spells out the letters that Unicode does not take apart.
+// plainLetters gives the folded forms of the letters that Unicode does not decompose.
 var plainLetters = map[rune]string{
 	'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ħ': "h", 'ς': "σ",
 }
@@ -27,18 +28,24 @@ var unspacedScripts = []*unicode.RangeTable{
 	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
 }
 
-// IsUnspaced reports whether r is a letter of a script that is searched without spaces.
+// IsUnspaced reports whether r is a letter of a script whose text is indexed by character, and not by
+// word.
 func IsUnspaced(r rune) bool {
-	return isPlainUnspaced(r) || r >= 0xe00 && (r == 'ｰ' || r == '〆' || unicode.In(r, unspacedScripts...))
+	if r < 0xe00 { // Thai is the first of these scripts.
+		return false
+	}
+	return isPlainUnspaced(r) || r == 'ｰ' || r == '〆' || unicode.In(r, unspacedScripts...)
 }
 
-// isPlainUnspaced covers the characters of nearly all such text, none of which needs folding.
+// isPlainUnspaced is a quick test for the common hiragana, katakana, Han and Hangul characters. They make
+// up nearly all unspaced text, and need no folding.
 func isPlainUnspaced(r rune) bool {
 	return r >= 0x3041 && (r <= 0x3096 || r >= 0x30a1 && r <= 0x30fa || r == 'ー' ||
 		r >= 0x4e00 && r <= 0x9fff || r >= 0xac00 && r <= 0xd7a3)
 }
 
-// fold returns a character in lower case and its usual width, with its accents set apart.
+// fold returns a character in lower case and at its usual width, with any accents as separate characters.
+// Punctuation and symbols become a space.
 func fold(r rune) string {
 	// ㈱ and ㍉ are words, and PDFs often give the radical ⽇ for the kanji 日.
 	standsForLetters := r >= 0x3200 && r <= 0x33ff || r >= 0x2f00 && r <= 0x2fd5
@@ -74,7 +81,8 @@ func classOf(r rune) class {
 	return separator
 }
 
-// voiced returns kana with a voicing mark, where there is such a character.
+// voiced combines a kana with a voicing mark. If they do not form one character, it returns the kana
+// alone.
 func voiced(kana string, mark rune) string {
 	if composed := norm.NFC.String(kana + string(mark)); len(composed) == len(kana) {
 		return composed

@@ -12,16 +12,16 @@ var irregular = strings.Fields(`child children man men woman women person people
 	leaf leaves life lives knife knives wife wives wolf wolves half halves shelf shelves elf elves
 	calf calves thief thieves loaf loaves scarf scarves dwarf dwarves`)
 
-// notPlural are words whose final s does not make the plural of what stands before it.
+// notPlural lists words that end in s but are not plurals: a search for "new" must not find "news".
 var notPlural = strings.Fields("news his has was does this its yes gas bus plus thus lens")
 
-// Forms returns a folded word, followed by what may be its English singular or plural. Plurals
-// are found by asking for every form, so the index keeps words as they were written. A form that
-// is no word costs one look-up.
+// Forms returns a folded word, followed by what may be its English singular or plural. A search looks up
+// every form, so the index can keep words as they were written. A form that is not a real word only costs
+// one look-up.
 func Forms(word string) []string {
 	forms := []string{word}
 	if i := slices.Index(irregular, word); i >= 0 {
-		forms = append(forms, irregular[i^1])
+		forms = append(forms, irregular[i^1]) // the other word of the pair
 	}
 	if len(word) < 2 || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		return forms
@@ -35,6 +35,7 @@ func Forms(word string) []string {
 	return forms
 }
 
+// plurals returns the regular plurals that a word of two or more letters may have.
 func plurals(word string) []string {
 	var forms []string
 	stem, last := word[:len(word)-1], word[len(word)-1]

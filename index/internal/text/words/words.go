@@ -6,38 +6,42 @@
 package words
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// maxWord is the number of bytes kept of a word.
+// maxWord is the number of bytes after which a folded word is cut off.
 const maxWord = 48
 
 // A Unit is a word or an unspaced character.
 type Unit struct {
-	Start, End int32 // bytes of the source text
-	from, to   int32 // bytes of the folded text
+	Start, End int32 // its offsets in the source text
+	from, to   int32 // its offsets in the folded text
 	Unspaced   bool  // a character of Japanese, Chinese, Korean, Thai and the like
-	Joined     bool  // unspaced, and runs on from the unspaced unit before it
+	Joined     bool  // it is unspaced, and directly follows another unspaced unit
 }
 
 // A Text is a source text and its units.
 type Text struct {
 	Source string
 	Units  []Unit
-	folded string
+	folded string // the folded forms of all units, with nothing between them
 }
 
 // Term returns the folded form of unit i.
 func (t *Text) Term(i int) string { return t.folded[t.Units[i].from:t.Units[i].to] }
 
-// Pair returns the folded form of unit i, which must be Joined, with the one before it.
-func (t *Text) Pair(i int) string { return t.folded[t.Units[i-1].from:t.Units[i].to] }
+// Bigram returns the folded forms of units i-1 and i as one term. Unit i must be Joined.
+func (t *Text) Bigram(i int) string { return t.folded[t.Units[i-1].from:t.Units[i].to] }
 
-// Terms yields every term to index: each unit, and each pair of joined units.
+// Terms yields every term to index: each unit, and the bigram of each two joined units.
 func (t *Text) Terms(yield func(string) bool) {
 	for i := range t.Units {
-		if !yield(t.Term(i)) || t.Units[i].Joined && !yield(t.Pair(i)) {
+		if !yield(t.Term(i)) {
+			return
+		}
+		if t.Units[i].Joined && !yield(t.Bigram(i)) {
 			return
 		}
 	}
@@ -47,10 +51,12 @@ func (t *Text) Terms(yield func(string) bool) {
 // between them are joined, since headings were often set like 掲 示 板.
 func Split(source string) *Text {
 	text := SplitTyped(source)
-	units, afterLone := text.Units, false
+	units := text.Units
+	afterLone := false
 	for i := range units {
-		lone := units[i].Unspaced && !units[i].Joined && (i+1 == len(units) || !units[i+1].Joined)
-		if lone && afterLone && units[i].Start == units[i-1].End+1 && source[units[i-1].End] == ' ' {
+		nextIsJoined := i+1 < len(units) && units[i+1].Joined
+		lone := units[i].Unspaced && !units[i].Joined && !nextIsJoined
+		if lone && afterLone && source[units[i-1].End:max(units[i-1].End, units[i].Start)] == " " {
 			units[i].Joined = true
 		}
 		afterLone = lone
@@ -58,7 +64,7 @@ func Split(source string) *Text {
 	return text
 }
 
-// SplitTyped finds the units of a query, where every space parts them.
+// SplitTyped finds the units of a query. Unlike Split, it never joins characters across a space.
 func SplitTyped(source string) *Text {
 	s := splitter{source: source, folded: make([]byte, 0, len(source)), units: make([]Unit, 0, len(source)/4+1)}
 	for i := 0; i < len(source); {
@@ -75,26 +81,29 @@ func SplitTyped(source string) *Text {
 	return &Text{Source: source, Units: s.units, folded: string(s.folded)}
 }
 
+// A splitter builds a Text from its source, one character at a time.
 type splitter struct {
 	source string
 	folded []byte
 	units  []Unit
-	open   class // of the last unit, while nothing has ended it
+	open   class // the class of the last unit while it can still grow, and otherwise separator
 }
 
+// asciiRun adds a run of ASCII letters and digits to the current word, and returns where the run ends.
 func (s *splitter) asciiRun(start int) (end int) {
 	unit := s.word(start)
 	room := maxWord - int(unit.to-unit.from)
 	for end = start; end < len(s.source) && isAlphanumeric(s.source[end]); end++ {
 		if end-start < room {
-			s.folded = append(s.folded, s.source[end]|0x20) // digits have that bit already
+			s.folded = append(s.folded, s.source[end]|0x20) // The bit makes a letter lower case. Digits have it already.
 		}
 	}
-	unit.End, unit.to = int32(end), int32(len(s.folded))
+	unit.End = int32(end)
+	unit.to = int32(len(s.folded))
 	return end
 }
 
-// word returns the word under way, or starts one.
+// word returns the word that is being read. If there is none, it starts one at an offset in the source.
 func (s *splitter) word(start int) *Unit {
 	if s.open != letter {
 		at := int32(len(s.folded))
@@ -104,7 +113,7 @@ func (s *splitter) word(start int) *Unit {
 	return &s.units[len(s.units)-1]
 }
 
-// character takes the character at source[start:end], and returns where the next one starts.
+// character handles the character at source[start:end], and returns the offset from which to go on.
 func (s *splitter) character(r rune, start, end int) int {
 	switch {
 	case isPlainUnspaced(r):
@@ -126,6 +135,7 @@ func (s *splitter) character(r rune, start, end int) int {
 	return end
 }
 
+// add handles one folded character, which came from source[start:end].
 func (s *splitter) add(r rune, c class, start, end int) {
 	switch c {
 	case separator:
@@ -135,7 +145,8 @@ func (s *splitter) add(r rune, c class, start, end int) {
 		if unit.to-unit.from < maxWord {
 			s.folded = utf8.AppendRune(s.folded, r)
 		}
-		unit.End, unit.to = int32(end), int32(len(s.folded))
+		unit.End = int32(end)
+		unit.to = int32(len(s.folded))
 	case unspaced:
 		from := int32(len(s.folded))
 		s.folded = utf8.AppendRune(s.folded, r)
@@ -148,7 +159,8 @@ func (s *splitter) add(r rune, c class, start, end int) {
 		if s.open == unspaced {
 			unit := &s.units[len(s.units)-1]
 			s.folded = append(s.folded[:unit.from], voiced(string(s.folded[unit.from:]), r)...)
-			unit.End, unit.to = int32(end), int32(len(s.folded))
+			unit.End = int32(end)
+			unit.to = int32(len(s.folded))
 		}
 	case ignored:
 		if s.open != separator {
@@ -157,22 +169,27 @@ func (s *splitter) add(r rune, c class, start, end int) {
 	}
 }
 
-// languageName keeps the signs of C++ and C#, which would otherwise both be the letter C.
+// languageName handles a plus or a number sign after a word, and returns the offset from which to go on.
+// It keeps the signs of names like C++ and C#, which would otherwise both be the letter C.
 func (s *splitter) languageName(start, end int) int {
 	s.open = separator
 	unit := &s.units[len(s.units)-1]
-	if unit.to-unit.from != 1 || s.folded[unit.from] < 'a' {
+	isOneLetter := unit.to-unit.from == 1 && s.folded[unit.from] >= 'a'
+	if !isOneLetter {
 		return end
 	}
-	sign, suffix := s.source[start:end], "#"
+	sign := s.source[start:end]
+	suffix := "#"
 	if sign == "+" || sign == "＋" {
-		if end+len(sign) > len(s.source) || s.source[end:end+len(sign)] != sign {
+		if !strings.HasPrefix(s.source[end:], sign) {
 			return end
 		}
-		end, suffix = end+len(sign), "++"
+		end += len(sign)
+		suffix = "++"
 	}
 	s.folded = append(s.folded, suffix...)
-	unit.End, unit.to = int32(end), int32(len(s.folded))
+	unit.End = int32(end)
+	unit.to = int32(len(s.folded))
 	return end
 }
 

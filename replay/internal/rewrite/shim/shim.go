@@ -1,9 +1,9 @@
 // Package shim holds the scripts that run in replayed pages: those in page keep a page inside the
 // archive, and those in banner add the banner and the players.
 //
-// A bundle is whole folders joined in one function, install(inherited). Its files share their
-// top-level names, the page sees none of them, and the function's own text can start it in a
-// worker or a blank frame.
+// A bundle is the files of one or both folders, joined into the body of one function,
+// install(inherited). The files can therefore use each other's top-level names, and the page sees
+// none of those. The shim starts itself in a worker or a blank frame from that function's source.
 package shim
 
 import (
@@ -37,10 +37,11 @@ func pageCode() string {
 }
 
 func bannerCode() string {
-	quoted, _ := json.Marshal(styleSheet) // a string always can be
+	quoted, _ := json.Marshal(styleSheet) // Encoding a string cannot fail.
 	return "const styleSheet = " + string(quoted) + ";\n" + join("banner", "widgets banner reports plugins flash sound au midi start")
 }
 
+// join concatenates the named scripts of a folder, in the given order.
 func join(folder, names string) string {
 	var code strings.Builder
 	for name := range strings.FieldsSeq(names) {

@@ -1,7 +1,7 @@
 // The banner floats over the foot of the top page, outside its body, so that nothing moves.
 
-const mostMissing = 500;
-const mostSounds = 3;
+const maxMissing = 500;
+const maxSounds = 3;
 
 function formatDay(time) {
   return new Date(time).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
@@ -14,14 +14,18 @@ function neighbourLink(direction, word, neighbour) {
 }
 
 function labelledLink(id, href, picture, text, title) {
-  return href && element("a", { id, href, title, "aria-label": text, class: id }, icon(picture), element("span", { class: "wide" }, text));
+  if (!href) return null;
+  const label = element("span", { class: "wide" }, text);
+  return element("a", { id, href, title, "aria-label": text, class: id }, icon(picture), label);
 }
 
-// Returns what takes the reports of this page and its frames.
+// Adds the banner to the page. Returns an object with a method for each kind of report that the
+// page and its frames send.
 function showBanner() {
   const { previous, next, captures, more, calendar, permalink, home } = settings.neighbours ?? {};
   const moment = new Date(settings.time).toISOString();
-  const captureCount = captures ? `${captures.toLocaleString("en")}${more ? "+" : ""} capture${captures === 1 ? "" : "s"}` : "Calendar";
+  const noun = captures === 1 ? "capture" : "captures";
+  const captureCount = captures ? `${captures.toLocaleString("en")}${more ? "+" : ""} ${noun}` : "Calendar";
   const rule = () => element("span", { class: "rule" });
 
   const list = element("section", { class: "missing", hidden: "" }, element("h2", {}, "Missing from this page"));
@@ -35,7 +39,9 @@ function showBanner() {
     labelledLink("home", home, "ghost", "Revenant", "Search the archive"),
     home && rule(),
     neighbourLink("previous", "Previous", previous),
-    element("time", { datetime: moment, title: settings.url }, formatDay(settings.time), element("span", { class: "wide" }, moment.slice(11, 16) + " UTC")),
+    element("time", { datetime: moment, title: settings.url },
+      formatDay(settings.time),
+      element("span", { class: "wide" }, moment.slice(11, 16) + " UTC")),
     neighbourLink("next", "Next", next),
     rule(),
     labelledLink("calendar", calendar, "calendar", captureCount, "All captures of this page"),
@@ -53,16 +59,17 @@ function showBanner() {
   const sounds = new Set();
   return {
     missing(url) {
-      if (missing.has(url) || missing.size === mostMissing) return;
+      if (missing.has(url) || missing.size === maxMissing) return;
       missing.add(url);
       list.append(element("a", { href: toReplay(url), title: url }, url));
       count.textContent = `${missing.size} missing`;
       toggle.hidden = false;
     },
     sound(url, { loop, type }) {
-      if (sounds.has(url) || sounds.size === mostSounds) return;
+      if (sounds.has(url) || sounds.size === maxSounds) return;
       sounds.add(url);
-      dock.insertBefore(soundPlayer({ address: toAbsoluteReplay(url), loop: loop === true, type: String(type) }), bar.parentNode && bar);
+      const player = soundPlayer({ address: toAbsoluteReplay(url), loop: loop === true, type: String(type) });
+      dock.insertBefore(player, bar.parentNode && bar); // The bar may have been closed.
     },
   };
 }

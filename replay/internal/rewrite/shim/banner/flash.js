@@ -33,7 +33,8 @@ async function playFlash({ address }, node, show) {
   });
 }
 
-// Pages of Flash's day look for the plug-in before they embed a movie.
+// Lists Flash among the browser's plug-ins, since pages of its time look for it before they embed a
+// movie.
 function announceFlash() {
   if (settings.way === "path" || new Date(settings.time).getUTCFullYear() > 2020) return;
   const type = { type: "application/x-shockwave-flash", suffixes: "swf", description: "Shockwave Flash" };

@@ -1,9 +1,9 @@
-// MIDI is played by the SpessaSynth library with a SoundFont, a little ahead of the listener.
+// The SpessaSynth library turns MIDI into samples with a SoundFont, a little ahead of playback.
 
 const midiRate = 44100;
 const midiStep = 128; // samples between two readings of the score
 const midiPiece = 64 * midiStep;
-const midiLead = 2; // seconds; a tab in the background gets one timer a second
+const midiLead = 2; // seconds rendered ahead; timers in a background tab fire only once a second
 
 async function loadSynthesizer() {
   const [library, font] = await Promise.all([
@@ -26,7 +26,7 @@ async function playMIDI(bytes, loop, ended) {
 
   const context = new AudioContext({ sampleRate: midiRate });
   let when = 0;
-  let piecesLeft = 8; // after the score ends, for its last notes to fade
+  let piecesLeft = 8; // how many are rendered after the score ends, so that its last notes can fade
 
   function renderPiece() {
     const buffer = context.createBuffer(2, midiPiece, midiRate);

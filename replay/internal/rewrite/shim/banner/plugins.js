@@ -2,7 +2,8 @@
 
 const playersPath = `${settings.server}${reserved}players/`;
 
-// Tried in order against a type, then a file name.
+// The kinds of plug-in, each with a pattern for its media types and file names. The first match
+// wins.
 const pluginKinds = [
   ["flash", /shockwave-flash|futuresplash|\.(swf|spl)$/],
   ["java", /java-(applet|vm)/],
@@ -10,7 +11,7 @@ const pluginKinds = [
   ["sound", /^audio\/|crescendo|\.(midi?|rmi|kar|wav|au|snd|mp3|ogg)$/],
 ];
 
-// An attribute, or else the param element of that name.
+// Returns the first of the named settings that node has, as an attribute or as a param element.
 function pluginSetting(node, ...names) {
   for (const name of names) {
     const value = node.getAttribute(name) ?? node.querySelector(`:scope > param[name="${name}" i]`)?.getAttribute("value");
@@ -39,8 +40,9 @@ function replacePlugin(node) {
   const plugin = node.isConnected && describePlugin(node);
   if (!plugin) return;
   const [width, height] = ["width", "height"].map((name) => node.getAttribute(name)?.trim().replace(/^\d+$/, "$&px"));
-  const isHidden = node.localName === "bgsound" || /^(true|yes|)$/i.test(node.getAttribute("hidden") ?? "no") ||
-    parseInt(width) < 8 || parseInt(height) < 8 || !node.closest("body");
+  const saysHidden = /^(true|yes|)$/i.test(node.getAttribute("hidden") ?? "no");
+  const isTiny = parseInt(width) < 8 || parseInt(height) < 8;
+  const isHidden = node.localName === "bgsound" || saysHidden || isTiny || !node.closest("body");
   if (plugin.kind === "sound" && isHidden) {
     report("sound", plugin.address, { loop: plugin.loop, type: plugin.type });
     node.remove();
@@ -68,8 +70,9 @@ function downloadCard(address, title, reason) {
     element("a", { href: address, download: name }, icon("download"), `Download ${name}`));
 }
 
-// An embed is replaced before the browser can take it for a download. An object or an applet
-// waits for its params, and gives way to an embed inside it.
+// Replaces plug-in elements as they are parsed. An embed is replaced at once, before the browser
+// starts to download its file. An object or an applet is left until its params have been parsed,
+// and is not replaced if it holds an embed.
 function watchForPlugins() {
   const selector = "embed, bgsound, object, applet";
   function consider(node) {

@@ -4,7 +4,8 @@ function report(kind, address, details = {}) {
   top.postMessage({ revenant: kind, url: toOriginal(address), details }, "*");
 }
 
-// Any frame can send these, so they are checked, and the page's own listeners never see them.
+// Passes reports to the banner. Any frame can send one, so its URL is checked. The page's own
+// message listeners never see them.
 function receiveReports(banner) {
   addEventListener("message", (event) => {
     const { revenant: kind, url, details } = event.data ?? {};
@@ -27,7 +28,8 @@ function watchForMissing() {
   }, true);
   addEventListener("securitypolicyviolation", (event) => missing(event.blockedURI));
 
-  // Backgrounds and frames raise no error, and from another origin they show no status either.
+  // A missing background or frame raises no error event, and if it is on another origin its status
+  // is hidden too. A HEAD request finds that status.
   const silent = /^(css|body|table|td|frame|iframe)$/;
   new PerformanceObserver((entries) => {
     for (const { name, responseStatus, initiatorType } of entries.getEntries()) {

@@ -37,10 +37,12 @@ function soundPlayer(sound) {
   return element("div", { class: "player", lang: "en" },
     button,
     element("span", { class: "label" }, element("span", {}, name), status),
-    element("a", { href: sound.address, download: name, title: `Download ${name}`, "aria-label": `Download ${name}` }, icon("download")));
+    element("a", { href: sound.address, download: name, title: `Download ${name}`, "aria-label": `Download ${name}` },
+      icon("download")));
 }
 
-// Servers of the day gave sounds any type, so the bytes decide.
+// Chooses how to play a sound by its first bytes, since old servers often gave sounds the wrong
+// type.
 async function playSound(sound, ended) {
   if (settings.way === "path") return playNatively(sound, ended, "It plays through the proxy, or on localhost");
   const response = await fetch(sound.address);
@@ -52,9 +54,9 @@ async function playSound(sound, ended) {
   return playNatively(sound, ended, "This browser cannot play it");
 }
 
-async function playNatively({ address, loop }, ended, excuse) {
+async function playNatively({ address, loop }, ended, failureMessage) {
   const audio = Object.assign(new Audio(address), { loop, onended: ended });
-  await audio.play().catch(() => Promise.reject(new Error(excuse)));
+  await audio.play().catch(() => Promise.reject(new Error(failureMessage)));
   return () => audio.pause();
 }
 

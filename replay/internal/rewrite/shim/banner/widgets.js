@@ -1,5 +1,5 @@
-// What the banner and the players are made of. They live in shadow trees, out of reach of the
-// page's styles, and all text in them is set as text.
+// Helpers that build the banner and the players. Both live in shadow trees, out of reach of the
+// page's styles. No text in them is ever parsed as HTML.
 
 function element(name, attributes = {}, ...children) {
   const node = document.createElementNS("http://www.w3.org/1999/xhtml", name);

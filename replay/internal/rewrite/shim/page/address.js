@@ -1,4 +1,4 @@
-// Original URLs and their addresses in the archive. This mirrors package address.
+// Converts between original URLs and their addresses in the archive, as the Go package address does.
 
 const NativeURL = URL;
 const server = new NativeURL(settings.server);
@@ -15,32 +15,34 @@ function parseURL(ref, base) {
 
 const isWeb = (url) => /^(https?|ftp):$/.test(url?.protocol);
 
-// The address against which the browser resolves this realm's references.
+// Returns the address against which the browser resolves references in this page or worker.
 function currentBase() {
   const base = self.document?.baseURI;
   return base && isWeb(parseURL(base)) ? base : settings.base ?? location.href;
 }
 
-// The label of a site's origin, or null where only the server can work it out.
+// Returns the DNS label of a site's origin, or null if only the server can work it out.
 function labelOf(url) {
   const { date = "0", collection } = settings;
   const label = url.hostname.replaceAll("-", "--").replaceAll(".", "-") + "--" + date +
     (url.protocol === "https:" ? "s" : "") + (url.port && "p" + url.port) + (collection ? "-" + collection : "");
-  const plain = /^[a-z0-9]+((\.|-+)[a-z0-9]+)*$/.test(url.hostname) && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(collection ?? "all");
-  return plain && url.protocol !== "ftp:" && label.length <= 63 && !label.startsWith("xn--") ? label : null;
+  const hostFits = /^[a-z0-9]+((\.|-+)[a-z0-9]+)*$/.test(url.hostname);
+  const collectionFits = /^[a-z0-9]+(-[a-z0-9]+)*$/.test(collection ?? "all");
+  const isValidLabel = label.length <= 63 && !label.startsWith("xn--");
+  return hostFits && collectionFits && isValidLabel && url.protocol !== "ftp:" ? label : null;
 }
 
 const plainOrigin = /^([a-z0-9-]+)--\d+(s?)(?:p(\d+))?(?:-[a-z0-9]+)*\.localhost$/;
 const isSiteOrigin = (url) => plainOrigin.test(url.hostname) || /^h[0-9a-f]{32}\.localhost$/.test(url.hostname);
 const afterOrigin = (url) => url.href.slice(url.href.indexOf("/", url.protocol.length + 2));
 
-// The original URL in a wayback path, or undefined.
+// Returns the original URL inside a wayback path, or undefined if url is not one.
 function withinWaybackPath(url) {
   if (!url.pathname.startsWith(waybackRoot)) return undefined;
   return /^(?:\d*(?:[a-z]+_)?\/)?((?:https?|ftp):\/\/.*)/.exec(afterOrigin(url).slice(waybackRoot.length))?.[1];
 }
 
-// The original URL that an address in the archive stands for.
+// Returns the original URL that an address in the archive stands for.
 function toOriginal(address) {
   const url = parseURL(address, currentBase());
   if (!url || settings.way === "proxy") return url?.href ?? address;
@@ -51,11 +53,12 @@ function toOriginal(address) {
   }
   const [, host, secure, port] = plainOrigin.exec(url.hostname) ?? [];
   if (!host) return url.href;
-  return `http${secure}://${host.replace(/--?/g, (dashes) => (dashes === "-" ? "." : "-"))}${port ? ":" + port : ""}${afterOrigin(url)}`;
+  const hostname = host.replace(/--?/g, (dashes) => (dashes === "-" ? "." : "-"));
+  return `http${secure}://${hostname}${port ? ":" + port : ""}${afterOrigin(url)}`;
 }
 
-// Where the browser must go for a reference. One that needs no change, such as an earlier result,
-// is returned as it came.
+// Returns the address in the archive for a reference. A reference that needs no change, such as an
+// earlier result of this function, is returned as it came.
 function toReplay(ref) {
   if (settings.way === "proxy") return ref;
   const text = String(ref).trim();
@@ -64,10 +67,11 @@ function toReplay(ref) {
   return (settings.way === "origin" ? onSiteOrigin(url) : onWaybackPath(url, text)) ?? ref;
 }
 
+// Does toReplay's work for a page on a site origin. Returns null if url needs no change.
 function onSiteOrigin(url) {
   const originAt = (hostname) => `http://${hostname}${server.port && ":" + server.port}`;
   if (isSiteOrigin(url)) {
-    // Scripts join location.hostname to a scheme of their own choice.
+    // A script may have joined location.hostname to another scheme or port, which must be undone.
     return url.origin === originAt(url.hostname) ? null : originAt(url.hostname) + afterOrigin(url);
   }
   if (url.origin === originAt("localhost") && withinWaybackPath(url)) return null;
@@ -76,6 +80,8 @@ function onSiteOrigin(url) {
   return label ? originAt(label + ".localhost") + afterOrigin(url) : `${server.origin}${reserved}go/${url.href}`;
 }
 
+// Does toReplay's work for a page at a wayback path. The text is the reference as it was written.
+// Returns null if url needs no change.
 function onWaybackPath(url, text) {
   const isOurs = url.host === server.host;
   const climbs = /\.\.|%2e/i.test(text) && !/^([a-z]+:|\/)/i.test(text);

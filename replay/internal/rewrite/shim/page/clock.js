@@ -1,4 +1,4 @@
-// Date starts at the capture's time, and runs on from there.
+// Makes Date start at the capture's time, and run on from there.
 function patchClock() {
   const realNow = Date.now;
   const now = () => realNow() + settings.clockShift;

@@ -1,4 +1,4 @@
-// The ways in which a script puts a URL into a document.
+// Intercepts the ways in which a script can put a URL into a document.
 
 function patchAttributes() {
   const properties = ["href", "src", "srcset", "imageSrcset", "background", "lowsrc", "poster", "data", "action",
@@ -9,10 +9,16 @@ function patchAttributes() {
     }
   }
   patchProperty(HTMLScriptElement.prototype, "type", { set: (value) => rewriteAttribute("script", "type", value) });
-  patchProperty(SVGAnimatedString.prototype, "baseVal", { set: (value) => (/^(https?:)?\//.test(value) ? toReplay(value) : value) });
-  patchArgument(Element.prototype, "setAttribute", 1, (value, element, [name]) => rewriteAttribute(element.localName, name, value));
-  patchArgument(Element.prototype, "setAttributeNS", 2, (value, element, [, name]) => rewriteAttribute(element.localName, name, value));
-  patchProperty(Attr.prototype, "value", { set: (value, node) => rewriteAttribute(node.ownerElement?.localName ?? "", node.name, value) });
+  patchProperty(SVGAnimatedString.prototype, "baseVal", {
+    set: (value) => (/^(https?:)?\//.test(value) ? toReplay(value) : value),
+  });
+  patchArgument(Element.prototype, "setAttribute", 1,
+    (value, element, [name]) => rewriteAttribute(element.localName, name, value));
+  patchArgument(Element.prototype, "setAttributeNS", 2,
+    (value, element, [, name]) => rewriteAttribute(element.localName, name, value));
+  patchProperty(Attr.prototype, "value", {
+    set: (value, node) => rewriteAttribute(node.ownerElement?.localName ?? "", node.name, value),
+  });
 }
 
 function patchMarkup() {
@@ -30,7 +36,8 @@ function patchMarkup() {
   patchArgument(DOMParser.prototype, "parseFromString", 0, (text, _, [, type]) => (type === "text/html" ? rewriteHTML(text) : text));
 }
 
-// Old pages write one tag in several calls, so an open tag waits for its end.
+// Patches document.write. Old pages write one tag in several calls, so an unfinished tag is held
+// back until its end arrives.
 function patchWriting() {
   const { write } = Document.prototype;
   const waiting = new WeakMap();
@@ -51,7 +58,10 @@ function patchWriting() {
 
   patchMethod(Document.prototype, "write", (_, target, texts) => writeWhole(target, texts.map(String).join("")));
   patchMethod(Document.prototype, "writeln", (_, target, texts) => writeWhole(target, texts.map(String).join("") + "\n"));
-  patchMethod(Document.prototype, "close", (close, target) => (flush(target), close.call(target)));
+  patchMethod(Document.prototype, "close", (close, target) => {
+    flush(target);
+    return close.call(target);
+  });
 }
 
 function patchStyles() {
@@ -66,9 +76,13 @@ function patchStyles() {
   const styleText = (text, node) => (node.localName === "style" ? rewriteCSS(text) : text);
   patchProperty(Node.prototype, "textContent", { set: styleText });
   patchProperty(HTMLElement.prototype, "innerText", { set: styleText });
-  patchArgument(Node.prototype, "appendChild", 0, (child, parent) => (parent.localName === "style" && fixText(child), child));
+  patchArgument(Node.prototype, "appendChild", 0, (child, parent) => {
+    if (parent.localName === "style") fixText(child);
+    return child;
+  });
 
-  // Chromium's style properties cannot be patched. They are put right before the page is next drawn.
+  // Chromium's style properties cannot be patched, so an observer corrects their URLs before the
+  // page is next drawn.
   new MutationObserver((changes) => {
     for (const { target, attributeName, addedNodes } of changes) {
       if (attributeName || target.localName === "style") fixStyle(target);

@@ -1,11 +1,12 @@
-// A sandboxed frame may not navigate its sibling, which is what a menu in a frameset is for. It
-// asks the sibling's parent to.
+// A menu in a frameset loads pages into a sibling frame, which a sandboxed frame may not do. So it
+// sends a message to the sibling's parent, which does it instead.
 
 function windowsUnder(view) {
   return [view, ...Array.from({ length: view.length }, (_, i) => windowsUnder(view[i])).flat()];
 }
 
-// The frame is given by its window or its location.
+// Asks a frame's parent to load an address into it. The frame is given as its window or its
+// location.
 function askToNavigate(frame, address) {
   const view = windowsUnder(top).find((other) => other === frame || other.location === frame);
   const index = Array.from({ length: view.parent.length }, (_, i) => view.parent[i]).indexOf(view);
@@ -13,7 +14,7 @@ function askToNavigate(frame, address) {
 }
 
 function patchFrameTargets() {
-  const patience = 1000; // ms, after which no frame has that name
+  const answerTimeout = 1000; // ms; if no parent has answered by then, the link opens a new window
   let opening;
 
   addEventListener("click", (event) => {
@@ -22,9 +23,12 @@ function patchFrameTargets() {
     if (self === top || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (!name || /^_(self|top|blank)$/i.test(name) || name === self.name || !isWeb(link)) return;
     event.preventDefault();
-    if (/^_parent$/i.test(name)) return at(parent).location = link.href;
+    if (/^_parent$/i.test(name)) {
+      at(parent).location = link.href;
+      return;
+    }
     for (const view of windowsUnder(top)) view.postMessage({ revenant: "navigate", name, address: link.href }, "*");
-    opening = setTimeout(() => open(link.href, name), patience);
+    opening = setTimeout(() => open(link.href, name), answerTimeout);
   });
 
   addEventListener("message", (event) => {
@@ -32,7 +36,8 @@ function patchFrameTargets() {
     if (kind !== "navigate" && kind !== "navigated") return;
     event.stopImmediatePropagation();
     if (kind === "navigated") return clearTimeout(opening);
-    const view = name ? [...document.querySelectorAll("frame, iframe")].find((frame) => frame.name === name)?.contentWindow : self[Number(index)];
+    const frames = [...document.querySelectorAll("frame, iframe")];
+    const view = name ? frames.find((frame) => frame.name === name)?.contentWindow : self[Number(index)];
     if (!view || event.source?.top !== top || !isWeb(parseURL(address))) return;
     event.source.postMessage({ revenant: "navigated" }, "*");
     view.location.href = toReplay(address);

@@ -1,4 +1,4 @@
-// URLs in the HTML and CSS that scripts make. This follows package links.
+// Rewrites the URLs in HTML and CSS that scripts make, by the rules of the Go package links.
 
 function rewriteCSS(css) {
   return String(css).replace(
@@ -10,8 +10,13 @@ function rewriteCSS(css) {
     });
 }
 
-const rewriteSrcset = (value) => value.replace(/([^\s,]\S*?)(,+(?=\s|$)|(?=\s|$)[^,]*)/g, (_, ref, rest) => toReplay(ref) + rest);
-const rewriteRefresh = (value) => value.replace(/^(\s*[\d.]+\s*[;,]\s*url\s*=\s*['"]?)([^'"]+)/i, (_, start, ref) => start + toReplay(ref));
+function rewriteSrcset(value) {
+  return value.replace(/([^\s,]\S*?)(,+(?=\s|$)|(?=\s|$)[^,]*)/g, (_, ref, rest) => toReplay(ref) + rest);
+}
+
+function rewriteRefresh(value) {
+  return value.replace(/^(\s*[\d.]+\s*[;,]\s*url\s*=\s*['"]?)([^'"]+)/i, (_, start, ref) => start + toReplay(ref));
+}
 
 // For each attribute: the elements on which it holds URLs, and how to rewrite it.
 const urlAttributes = new Map(Object.entries({
@@ -40,7 +45,8 @@ function rewriteAttribute(element, name, value) {
   return elements?.test(element.toLowerCase()) ? rewrite(String(value)) : value;
 }
 
-// The shim goes first, but after a doctype, which decides the frame's mode.
+// Rewrites a frame's srcdoc and adds the shim. The shim goes first, except that a doctype must stay
+// before it, or the frame would be drawn in quirks mode.
 function rewriteDocument(html) {
   if (html.includes("self.__revenant")) return html;
   const source = shimSource({ base: currentBase() }).replace(/<(?=!--|\/?script)/gi, "\\x3c");
@@ -48,8 +54,12 @@ function rewriteDocument(html) {
 }
 
 const tagRest = String.raw`(?:[^>=]|=\s*"[^"]*"|=\s*'[^']*'|=(?!\s*["']))*`;
-const markupToken = new RegExp(
-  String.raw`<!--[^]*?-->|<(script|style|textarea|title)(?=[\s/>])(${tagRest})>([^]*?)(?=</\1|$)|<([a-z][^\s/>]*)(?=[\s/>])(${tagRest})>`, "gi");
+// Matches a comment, an element whose content is raw text, or any other start tag.
+const markupToken = new RegExp([
+  String.raw`<!--[^]*?-->`,
+  String.raw`<(script|style|textarea|title)(?=[\s/>])(${tagRest})>([^]*?)(?=</\1|$)`,
+  String.raw`<([a-z][^\s/>]*)(?=[\s/>])(${tagRest})>`,
+].join("|"), "gi");
 const attributeToken = /([^\s/=]+)(\s*=\s*)(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
 function rewriteHTML(html) {
@@ -71,6 +81,7 @@ function rewriteAttributes(element, attributes) {
 
 const nativeInnerHTML = self.Element && Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML").set;
 
+// Decodes character references with the browser's own parser.
 function unescapeAttribute(text) {
   if (!text.includes("&")) return text;
   const template = document.createElementNS("http://www.w3.org/1999/xhtml", "template");
@@ -78,7 +89,8 @@ function unescapeAttribute(text) {
   return template.content.firstChild.title;
 }
 
-// Where a tag that html leaves open begins, or else its length.
+// Returns where the unfinished tag at the end of html begins, or the length of html if there is
+// none.
 function startOfOpenTag(html) {
   let end = 0;
   for (const token of html.matchAll(markupToken)) end = token.index + token[0].length;

@@ -1,19 +1,22 @@
-// The ways in which a script leaves the page, or opens another.
+// Intercepts the ways in which a script can leave the page, or open another.
 
-// A page that finds itself on the wrong host or scheme asks for its own original URL. That is
-// where it already is, and it would ask for ever.
+// Some pages check their host or scheme, and redirect to their own original URL if it is wrong. In
+// the archive that leads back to the same address, so they would reload for ever.
 function isCanonicalLoop(ref, address) {
   return address !== ref && address === location.href && !navigator.userActivation?.isActive;
 }
 
+// A window or a location of another origin throws when it is inspected.
 const isForeign = (object) => throws(() => "revenant" in object);
-const leadsAnywhere = /^\[object (Location|Window|\w*Document)\]$/;
+const navigableType = /^\[object (Location|Window|\w*Document)\]$/;
 
-// The server turns a.location.href = x into at(a.location).href = x, and the like. For a bare
-// "location = x" it adds a function that assigns, in case that is a variable.
+// Returns a stand-in for a location, a window or a document, which keeps navigation in the archive.
+// Any other object is returned as it is. The server turns a.location.href = x into
+// at(a.location).href = x, and so on. For a bare "location = x" it also passes assignVariable, in
+// case location is only a variable of the script's own.
 function at(object, assignVariable) {
   const isReal = object !== null && typeof object === "object" &&
-    (isForeign(object) || leadsAnywhere.test(Object.prototype.toString.call(object)));
+    (isForeign(object) || navigableType.test(Object.prototype.toString.call(object)));
   if (!isReal) return assignVariable ? { set href(value) { assignVariable(value); } } : object;
 
   function go(ref, navigate) {
@@ -26,7 +29,7 @@ function at(object, assignVariable) {
       askToNavigate(object, address);
     }
   }
-  const stand = {
+  const standIn= {
     set location(ref) { go(ref, (address) => { object.location = address; }); },
     set href(ref) { go(ref, (address) => { object.href = address; }); },
     assign(ref) { go(ref, (address) => object.assign(address)); },
@@ -34,12 +37,12 @@ function at(object, assignVariable) {
   };
   for (const part of ["protocol", "host", "hostname", "port", "pathname"]) {
     const original = () => new NativeURL(isWeb(object) ? toOriginal(object.href) : object.href);
-    Object.defineProperty(stand, part, {
+    Object.defineProperty(standIn, part, {
       get: () => original()[part],
-      set: (value) => { stand.href = Object.assign(original(), { [part]: value }).href; },
+      set: (value) => { standIn.href = Object.assign(original(), { [part]: value }).href; },
     });
   }
-  return stand;
+  return standIn;
 }
 
 function patchNavigation() {
@@ -47,17 +50,20 @@ function patchNavigation() {
   patchArgument(History.prototype, "replaceState", 2, toReplay);
   patchArgument(self, "open", 0, toReplay);
 
-  // What the server could not see in the source, such as eval's code, is caught as it leaves.
+  // The server cannot rewrite code that it never sees, such as eval's, so that navigation is caught here.
   self.navigation?.addEventListener("navigate", (event) => {
     const { url } = event.destination;
     const address = toReplay(url);
-    if (address === url || !event.cancelable || event.sourceElement?.getRootNode().host?.localName === "revenant-banner") return;
+    if (address === url || !event.cancelable) return;
+    const isFromBanner = event.sourceElement?.getRootNode().host?.localName === "revenant-banner";
+    if (isFromBanner) return;
     event.preventDefault();
     if (!isCanonicalLoop(url, address)) location[event.navigationType === "replace" ? "replace" : "assign"](address);
   });
 }
 
-// A blank frame or window is filled by its owner's scripts, and gets no shim from the server.
+// Installs the shim in blank frames and windows. Their content is written by the scripts of the
+// page that made them, so the server has no chance to add it.
 function patchBlankWindows() {
   const isBlank = (ref) => /^\s*(about:|javascript:|$)/i.test(ref ?? "");
   function adopt(view) {
@@ -71,7 +77,8 @@ function patchBlankWindows() {
     patchProperty(type.prototype, "contentWindow", { get: adoptFrame });
     patchProperty(type.prototype, "contentDocument", { get: adoptFrame });
   }
-  // A blank frame loads as it is inserted, before a script can reach it through window.frames.
+  // Reading contentWindow installs the shim. A blank frame fires its load event as it is inserted,
+  // before a script can reach it through window.frames.
   document.addEventListener("load", (event) => event.target.contentWindow, true);
   patchMethod(self, "open", (open, _, args) => {
     const view = Reflect.apply(open, self, args);

@@ -1,6 +1,6 @@
-// Requests that scripts make.
+// Sends the requests that scripts make to the archive.
 function patchNetwork() {
-  // A worker runs from a blob, against which the browser can resolve nothing.
+  // A worker runs from a blob URL, which cannot serve as a base, so its addresses must be absolute.
   const address = self.document ? toReplay : toAbsoluteReplay;
   const resource = (input) => (input instanceof Request ? input : address(input));
   const withoutIntegrity = (input, args) => {

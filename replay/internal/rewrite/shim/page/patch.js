@@ -1,5 +1,6 @@
-// Helpers that change a built-in. Each does nothing where the browser lacks it. Proxies keep a
-// function's name, length and native look.
+// Helpers that change a built-in method, constructor or property. Each does nothing if the browser
+// lacks that built-in. They use Proxy, so that a function keeps its name and length, and still
+// prints as native code.
 
 function patchMethod(owner, name, call) {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: call });
@@ -29,7 +30,9 @@ function patchProperty(owner, name, { get, set }) {
   if (!native?.get || !native.configurable) return;
   const patched = { ...native };
   if (get) patched.get = function () { return get(native.get.call(this), this); };
-  if (set && native.set) patched.set = function (value) { native.set.call(this, value == null ? value : set(value, this)); };
+  if (set && native.set) {
+    patched.set = function (value) { native.set.call(this, value == null ? value : set(value, this)); };
+  }
   Object.defineProperty(owner, name, patched);
 }
 

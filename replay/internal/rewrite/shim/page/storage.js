@@ -1,4 +1,5 @@
-// Cookies and storage. A sandboxed page is refused both, and gets ones that last as long as it does.
+// Cookies and storage. The browser refuses both to a sandboxed page, so the shim keeps them in
+// memory until the page is left.
 
 function patchStorage() {
   if (throws(() => document.cookie)) {
@@ -10,11 +11,16 @@ function patchStorage() {
     if (throws(() => self[name])) Object.defineProperty(self, name, { value: memoryStorage(), configurable: true });
   }
   if (settings.way !== "proxy") {
-    Object.defineProperty(Document.prototype, "domain", { get: () => parseURL(settings.url)?.hostname, set() {}, configurable: true });
+    Object.defineProperty(Document.prototype, "domain", {
+      get: () => parseURL(settings.url)?.hostname,
+      set() {},
+      configurable: true,
+    });
   }
 }
 
-// A cookie that is alive by the page's clock lasts for the session; by the real one it is long dead.
+// Makes a session cookie of one that has not expired by the page's clock. By the browser's real
+// clock it expired long ago, and would be dropped.
 function rewriteCookie(cookie) {
   const text = String(cookie).replace(/;\s*expires=([^;]*)/gi, (whole, date) => (Date.parse(date) <= Date.now() ? whole : ""));
   return settings.way === "origin" ? text.replace(/;\s*domain=[^;]*/gi, "") : text;

@@ -1,0 +1,87 @@
+package jobs
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"revenant/cmd/revenant/internal/console"
+	"revenant/cmd/revenant/internal/control"
+	"revenant/index"
+	"revenant/replay"
+)
+
+// Search prints one page of the hits for a query.
+type Search struct {
+	Query index.SearchQuery
+	JSON  bool
+}
+
+// Run implements control.Job.
+func (j *Search) Run(ctx context.Context, a *index.Archive, out control.Output) error {
+	if err := checkCollection(a, j.Query.Collection); err != nil {
+		return err
+	}
+	results, err := a.Owner().Search(ctx, j.Query)
+	if err != nil {
+		return err
+	}
+	status := a.Status()
+	pending := console.Count(status.TextPending, "capture")
+	if status.TextPending > 0 && status.Indexing {
+		out.Notify(fmt.Sprintf("Note: the text of %s is still being indexed.", pending))
+	} else if status.TextPending > 0 {
+		out.Notify(fmt.Sprintf(`Note: the text of %s is not indexed yet; "revenant serve" does that.`, pending))
+	}
+	if j.JSON {
+		return replay.WriteSearchJSON(out, results)
+	}
+	if err := printHits(out, results.Hits); err != nil {
+		return err
+	}
+	out.Notify(strings.TrimSpace(totalSentence(&results) + " " + results.Hint))
+	return nil
+}
+
+func printHits(out io.Writer, hits []index.Hit) error {
+	w := bufio.NewWriter(out)
+	for _, hit := range hits {
+		var snippet strings.Builder
+		for _, fragment := range hit.Snippet {
+			snippet.WriteString(fragment.Text)
+		}
+		if hit.Offline {
+			snippet.WriteString("(its source is offline)")
+		}
+		fmt.Fprintln(w, console.Plain(cmp.Or(hit.Title, "(no title)")))
+		where := hit.Capture.URL
+		if hit.Capture.Message != "" {
+			where = hit.Sender + "  /mail/" + hit.Capture.Message
+		}
+		fmt.Fprintf(w, "  %s  %s\n", hit.Capture.Time.Format(time.DateOnly), console.Plain(where))
+		if snippet.Len() > 0 {
+			fmt.Fprintf(w, "  %s\n", console.Plain(snippet.String()))
+		}
+		fmt.Fprintln(w)
+	}
+	return w.Flush()
+}
+
+func totalSentence(results *index.SearchResults) string {
+	total := console.Count(results.Total, "hit")
+	if !results.TotalExact {
+		total = "about " + total
+	}
+	switch {
+	case results.Total == 0:
+		return "Nothing matches."
+	case len(results.Hits) < results.Total:
+		return fmt.Sprintf("Showing %d of %s; --limit and --offset show more.", len(results.Hits), total)
+	default:
+		return "Found " + total + "."
+	}
+}

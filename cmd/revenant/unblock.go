@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"revenant/cmd/revenant/internal/jobs"
+)
+
+func (app *application) unblockCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "unblock URL|MESSAGE",
+		GroupID: groupUpkeep,
+		Short:   "Lift a block",
+		Long:    "Lift the block on a URL or a message, so that what it covered is served and found again.",
+		Example: "  revenant unblock www.geocities.jp/taro",
+		Args:    expects(1, 1, "one URL"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return app.run(command.Context(), &jobs.Unblock{Target: args[0]})
+		},
+	}
+}

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"revenant/cmd/revenant/internal/jobs"
+)
+
+func (app *application) unshareCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "unshare URL|MESSAGE",
+		GroupID: groupUpkeep,
+		Short:   "Make what was shared private again",
+		Long:    `Take back a share. To withhold something that was never private, use "revenant block".`,
+		Example: "  revenant unshare www.example.org/downloads/schema.sql",
+		Args:    expects(1, 1, "one URL or message"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return app.run(command.Context(), &jobs.Unshare{Target: args[0]})
+		},
+	}
+}

@@ -1,0 +1,64 @@
+// Package ingest turns sources into rows of the capture index. It also removes, relocates and
+// verifies sources.
+//
+// Plan surveys the paths and makes a job for each source, and Read runs the jobs. A job has one
+// sourceWriter, which alone stores anything, and hands it to the reader that suits the source:
+//
+//	a file     fileUpdate  -> containerReader, bundleReader or mailConverter
+//	a folder   siteUpdate  -> siteReader
+//
+// A bundleReader calls the other readers for its members, and a mailConverter hands the WARC that
+// it makes to the containerReader.
+package ingest
+
+import (
+	"sync"
+
+	"revenant/index/internal/captures"
+	"revenant/index/internal/payload"
+	"revenant/index/internal/progress"
+	"revenant/index/internal/rules"
+)
+
+// Config is what an Ingester works with.
+type Config struct {
+	Store *captures.Store
+	Files *payload.Files
+	Space *progress.Space
+
+	// IsArchive is true for an archive folder, which is never a source.
+	IsArchive func(dir string) bool
+	// AddBlocks puts in force the blocks that another tool's rules call for.
+	AddBlocks func(...rules.Block) error
+	// Checkpoint makes what has been committed safe, and saves the list of sources.
+	Checkpoint func() error
+}
+
+// An Ingester is the only writer of sources and their rows. It is safe for concurrent use.
+type Ingester struct {
+	store      *captures.Store
+	files      *payload.Files
+	space      *progress.Space
+	eraser     eraser
+	isArchive  func(dir string) bool
+	addBlocks  func(...rules.Block) error
+	checkpoint func() error
+
+	claims claims
+	// registering is held from seeing that a path has no source to storing one there. It is taken
+	// after any claim, and no source is read while it is held.
+	registering sync.Mutex
+}
+
+// New returns an Ingester.
+func New(c Config) *Ingester {
+	return &Ingester{
+		store:      c.Store,
+		files:      c.Files,
+		space:      c.Space,
+		eraser:     eraser{store: c.Store, files: c.Files},
+		isArchive:  c.IsArchive,
+		addBlocks:  c.AddBlocks,
+		checkpoint: c.Checkpoint,
+	}
+}

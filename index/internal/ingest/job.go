@@ -1,0 +1,90 @@
+package ingest
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"revenant/index/internal/captures"
+	"revenant/index/internal/payload"
+	"revenant/internal/privacy"
+	"revenant/internal/source/folder"
+	"revenant/internal/source/storage"
+)
+
+// A job brings the source at one path up to date.
+type job struct {
+	path       string
+	kind       captures.Kind
+	collection string
+	baseURL    string
+	captured   time.Time
+	private    privacy.Reason // makes all of the source private
+	incidental bool           // the user named a folder above the source, and not the source itself
+	depth      uint32         // how many folders lie between the path that the user named and this one
+
+	// These are for a file.
+	stamp  *storage.Stamp // as the survey saw it; nil if the file could not be reached
+	layout string         // bagLayout for mail in a mailbag
+
+	// These are for a site's folder.
+	site       *folder.Site      // nil if the folder has to be surveyed again
+	inner      []captures.Source // the site sources inside the folder
+	screenOnly bool              // its stored files are checked for privacy, and no new ones are read
+
+	// These are for the estimate and the progress bar.
+	size   int64 // bytes to look at
+	unread int64 // of those, the ones that are known to be new
+	files  int64 // in a site that is new
+}
+
+// inherit takes from a stored source the options that the job leaves open.
+func (j *job) inherit(source *captures.Source) {
+	j.collection = cmp.Or(j.collection, source.Collection)
+	j.depth = source.Depth
+	// A source that was private stays so wherever it is found later. Only a share or its removal ends that.
+	j.private = cmp.Or(source.Private, j.private)
+	if source.Kind == captures.Mailbox {
+		j.layout = source.Layout
+	}
+	// The survey that found the site did not know these two, so it has to be done again.
+	if j.baseURL == "" && source.BaseURL != "" {
+		j.baseURL = source.BaseURL
+		j.site = nil
+	}
+	if j.captured.IsZero() && !source.Captured.IsZero() {
+		j.captured = source.Captured
+		j.site = nil
+	}
+}
+
+// describes reports whether a source was read with the options that the job has.
+func (j *job) describes(source *captures.Source) bool {
+	sameBaseURL := strings.TrimSuffix(j.baseURL, "/") == strings.TrimSuffix(source.BaseURL, "/")
+	return sameBaseURL && j.kind == source.Kind && j.collection == source.Collection && j.captured.Equal(source.Captured)
+}
+
+// hasStampOf reports whether the job's file has the size and the date that a source was read with.
+func (j *job) hasStampOf(source *captures.Source) bool {
+	return j.stamp != nil && *j.stamp == payload.StampOf(source)
+}
+
+// needsScreening reports whether a source may have public rows that the job would make private.
+func (j *job) needsScreening(source *captures.Source) bool {
+	return source.Unscreened || j.private != source.Private
+}
+
+func (j *job) newSource(id, generation uint32) captures.Source {
+	return captures.Source{
+		ID:         id,
+		Path:       j.path,
+		Kind:       j.kind,
+		Collection: j.collection,
+		BaseURL:    j.baseURL,
+		Captured:   j.captured,
+		Generation: generation,
+		Depth:      j.depth,
+		Layout:     j.layout,
+		Private:    j.private,
+	}
+}

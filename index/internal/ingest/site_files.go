@@ -1,0 +1,237 @@
+package ingest
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"revenant/index/internal/captures"
+	"revenant/index/internal/checked"
+	"revenant/index/urlkey"
+	"revenant/internal/codec"
+	"revenant/internal/privacy"
+	"revenant/internal/rows"
+	"revenant/internal/source/folder"
+	"revenant/internal/watched"
+)
+
+// A folder's new files are read in groups, several at once, since one small file after another
+// would spend most of the time waiting for the disk.
+const (
+	fileReaders    = 8
+	fileGroupCount = 256
+	fileGroupBytes = 8 << 20
+)
+
+// A fileHolder is where a site's files lie: a folder on disk, or a bundle.
+type fileHolder interface {
+	// place says where a file's bytes lie. It is called once for each file.
+	place(*folder.File) (rows.Place, error)
+	// open is called for several loose files at once, and for a bundle's files one at a time.
+	open(*folder.File) (io.ReadCloser, error)
+	// unreadable records that a file cannot be read. It returns an error if the rest cannot be either.
+	unreadable(name string, err error) error
+	commitIfDue(context.Context) error
+}
+
+// A siteReader makes a capture of each file of a site that is new or has changed.
+type siteReader struct {
+	writer  *sourceWriter
+	holder  fileHolder
+	leftOut map[string]bool // folders whose files belong to other sources
+
+	group      []changedFile // the files that are waiting to be read
+	groupBytes int64
+	buffers    [fileReaders][]byte
+}
+
+type changedFile struct {
+	folder.File
+	place  rows.Place
+	hasRow bool // an earlier version of the file is stored
+
+	// One of these is set once the file has been read.
+	row rows.Row
+	err error
+}
+
+func (r *siteReader) read(ctx context.Context, site *folder.Site) error {
+	for file, err := range site.Files(ctx) {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			err = r.holder.unreadable(".", err)
+		case !isUnderAny(file.Name, r.leftOut):
+			err = r.addToGroup(&file)
+		}
+		if err != nil {
+			return err
+		}
+		if err := r.holder.commitIfDue(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.storeGroup(); err != nil {
+		return err
+	}
+
+	w := r.writer
+	for _, p := range site.Problems() {
+		w.addProblem(captures.Problem{Offset: noOffset, Message: p.Message, Lost: p.Lost})
+	}
+	for _, url := range site.Missing() {
+		w.batch.PutMissing(w.source.ID, url)
+	}
+	return ctx.Err()
+}
+
+// addToGroup takes a file unless it is unchanged, and stores the group if that fills it.
+func (r *siteReader) addToGroup(file *folder.File) error {
+	place, err := r.holder.place(file)
+	if err != nil {
+		return r.holder.unreadable(file.Name, err)
+	}
+	place.Source = r.writer.source.ID
+	place.Offset = rows.FileOffset(place.Name)
+	place.Fingerprint = fingerprintOf(file, r.writer.generation)
+
+	stored, hasRow, err := r.writer.store.Fingerprint(place.Location)
+	if err != nil {
+		return err
+	}
+	if hasRow && stored == place.Fingerprint {
+		return nil
+	}
+
+	r.group = append(r.group, changedFile{File: *file, place: place, hasRow: hasRow})
+	r.groupBytes += file.Size
+	hasRoom := len(r.group) < fileGroupCount && r.groupBytes < fileGroupBytes
+	if hasRoom && place.Form == rows.LooseFile {
+		return nil
+	}
+	return r.storeGroup()
+}
+
+// fingerprintOf returns a number that changes whenever a file has to be read again.
+func fingerprintOf(f *folder.File, generation uint32) uint64 {
+	e := make(codec.Encoder, 0, 256).Uint(uint64(generation)).Int(f.Size).Int(f.ModTime.UnixNano())
+	e = e.Text(f.URL).Time(f.Time).Int(int64(f.Status)).Text(f.MIME).Text(f.Redirect)
+	for _, alias := range f.Aliases {
+		e = e.Text(alias)
+	}
+	if f.Private != privacy.None {
+		e = e.Text("private").Uint(uint64(f.Private))
+	}
+	sum := sha256.Sum256(e)
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// storeGroup reads the group's files, and puts their rows in the batch in the order of the walk.
+func (r *siteReader) storeGroup() error {
+	r.readGroup()
+	files := r.group
+	r.group = r.group[:0]
+	r.groupBytes = 0
+	for i := range files {
+		if err := r.storeFile(&files[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *siteReader) readGroup() {
+	var taken atomic.Int64
+	readUntilDone := func(reader int) {
+		if r.buffers[reader] == nil {
+			r.buffers[reader] = make([]byte, 64<<10)
+		}
+		for n := taken.Add(1); n <= int64(len(r.group)); n = taken.Add(1) {
+			file := &r.group[n-1]
+			file.row, file.err = readFile(r.holder, &file.File, file.place, r.buffers[reader])
+		}
+	}
+	var others sync.WaitGroup
+	for reader := 1; reader < min(fileReaders, len(r.group)); reader++ {
+		others.Go(func() { readUntilDone(reader) })
+	}
+	readUntilDone(0)
+	others.Wait()
+}
+
+func (r *siteReader) storeFile(file *changedFile) error {
+	if file.err != nil {
+		return r.holder.unreadable(file.Name, file.err)
+	}
+	if file.hasRow {
+		old, _, err := r.writer.store.At(file.place.Location)
+		if err != nil {
+			return err
+		}
+		r.writer.batch.Remove(&old)
+	}
+	r.writer.put(&file.row)
+	return nil
+}
+
+// readFile reads a file once, for its type, its privacy and its digests, and returns its row.
+func readFile(holder fileHolder, file *folder.File, place rows.Place, buffer []byte) (rows.Row, error) {
+	content, err := holder.open(file)
+	if err != nil {
+		return rows.Row{}, err
+	}
+	defer content.Close()
+
+	digest, crc := sha1.New(), crc32.New(checked.Table)
+	hashes := &watched.Writer{To: io.MultiWriter(digest, crc)}
+	if err := file.Inspect(io.TeeReader(content, hashes)); err != nil {
+		return rows.Row{}, err
+	}
+	// Inspect reads only as far as it must. The struct hides any WriteTo, which would ignore the buffer.
+	if _, err := io.CopyBuffer(hashes, struct{ io.Reader }{content}, buffer); err != nil {
+		return rows.Row{}, err
+	}
+
+	place.Size = hashes.Count
+	place.CRC = crc.Sum32()
+	if place.Form == rows.LooseFile {
+		place.Length = place.Size
+	}
+	return rowOfFile(file, place, rows.Digest{Algorithm: "sha1", Sum: string(digest.Sum(nil))}), nil
+}
+
+// holdingFlags mark the files in which a block must look for copies of what it covers.
+var holdingFlags = map[folder.Holding]rows.Flags{folder.HoldsFiles: rows.HoldsFiles, folder.HoldsRecords: rows.HoldsRecords}
+
+func rowOfFile(file *folder.File, place rows.Place, digest rows.Digest) rows.Row {
+	row := rows.Row{
+		Key:      urlkey.Key(file.URL),
+		Time:     file.Time.UTC().Truncate(time.Second),
+		URL:      file.URL,
+		Status:   file.Status,
+		MIME:     file.MIME,
+		Redirect: file.Redirect,
+		Flags:    rows.Recovered | holdingFlags[file.Holds],
+		Place:    place,
+		Digest:   digest,
+	}
+	row.KeepPrivate(file.Private)
+	if file.GuessedTime {
+		row.Flags |= rows.GuessedTime
+	}
+	for _, alias := range file.Aliases {
+		key := urlkey.Key(alias)
+		if key != row.Key && !slices.Contains(row.Aliases, key) {
+			row.Aliases = append(row.Aliases, key)
+		}
+	}
+	return row
+}

@@ -1,0 +1,221 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"revenant/index/internal/payload"
+	"revenant/index/internal/text/doctable"
+	"revenant/index/internal/text/extract"
+	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/ranking"
+	"revenant/index/internal/text/words"
+	"revenant/index/internal/view"
+)
+
+// The index is not certain of word order, and does not know every date of a page. So candidates are
+// checked against their captures, best first, within these budgets.
+const (
+	maxRejectedChecks = 1000
+	maxChecks         = 5000
+	// These two count only the checks that do not add a hit to the page. The time limit is for slow disks.
+	maxCheckedBytes = 24 << 20
+	maxCheckingTime = 5 * time.Second
+	// checksForTotal is the number of candidates up to which all are checked, for an exact total.
+	checksForTotal = 150
+
+	maxCountedCaptures = 1000
+)
+
+// A search is one call of Search. It keeps the first error.
+type search struct {
+	*Searcher
+	filter *view.DocumentFilter
+	ctx    context.Context
+	asked  Query
+	query  *query.Query
+
+	// unsureRevisits counts the matches whose original may be withheld. Those beyond maxChecks are left
+	// out unchecked.
+	unsureRevisits int
+
+	needsText    bool // the query depends on word order
+	hasRemovals  bool // captures have been removed that the index still has
+	checks       int
+	rejected     int           // how many of the checks rejected their candidate
+	bytes        int64         // how much has been read, towards maxCheckedBytes
+	spent        time.Duration // towards maxCheckingTime
+	skipped      bool          // a candidate was not checked
+	pageCutShort bool          // the budget ran out before the page was full
+	hits         []Hit
+	message      messageHit // of the candidate that is being checked, if it is mail
+	err          error
+	checked      map[*ranking.Candidate]*checkResult
+	superseded   map[string]bool // the ids of superseded messages; nil until a message matches
+}
+
+func (s *search) beginChecks() (err error) {
+	s.needsText = s.query.NeedsText()
+	s.hasRemovals, err = s.view.HasRemovals()
+	return err
+}
+
+// judge is a ranking.Judge that gathers the hits of the page that was asked for.
+func (s *search) judge(candidates []*ranking.Candidate, position int) ranking.Verdict {
+	doubtful := s.needsText || s.hasRemovals || candidates[0].Doubtful
+	leadsToPage := position >= 0 && position < s.asked.Offset+s.asked.Limit
+	onPage := s.isOnPage(position)
+	wanted := onPage || leadsToPage && doubtful || s.canCheckAll(len(candidates))
+	if !wanted || s.err != nil || s.isBudgetSpent() {
+		s.skipped = true
+		if !doubtful && !onPage {
+			return ranking.Confirmed
+		}
+		s.pageCutShort = s.pageCutShort || leadsToPage
+		return ranking.Unchecked
+	}
+
+	began := time.Now()
+	bytes := s.bytes
+	verdict, err := s.checkInOrder(candidates, position)
+	s.checks++
+	if err != nil {
+		s.err = err
+	}
+	if verdict == ranking.Rejected {
+		s.rejected++
+	}
+	if onPage && verdict != ranking.Rejected {
+		s.bytes = bytes // A hit on the page costs nothing from the budget.
+	} else {
+		s.spent += time.Since(began)
+	}
+	return verdict
+}
+
+func (s *search) isBudgetSpent() bool {
+	return s.rejected >= maxRejectedChecks || s.checks >= maxChecks ||
+		s.bytes >= maxCheckedBytes || s.spent >= maxCheckingTime
+}
+
+// canCheckAll reports whether so few candidates are left that it is worth checking them all for an exact
+// total.
+func (s *search) canCheckAll(left int) bool {
+	return !s.skipped && s.checks+left <= checksForTotal
+}
+
+func (s *search) isOnPage(position int) bool {
+	return position >= s.asked.Offset && position < s.asked.Offset+s.asked.Limit
+}
+
+// check compares a candidate with its captures. If it passes and is on the page, its Hit is added to
+// s.hits.
+func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdict, error) {
+	c, original, err := s.captureOf(candidate)
+	if c == nil || err != nil {
+		return ranking.Rejected, err
+	}
+	if !onPage && !s.needsText {
+		return ranking.Confirmed, nil
+	}
+	hit := Hit{Capture: *c, Type: string(candidate.Kind()), Sender: s.message.From}
+	verdict := ranking.Confirmed
+	var body *words.Text
+	hit.Title, body, err = s.textOf(candidate, c, original)
+	if _, offline := errors.AsType[*payload.SourceError](err); offline {
+		hit.Offline = true
+		hit.Title, err = s.text.Title(c)
+	}
+	switch {
+	case errors.Is(err, payload.ErrWithheld): // A block has come during the search.
+		return ranking.Rejected, nil
+	case err != nil:
+		return ranking.Rejected, err
+	case s.needsText && body == nil:
+		verdict = ranking.Unknown
+	case s.needsText && !s.query.Matches(s.message.fields, words.Split(hit.Title), body, words.Split(extract.URLWords(c.URL))):
+		return ranking.Rejected, nil
+	}
+	if onPage {
+		for _, f := range s.query.Snippet(words.Split(hit.Title)) {
+			hit.Heading = append(hit.Heading, Fragment(f))
+		}
+		if body != nil {
+			for _, f := range s.query.Snippet(body) {
+				hit.Snippet = append(hit.Snippet, Fragment(f))
+			}
+		}
+		hit.Captures, err = s.countCaptures(c.Key)
+		s.hits = append(s.hits, hit)
+	}
+	return verdict, err
+}
+
+// captureOf returns the capture to show for a document, and that capture's original. It is the latest
+// capture in the period, or the earliest when the oldest come first. It is nil if none can be shown.
+func (s *search) captureOf(candidate *ranking.Candidate) (_, original *view.Capture, err error) {
+	s.message = messageHit{}
+	if candidate.Kind() == extract.Mail {
+		return s.messageOf(candidate.Key)
+	}
+	_, collection := doctable.SplitID(candidate.ID)
+	q := view.Query{Key: candidate.Key, Period: candidate.Period(), Reverse: s.asked.Sort != OldestFirst}
+	for c, err := range s.view.Lookup(s.ctx, q) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if c.Collection != collection || !view.MayBeHit(view.RowOf(&c)) {
+			continue
+		}
+		document, err := s.text.DocumentOf(&c)
+		if err != nil {
+			return nil, nil, err
+		}
+		if document != candidate.ID {
+			continue
+		}
+		if original, err := s.view.Original(s.ctx, c); !errors.Is(err, view.ErrNoOriginal) {
+			return &c, &original, err
+		}
+	}
+	return nil, nil, nil
+}
+
+// textOf returns a document's title and text. Text that the index stores is returned even if the source is
+// offline, along with the SourceError.
+func (s *search) textOf(candidate *ranking.Candidate, c, original *view.Capture) (title string, body *words.Text, err error) {
+	found := payload.Content{Kind: candidate.Kind()}
+	if found.Kind.HasText() && !found.Kind.IsDocument() {
+		found, err = s.payloads.Content(s.ctx, c, original, false)
+		if err != nil {
+			return "", nil, err
+		}
+		s.bytes += max(int64(len(found.Body)), min(original.Size, extract.MaxMarkup))
+		return found.TitleFor(c.URL), words.Split(found.Body), nil
+	}
+	found.Title, found.Body, err = s.text.StoredText(c)
+	if err != nil {
+		return "", nil, err
+	}
+	s.bytes += int64(len(found.Body))
+	err = s.payloads.Reachable(s.ctx, original)
+	if found.Kind == extract.Mail {
+		return cmp.Or(found.Title, "(no subject)"), words.Split(s.message.shownText(found.Body)), err
+	}
+	return found.TitleFor(c.URL), words.Split(found.Body), err
+}
+
+func (s *search) countCaptures(key string) (count int, err error) {
+	for _, err := range s.view.Lookup(s.ctx, view.Query{Key: key, Collection: s.asked.Collection}) {
+		if err != nil {
+			return count, err
+		}
+		count++
+		if count == maxCountedCaptures {
+			break
+		}
+	}
+	return count, nil
+}

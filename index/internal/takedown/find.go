@@ -1,0 +1,234 @@
+package takedown
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc64"
+
+	"revenant/index/internal/captures"
+	"revenant/index/internal/contents"
+	"revenant/index/internal/mailtable"
+	"revenant/index/internal/rules"
+	"revenant/index/internal/text/extract"
+	"revenant/index/internal/view"
+	"revenant/index/urlkey"
+	"revenant/internal/rows"
+)
+
+// Many sites have the same bytes without having copied them: a host's placeholder page, an error
+// page, an empty index. So a file of another site counts as a copy only if it is not tiny and few
+// sites have it.
+const (
+	smallestCopy     = 256
+	mostSitesOfACopy = 3
+	mostRowsCompared = 1000
+)
+
+// A search is one call of find.
+type search struct {
+	*Finder
+	ctx     context.Context
+	covers  func(key string) bool
+	found   result
+	earlier map[string]bool // the verdicts of the last search, if it looked for the same
+
+	messageIDs map[string]bool
+	homes      map[string]bool // of the sites that are blocked only in part
+	digests    map[string]bool // of the blocked files of those sites
+}
+
+func (f *Finder) find(ctx context.Context, blocks []rules.Block) (result, error) {
+	s := &search{
+		Finder: f, ctx: ctx, covers: view.Covers(blocks), found: newResult(),
+		messageIDs: map[string]bool{}, homes: map[string]bool{}, digests: map[string]bool{},
+	}
+	if len(blocks) == 0 || !f.hasSiteFiles() {
+		return s.found, nil
+	}
+	for _, b := range blocks {
+		if err := s.studyBlock(b); err != nil {
+			return result{}, err
+		}
+	}
+	s.found.criteria = crc64.Checksum(fmt.Appendf(nil, "%+v %v %v", blocks, s.messageIDs, s.digests), hashTable)
+	if s.found.criteria == f.last.criteria {
+		s.earlier = f.last.verdicts
+	}
+	for home := range s.homes {
+		if err := s.examineBundles(home); err != nil {
+			return result{}, err
+		}
+	}
+	for row, err := range f.config.Store.RecordHolders() {
+		if c, visible := f.view.Capture(&row); err == nil && visible {
+			err = s.examine(&c)
+		}
+		if err != nil {
+			return result{}, err
+		}
+	}
+	return s.found, nil
+}
+
+func (f *Finder) hasSiteFiles() (found bool) {
+	f.config.Store.EachVisible(func(source *captures.Source, _ captures.Counts) {
+		found = found || source.Kind == captures.Site || source.Kind == captures.Bundle
+	})
+	return found
+}
+
+// studyBlock notes what a block covers, and finds the files that have the same bytes.
+func (s *search) studyBlock(b rules.Block) error {
+	if mailtable.IsID(b.URL) {
+		return s.studyMessage(b.URL)
+	}
+	named := urlkey.Key(b.URL)
+	var lastDigest string
+	for c, err := range s.view.Lookup(s.ctx, view.Query{Spans: view.SpansOf(b)}) {
+		switch {
+		case err != nil:
+		case c.Message != "":
+			err = s.studyMessage(c.Message)
+		case c.Size > 0 && c.Digest != "" && c.Status/100 == 2 && (c.Digest != lastDigest || c.Key == named):
+			lastDigest = c.Digest
+			err = s.studyFile(&c, c.Key == named)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) studyMessage(id string) error {
+	for e, err := range s.view.IdenticalTo(id) {
+		if err != nil {
+			return err
+		}
+		if e.MessageID != "" {
+			s.messageIDs[e.MessageID] = true
+		}
+	}
+	return nil
+}
+
+// studyFile leaves alone the copies of a picture, a script or a style that merely lies in a blocked
+// folder, since other pages use those too.
+func (s *search) studyFile(c *view.Capture, isNamed bool) error {
+	home := urlkey.Site(c.URL)
+	isPartOfSite := !s.covers(urlkey.Key(home))
+	mustGo := isNamed || extract.Classify(c.MIME, c.URL).HasText()
+	if !isPartOfSite && !mustGo {
+		return nil
+	}
+	own, others, err := s.sameBytes(c, home)
+	if err != nil {
+		return err
+	}
+	if mustGo {
+		for _, same := range append(own, others...) {
+			s.found.add(&same)
+		}
+	}
+	if isPartOfSite && (mustGo || len(own) == 0) {
+		s.homes[home] = true
+		s.digests[view.RowOf(c).Digest.Sum] = true
+	}
+	return nil
+}
+
+// sameBytes returns the sites' files that have a capture's payload and that no block covers: those
+// of its own site, and those of other sites that count as copies.
+func (s *search) sameBytes(c *view.Capture, home string) (own, others []view.Capture, err error) {
+	sites, compared := map[string]bool{}, 0
+	for row, err := range s.config.Store.WithDigest(view.RowOf(c).Digest) {
+		if err != nil {
+			return nil, nil, err
+		}
+		compared++
+		if compared > mostRowsCompared {
+			return own, nil, nil
+		}
+		same, visible := s.view.Capture(&row)
+		if !visible || !same.Recovered || s.covers(same.Key) {
+			continue
+		}
+		site := urlkey.Key(urlkey.Site(same.URL))
+		if site == urlkey.Key(home) {
+			own = append(own, same)
+		} else {
+			sites[site] = true
+			others = append(others, same)
+		}
+	}
+	if c.Size < smallestCopy || len(sites) > mostSitesOfACopy {
+		return own, nil, nil
+	}
+	return own, others, nil
+}
+
+// examineBundles looks into the zips and tars of a site.
+func (s *search) examineBundles(home string) error {
+	for c, err := range s.view.Lookup(s.ctx, view.Query{Spans: urlkey.Beneath(home)}) {
+		if err == nil && view.RowOf(&c).Flags.Has(rows.HoldsFiles) {
+			err = s.examine(&c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errHoldsBlocked = errors.New("the file holds something that is blocked")
+
+// examine withholds a file that holds anything blocked, or that cannot be shown not to.
+func (s *search) examine(c *view.Capture) error {
+	if s.covers(c.Key) {
+		return nil
+	}
+	digest := view.RowOf(c).Digest.Sum
+	holds, known := s.earlier[digest]
+	if !known {
+		err := s.lookInto(c)
+		if s.ctx.Err() != nil {
+			return s.ctx.Err()
+		}
+		holds = err != nil
+		known = err == nil || errors.Is(err, errHoldsBlocked)
+	}
+	if holds {
+		s.found.add(c)
+	}
+	if known {
+		s.found.verdicts[digest] = holds
+	} else {
+		s.found.retry = true
+	}
+	return nil
+}
+
+func (s *search) lookInto(c *view.Capture) error {
+	response, err := s.payloads.Read(s.ctx, *c)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	return contents.Walk(s.ctx, response.Body, c.Filename, s.config.ScratchDir, func(item contents.Item) error {
+		if s.isBlocked(item) {
+			return errHoldsBlocked
+		}
+		return nil
+	})
+}
+
+func (s *search) isBlocked(item contents.Item) bool {
+	if s.messageIDs[item.MessageID] || s.digests[item.SHA1] {
+		return true
+	}
+	if item.URL != "" && s.covers(urlkey.Key(item.URL)) {
+		return true
+	}
+	return item.Original != "" && s.covers(view.MessageKey(mailtable.NewID(item.Original, "")))
+}

@@ -1,0 +1,92 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"revenant/index/internal/mailtable"
+	"revenant/index/internal/rules"
+	"revenant/index/internal/sources"
+	"revenant/internal/privacy"
+	"revenant/internal/rows"
+	"revenant/internal/seq"
+)
+
+// A PrivateFile is a capture that is private and is not part of a message.
+type PrivateFile struct {
+	Capture Capture
+	Path    string // of the file, or of the WARC that holds the capture
+	Reason  string // why it was kept private
+	Shared  bool   // the user has since made it public
+}
+
+// PrivateFiles yields the private files, source by source. The public is given none.
+func (v *View) PrivateFiles(ctx context.Context) iter.Seq2[PrivateFile, error] {
+	return seq.Of(func(emit func(PrivateFile) error) error {
+		if v.audience == Public {
+			return nil
+		}
+		for row, err := range v.store.PrivateFiles() {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			c, visible := v.Capture(&row)
+			if !visible {
+				continue
+			}
+			if err := emit(describePrivate(c)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func describePrivate(c Capture) PrivateFile {
+	why := c.row.Why
+	if c.Message != "" {
+		why = privacy.Mail
+	}
+	return PrivateFile{Capture: c, Path: sources.Join(c.Source, c.row.Place.Name), Reason: why.String(), Shared: !c.Private}
+}
+
+// Covered yields the captures that a block covers. Of a message, those are its own parts.
+func (v *View) Covered(ctx context.Context, b rules.Block) iter.Seq2[Capture, error] {
+	if !mailtable.IsID(b.URL) {
+		return v.Lookup(ctx, Query{Spans: SpansOf(b)})
+	}
+	return seq.Of(func(emit func(Capture) error) error {
+		for e, err := range v.IdenticalTo(b.URL) {
+			if err != nil {
+				return err
+			}
+			for _, offset := range e.Offsets() {
+				c, visible, err := v.At(e.Location(offset))
+				if visible {
+					err = emit(c)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// Shareable yields the private captures that a share of a URL or a message covers, or would cover.
+func (v *View) Shareable(ctx context.Context, target string) iter.Seq2[PrivateFile, error] {
+	return seq.Of(func(emit func(PrivateFile) error) error {
+		for c, err := range v.Covered(ctx, rules.Block{URL: target}) {
+			isPrivate := c.Private || c.row.Flags.Has(rows.Private)
+			if err == nil && isPrivate && mailtable.IsID(target) == (c.Message != "") {
+				err = emit(describePrivate(c))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,42 @@
+package index
+
+import (
+	"context"
+	"io"
+	"iter"
+)
+
+// The reports cover what the public may see. Each takes a URL for all beneath it, or "" for the whole archive.
+
+// MissingURLs yields, most wanted first, what pages link to or embed and the archive lacks. The
+// links of a page are known once its text has been indexed.
+func (v *View) MissingURLs(ctx context.Context, url string) iter.Seq2[MissingURL, error] {
+	return v.reporter.MissingURLs(ctx, url)
+}
+
+// Moves yields, by key, the sites that have a redirect or a refresh to another site.
+func (v *View) Moves(ctx context.Context, url string) iter.Seq2[Move, error] {
+	return v.reporter.Moves(ctx, url)
+}
+
+// HiddenSites yields, by key, the sites that have pages but none at their home address.
+func (v *View) HiddenSites(ctx context.Context, url string) iter.Seq2[HiddenSite, error] {
+	return v.reporter.HiddenSites(ctx, url)
+}
+
+// Entries returns up to five pages under a directory that are most likely its way in, best first.
+// An empty collection is all of them.
+func (v *View) Entries(ctx context.Context, directory, collection string) ([]Capture, error) {
+	return v.reporter.Entries(ctx, directory, collection)
+}
+
+// Traps yields the families of URLs in which a crawler could have gone on for ever, the largest first.
+func (v *View) Traps(ctx context.Context, url string) iter.Seq2[Trap, error] {
+	return v.reporter.Traps(ctx, url)
+}
+
+// Compare yields, by key, the differences from another archive's CDX or CDXJ file, which may be
+// gzipped and need not be sorted.
+func (v *View) Compare(ctx context.Context, cdx io.Reader) iter.Seq2[Difference, error] {
+	return v.reporter.Compare(ctx, cdx)
+}

@@ -1,0 +1,169 @@
+// Package export writes part of an archive out: as a folder that needs no server, as a WARC, or
+// as a WACZ. Its tables of URLs and file names are kept on disk, so an export of any size needs
+// little memory.
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"revenant/index"
+	"revenant/internal/period"
+	"revenant/internal/scratch"
+)
+
+// Exporting is the phase that is reported to Options.Progress. It counts captures.
+const Exporting index.Phase = "exporting"
+
+// A Format is a form that an export can take.
+type Format string
+
+// These are the formats: a folder that works without a server, a gzipped WARC, and a WACZ.
+const (
+	Site Format = "site"
+	WARC Format = "warc"
+	WACZ Format = "wacz"
+)
+
+var (
+	// ErrExists is returned when something is in the way and Force is not set.
+	ErrExists = errors.New("is already there")
+	// ErrNothing is returned when there was nothing to write, or none of it could be read.
+	ErrNothing = errors.New("there is nothing to export")
+)
+
+// Options say what is exported, and how.
+type Options struct {
+	URL   string // exported with everything beneath it, and with what its pages embed
+	Query string // a search, in place of URL; its matches include mail
+	// Date chooses one capture of each URL, as it does in replay. Without it a site gets the
+	// latest, and the other formats get every capture.
+	Date       period.Period
+	Collection string // empty for all
+
+	Out       string
+	Format    Format
+	KeepNames bool   // name a site's files as its URLs do, as far as the disk allows
+	Force     bool   // replace what is at Out
+	Software  string // the name and version to record
+
+	// Problem, if set, is called for each thing that is left out or is not whole.
+	Problem func(index.Problem)
+	// Progress, if set, is called several times a second.
+	Progress func(index.Progress)
+}
+
+// Validate says what is wrong with the options, if anything.
+func (o *Options) Validate() error {
+	hasURL := strings.TrimSpace(o.URL) != ""
+	hasQuery := strings.TrimSpace(o.Query) != ""
+	switch {
+	case hasURL == hasQuery:
+		return errors.New("an export takes either a URL or a query")
+	case o.Out == "":
+		return errors.New("an export needs a path to write to")
+	case o.Format != Site && o.Format != WARC && o.Format != WACZ:
+		return fmt.Errorf("%q is not a format: choose site, warc or wacz", o.Format)
+	case hasQuery && o.Format == Site:
+		return errors.New("what a query matches is not a site: choose the format warc or wacz")
+	case o.KeepNames && o.Format != Site:
+		return errors.New("only the format site has file names to keep")
+	}
+	return nil
+}
+
+// A Report says what an export did.
+type Report struct {
+	Written  int64  // files of a site, or else captures
+	Messages int64  // mail messages, whose captures are counted in Written
+	Bytes    int64  // on disk
+	Start    string // the file to open first in a site, relative to its folder and with slashes
+
+	// PrivateFiles counts the private files that a query matched, which are left out. A message
+	// in a WARC is known to be private by its URIs, but nothing would mark such a file.
+	PrivateFiles int64
+	Later        int64 // URLs left out since they were first captured after the date, and nothing links to them
+	NoContent    int64 // URLs left out of a site since they gave only errors, or answered a form
+	DeadLinks    int64 // places where a site links to its own missing pages, or embeds what is missing
+
+	Incomplete bool // something that belongs in the export could not be read
+}
+
+// An export's scratch space holds these tables. Every key starts with the letter of its table.
+// Each comment gives the rest of the key, and then the value.
+const (
+	laterTable     = "l" // URL key first captured after the date: empty, or 1 once it has been written
+	candidateTable = "p" // place: the best siteFile for it so far
+	fileTable      = "f" // place: the name of its file
+	nameTable      = "n" // folded name: the exact name and the digest of what has taken it
+	queueTable     = "q" // number: a file to write, or a link to follow
+	writtenTable   = "w" // identity of a capture: its record's ID and payload digest
+	walkedTable    = "k" // identity of a capture whose links are queued: empty
+	messageTable   = "m" // id of a message to write: empty
+	indexTable     = "x" // CDXJ line: the same line
+	pageTable      = "g" // offset of a record: its line of pages.jsonl
+)
+
+// An exporter holds the state of one call of Write.
+type exporter struct {
+	Options
+	ctx     context.Context
+	archive *index.View // what may be exported
+	owner   *index.View // also has what is private, to explain an empty export
+	scope   scope
+	tables  *scratch.Sorter
+	report  Report
+
+	unreadable map[string]*unreadableSource // by the source's path
+	progressAt time.Time                    // when Progress was last called
+}
+
+// Write exports what the options select. Nothing appears under Out until the export is whole.
+// Blocked captures are never written. The only private captures that are written are the messages
+// that a query matches. A capture that cannot be read gives a Problem, not an error.
+func Write(ctx context.Context, a *index.Archive, o Options) (_ Report, err error) {
+	if err := o.Validate(); err != nil {
+		return Report{}, err
+	}
+	o.Query = strings.TrimSpace(o.Query)
+	shown := a.Public()
+	if o.Query != "" {
+		shown = a.Owner()
+	}
+	e := &exporter{Options: o, ctx: ctx, archive: shown, owner: a.Owner(), unreadable: map[string]*unreadableSource{}}
+	if e.Query == "" {
+		if e.scope, err = newScope(ctx, shown, o.URL); err != nil {
+			return Report{}, err
+		}
+	}
+	to, err := newDestination(a, &o)
+	if err != nil {
+		return Report{}, err
+	}
+	if e.tables, err = scratch.New(filepath.Join(a.Dir(), scratch.Folder)); err != nil {
+		return Report{}, err
+	}
+	defer func() { err = errors.Join(err, e.tables.Close(), to.discard()) }()
+	if o.Format == Site {
+		err = e.writeSite(to)
+	} else {
+		err = e.writeContainer(to)
+	}
+	return e.report, err
+}
+
+func (e *exporter) progress(done, total int64) {
+	now := time.Now()
+	isDue := done == total || now.Sub(e.progressAt) >= 100*time.Millisecond
+	if e.Progress != nil && isDue {
+		e.progressAt = now
+		e.Progress(index.Progress{Phase: Exporting, Done: done, Total: total})
+	}
+}
+
+// numbered returns a key that sorts by its number.
+func numbered(table string, n int64) string { return table + scratch.Ordered(n) }

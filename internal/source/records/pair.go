@@ -1,0 +1,131 @@
+package records
+
+import (
+	"net/http"
+	"slices"
+
+	"revenant/internal/rows"
+)
+
+// pairWindow is how many records apart a request and its response may lie.
+const pairWindow = 64
+
+// A pairer joins responses to their requests, since the key of a POST depends on the request's
+// body. It holds a window of recent entries, and passes each to the sink when it leaves the window.
+type pairer struct {
+	sink          Sink
+	window        []*entry
+	checkpoint    int64 // the last checkpoint that was sent
+	minCheckpoint int64 // an earlier checkpoint would separate a request from its response
+}
+
+func (p *pairer) add(e *entry) error {
+	if e.isMessage() {
+		for _, earlier := range slices.Backward(p.window) {
+			if canPair(e, earlier) && (refersTo(e, earlier) || refersTo(earlier, e)) {
+				e.partner, earlier.partner = earlier, e
+				break
+			}
+		}
+	}
+	p.window = append(p.window, e)
+	if len(p.window) > pairWindow {
+		return p.release()
+	}
+	return nil
+}
+
+func (e *entry) isMessage() bool { return e.row != nil || e.request != nil }
+
+// canPair reports whether a and b are a request and a response that both still lack a partner.
+func canPair(a, b *entry) bool {
+	if a.partner != nil || b.partner != nil {
+		return false
+	}
+	return a.row != nil && b.request != nil || a.request != nil && b.row != nil
+}
+
+// refersTo reports whether a names b in a WARC-Concurrent-To field.
+func refersTo(a, b *entry) bool { return b.id != "" && slices.Contains(a.concurrent, b.id) }
+
+// pairWithNext is the last chance for an entry that is leaving the window. If no record id has
+// paired it, it is paired with the next message, provided that has the same URL.
+func (p *pairer) pairWithNext(e *entry) {
+	i := slices.IndexFunc(p.window, (*entry).isMessage)
+	if i < 0 || !e.isMessage() {
+		return
+	}
+	next := p.window[i]
+	if canPair(e, next) && e.url == next.url {
+		e.partner, next.partner = next, e
+	}
+	if e.partner == nil {
+		return
+	}
+	// A resumed scan does not need a distant GET request, so such a pair does not delay checkpoints.
+	if e.partner == next || e.changesRow() || e.partner.changesRow() {
+		p.minCheckpoint = max(p.minCheckpoint, e.partner.next)
+	}
+}
+
+// release delivers the oldest entry to the sink, and then a checkpoint if one is safe there.
+func (p *pairer) release() error {
+	e := p.window[0]
+	p.window[0] = nil
+	p.window = p.window[1:]
+	p.pairWithNext(e)
+	if e.row != nil {
+		if e.partner != nil {
+			e.partner.request.apply(e.row)
+		}
+		if err := p.sink.Capture(*e.row); err != nil {
+			return err
+		}
+	}
+	for _, problem := range e.problems {
+		if err := p.sink.Problem(problem); err != nil {
+			return err
+		}
+	}
+	if e.next < p.minCheckpoint || e.next <= p.checkpoint {
+		return nil
+	}
+	p.checkpoint = e.next
+	return p.sink.Checkpoint(e.next)
+}
+
+// changesRow reports whether e is a request that its response's row depends on.
+func (e *entry) changesRow() bool {
+	return e.request != nil && (e.request.key != "" || e.request.method == http.MethodHead)
+}
+
+func (r *request) apply(row *rows.Row) {
+	switch {
+	case r.key != "":
+		row.Key = r.key
+		row.Flags |= rows.NotGET
+	case r.method == http.MethodHead:
+		row.Flags |= rows.Fragment // it has the same key as a GET, but no payload
+	}
+}
+
+// finish delivers the entries that are still in the window. If the file ends with a POST that has
+// no response, the response may yet be appended, so the last checkpoint stays before the request.
+func (p *pairer) finish() error {
+	for len(p.window) > 0 {
+		e := p.window[0]
+		unanswered := e.changesRow() && e.partner == nil
+		if unanswered && !slices.ContainsFunc(p.window, (*entry).hasOutput) {
+			p.minCheckpoint = noCheckpoint
+		}
+		if err := p.release(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const noCheckpoint = 1<<63 - 1
+
+// hasOutput reports whether scanning e again would deliver a row or a problem a second time.
+func (e *entry) hasOutput() bool { return e.row != nil || len(e.problems) > 0 && !e.isTail() }

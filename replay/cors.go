@@ -1,0 +1,71 @@
+package replay
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"revenant/index"
+	"revenant/index/urlkey"
+	"revenant/replay/internal/address"
+)
+
+// isFontOrScript reports whether a sandboxed page may be granted CORS for a capture. It looks only
+// at the capture and not at the request: any foreign page can send "Origin: null" with any
+// modifier, and must get no more than a script element would give it.
+func isFontOrScript(c *index.Capture) bool {
+	if strings.HasSuffix(c.MIME, "javascript") || strings.HasSuffix(c.MIME, "ecmascript") || strings.Contains(c.MIME, "font") {
+		return true
+	}
+	switch strings.ToLower(path.Ext(urlkey.Unescape(urlkey.Split(c.URL).Path))) {
+	case ".woff", ".woff2", ".ttf", ".otf", ".eot":
+		return isGenericType(c.MIME)
+	}
+	return false
+}
+
+// grantCrossOrigin lets one replayed site read another, which the archived headers cannot do once
+// origins have changed. It reports whether the request was a preflight, which it has answered.
+func (x *exchange) grantCrossOrigin() (answered bool) {
+	origin := x.r.Header.Get("Origin")
+	if origin == "" || !x.isReplayed(origin) {
+		return false
+	}
+	header := x.w.Header()
+	header.Set("Access-Control-Allow-Origin", origin)
+	header.Set("Access-Control-Allow-Credentials", "true")
+	method := x.r.Header.Get("Access-Control-Request-Method")
+	if x.r.Method != http.MethodOptions || method == "" {
+		return false
+	}
+	header.Set("Access-Control-Allow-Methods", method)
+	header["Access-Control-Allow-Headers"] = x.r.Header["Access-Control-Request-Headers"]
+	x.w.WriteHeader(http.StatusNoContent)
+	return true
+}
+
+// withdrawCrossOrigin undoes grantCrossOrigin, for a capture that turns out to be private.
+func withdrawCrossOrigin(header http.Header) {
+	header.Del("Access-Control-Allow-Origin")
+	header.Del("Access-Control-Allow-Credentials")
+}
+
+// isReplayed reports whether a page of that origin can only have come from this archive.
+func (x *exchange) isReplayed(origin string) bool {
+	site, rest, ok := address.SiteOf(origin)
+	if !ok || rest != "" {
+		return false
+	}
+	if x.visit.Way == address.Origin {
+		label, isOrigin := strings.CutSuffix(site.Host, address.Domain)
+		_, known := x.labels.Site(label)
+		return isOrigin && known && site.Scheme == "http" && site.Port == x.visit.Port
+	}
+	// Not every page that uses the proxy came from it. Browsers fetch loopback pages directly, and
+	// some use the proxy only for chosen hosts, so the host must also be in the archive.
+	if from, _ := parseHost(site.Host); from.isLoopback() {
+		return false
+	}
+	archived, _ := x.hasPublicHost(origin) // After an error nothing is granted, and resolving reports it.
+	return archived
+}
