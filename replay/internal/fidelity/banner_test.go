@@ -72,3 +72,17 @@ func TestBanner(t *testing.T) {
 		})
 	})
 }
+
+func TestBannerLeadsToTheServersOwnPages(t *testing.T) {
+	a := served.Archive(t, fixture("http://kites.example/", "<h1>Kites</h1>"))
+	inWays(t, a, withBanner, everyWay, func(_ *testing.T, b *tab) {
+		for link, path := range map[string]string{"#home": "/", "#calendar": "/web/*/http://kites.example/"} {
+			b.open("http://kites.example/")
+			b.click(inBanner(link))
+			b.want(`[location.pathname, /^(revenant|localhost|127.0.0.1)$/.test(location.hostname)]`, path+",true")
+			b.want(`performance.getEntriesByType("navigation")[0].responseStatus`, "200")
+		}
+		b.excuse("a request left for http://127.0.0.1:" + b.server.Port)
+		b.excuse("a request left for http://localhost:" + b.server.Port)
+	})
+}

@@ -74,7 +74,7 @@ function onSiteOrigin(url) {
     // A script may have joined location.hostname to another scheme or port, which must be undone.
     return url.origin === originAt(url.hostname) ? null : originAt(url.hostname) + afterOrigin(url);
   }
-  if (url.origin === originAt("localhost") && withinWaybackPath(url)) return null;
+  if (url.origin === originAt("localhost")) return null; // The server's own address is never replayed.
   if (url.origin === parseURL(settings.url)?.origin) return server.origin + afterOrigin(url);
   const label = labelOf(url);
   return label ? originAt(label + ".localhost") + afterOrigin(url) : `${server.origin}${reserved}go/${url.href}`;
