@@ -10,8 +10,8 @@ import (
 	"revenant/internal/mediatype"
 )
 
-// declarationWindow is how far into a page a meta tag is looked for. The standard says 1,024
-// bytes, but browsers read on through the head, and hosts put adverts before it.
+// declarationWindow is how far into a page a meta tag is looked for once the head has ended. The
+// standard says 1,024 bytes, but hosts put adverts before the head.
 const declarationWindow = 8 << 10
 
 // misspellings are labels that old editors wrote and the WHATWG list lacks.
@@ -33,11 +33,11 @@ func headerLabel(contentType string) string {
 
 // documentLabel returns the canonical label that a document gives itself, if any.
 func documentLabel(head []byte, contentType string) string {
-	head = head[:min(len(head), declarationWindow)]
+	start := head[:min(len(head), declarationWindow)]
 	var label string
-	if bytes.HasPrefix(head, []byte("@charset")) {
-		label = leadingLabel(head[len("@charset"):])
-	} else if text := bytes.TrimLeft(head, " \t\r\n"); bytes.HasPrefix(text, []byte("<?xml")) {
+	if bytes.HasPrefix(start, []byte("@charset")) {
+		label = leadingLabel(start[len("@charset"):])
+	} else if text := bytes.TrimLeft(start, " \t\r\n"); bytes.HasPrefix(text, []byte("<?xml")) {
 		declaration, _, _ := bytes.Cut(text, []byte(">"))
 		label = labelAfter(declaration, "encoding")
 	}
@@ -56,24 +56,50 @@ func mayBeMarkup(contentType string) bool {
 }
 
 // metaLabel returns the label in the first meta tag that is outside a comment and names a known
-// charset. It tolerates the misplaced quotes of hand-written pages.
+// charset. As browsers do, it reads on for as long as the head lasts. It tolerates the misplaced quotes
+// of hand-written pages.
 func metaLabel(page []byte) string {
-	for {
-		_, rest, ok := bytes.Cut(page, []byte("<"))
-		if !ok {
+	inHead := true
+	for rest := page; ; {
+		var found bool
+		_, rest, found = bytes.Cut(rest, []byte("<"))
+		if !found || !inHead && len(page)-len(rest) > declarationWindow {
 			return ""
 		}
-		page = rest
-		if bytes.HasPrefix(page, []byte("!--")) {
-			_, page, _ = bytes.Cut(page[1:], []byte("-->"))
-		} else if ascii.HasPrefixFold(page, "meta") {
+		switch {
+		case bytes.HasPrefix(rest, []byte("!--")):
+			_, rest, _ = bytes.Cut(rest[1:], []byte("-->"))
+		case ascii.HasPrefixFold(rest, "meta"):
 			var tag []byte
-			tag, page, _ = bytes.Cut(page, []byte(">"))
+			tag, rest, _ = bytes.Cut(rest, []byte(">"))
 			if label := labelAfter(tag, "charset"); label != "" {
 				return label
 			}
+		case inHead:
+			rest, inHead = passHeadTag(rest)
 		}
 	}
+}
+
+// passHeadTag takes what follows a "<". It moves past the content of an element that holds no markup, and
+// reports whether the head goes on.
+func passHeadTag(tag []byte) (rest []byte, inHead bool) {
+	length := 0
+	for length < len(tag) && ascii.IsLetter(tag[length]) {
+		length++
+	}
+	switch name := strings.ToLower(string(tag[:length])); name {
+	case "", "html", "head", "link", "base", "noscript", "object":
+		return tag, true
+	case "script", "style", "title":
+		for rest, found := tag, true; found; {
+			_, rest, found = bytes.Cut(rest, []byte("</"))
+			if ascii.HasPrefixFold(rest, name) {
+				return rest, true
+			}
+		}
+	}
+	return tag, false
 }
 
 // labelAfter returns the canonical form of the label in `name = label`.
