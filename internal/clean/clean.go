@@ -1,5 +1,5 @@
 // Package clean takes out of a page what was not its author's: the additions of a web archive
-// that it was recovered from, and the advertising that GeoCities injected.
+// that it was recovered from, and the advertising that GeoCities or its mirror OoCities injected.
 //
 // It works on bytes, so it suits any charset that keeps ASCII as it is.
 package clean
@@ -14,7 +14,7 @@ import (
 // Options choose what is removed.
 type Options struct {
 	Wayback bool // the toolbar, injected scripts, /web/<date>/ prefixes, a stray header line
-	Ads     bool // GeoCities advertising
+	Ads     bool // the advertising of GeoCities and OoCities
 }
 
 // Applies reports whether Reader could change a payload of this media type.

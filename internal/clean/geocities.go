@@ -24,6 +24,8 @@ var (
 		"//visit.geocities.", "//geo.yahoo.com/serv", "//visit.webhosting.yahoo.com/",
 		"/js_source/geov2", "/js_source/geovck", "/js_source/pu5geo",
 		"/js_source/ygIELib", "/js_source/ygNSLib", "geovisit();",
+		"oocities.org/js_source/", "oocities.com/js_source/", "oocities.org/geocities-archive/", "geovck08.js",
+		`document.write('<div id="content" style="max-width:804px;`,
 	}
 	// advertEndTags are those that the server wrote before its advert, to close what the page left open.
 	advertEndTags = []string{
@@ -37,12 +39,25 @@ var (
 // begun before the end marker, the author pasted that marker in, and nothing is matched.
 func leadingAdvert(in *window) int {
 	end := in.through(0, maxAdvert, headMarker)
-	for at := range end {
-		if in.opens(at, "body") || in.opens(at, "title") {
-			return 0
-		}
+	if end == 0 || pageBegins(in, end) {
+		return mirrorOpening(in)
 	}
 	return end
+}
+
+// pageBegins reports whether the author's page begins before an offset.
+func pageBegins(in *window, end int) bool {
+	for at := range end {
+		if in.opens(at, "body") || in.opens(at, "title") {
+			return true
+		}
+	}
+	return false
+}
+
+// pageContinues reports whether more lies ahead than an advert that was appended to the page.
+func pageContinues(in *window) bool {
+	return in.fill(maxAdvert) || in.through(0, maxAdvert, "</body>") > 0 || in.through(0, maxAdvert, "</html>") > 0
 }
 
 func advert(in *window) int {
@@ -55,6 +70,8 @@ func advert(in *window) int {
 		return banner(in)
 	case in.opens(0, "div"):
 		return advertBox(in)
+	case in.opens(0, "style"):
+		return mirrorClosing(in)
 	}
 	return advertElement(in, 0)
 }
@@ -63,11 +80,7 @@ func advert(in *window) int {
 // to the end of the file. But some authors saved a served page, added to it and uploaded it again.
 // So if the page continues, only the elements that such an advert consists of are matched.
 func trailingAdvert(in *window) int {
-	pageContinues := in.fill(maxAdvert)
-	for _, sign := range []string{"</body>", "</html>"} {
-		pageContinues = pageContinues || in.through(0, maxAdvert, sign) > 0
-	}
-	if !pageContinues && in.through(len(tailMarker), maxAdvert, tailMarker) == 0 {
+	if !pageContinues(in) && in.through(len(tailMarker), maxAdvert, tailMarker) == 0 {
 		return len(in.ahead)
 	}
 	end := len(tailMarker)
