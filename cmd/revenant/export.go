@@ -21,13 +21,15 @@ func (app *application) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "export URL --out PATH",
 		GroupID: groupUse,
-		Short:   "Write a site out as a folder, a WARC or a WACZ",
+		Short:   "Write a site out as a folder, a zip, a WARC or a WACZ",
 		Long: `Write everything under a URL, with what its pages embed.
 
-A site is a folder with relative links, which works from a disk and on any static
-host. A WARC or a WACZ holds every capture, or with --date one for each URL.
-An --out that ends in .warc.gz or .wacz chooses that format.`,
+A site is a folder or a zip, with relative links and its text in UTF-8, which works
+from a disk and on any static host. A WARC or a WACZ holds every capture, or with
+--date one for each URL. An --out that ends in .zip, .warc.gz or .wacz chooses that
+format. Private files are left out.`,
 		Example: `  revenant export www.example.org/~kim/ --out kim --date 2001
+  revenant export www.geocities.com/kim/ --out kim.zip --clean
   revenant export www.example.org --out example.wacz
   revenant export --query "lighthouse from:1999" --out selection.warc.gz`,
 		Args: expects(0, 1, "one URL, or --query"),
@@ -53,22 +55,23 @@ An --out that ends in .warc.gz or .wacz chooses that format.`,
 	}
 	flags := command.Flags()
 	flags.StringVarP(&o.Out, "out", "o", "", "the `path` of the folder or file to write")
-	choiceVar(command, &format, "format", "what to write", string(export.Site), string(export.WARC), string(export.WACZ))
+	choiceVar(command, &format, "format", "what to write", string(export.Site), string(export.Zip), string(export.WARC), string(export.WACZ))
 	dateVar(command, &o.Date, "date", "the date to export it as of, such as 2001 or 2001-05-30")
 	flags.StringVar(&o.Query, "query", "", "write what this `search` matches, mail included, in place of a URL")
 	flags.StringVar(&o.Collection, "collection", "", "take only from the collection with this `name`")
 	flags.BoolVar(&o.KeepNames, "keep-names", false, "change links only, and name the files as their URLs do")
+	flags.BoolVar(&o.KeepCharset, "keep-charset", false, "leave a site's text in its own charset, and do not convert it to UTF-8")
+	flags.BoolVar(&o.Clean, "clean", false, "remove the advertising of GeoCities and OoCities from a site's pages")
 	flags.BoolVar(&o.Force, "force", false, "overwrite what is there")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	return command
 }
 
 // An --out with one of these endings is refused, since it promises a kind of file that export does
-// not write. A site's folder is often named for its host, so the lists hold no top-level domain
-// other than .zip.
+// not write. A site's folder is often named for its host, so the lists hold no top-level domain.
 var (
-	// packingEndings are allowed with --format, since a WACZ is a zip and a WARC is gzipped.
-	packingEndings     = strings.Fields(".7z .arc .bz2 .gz .lz .lz4 .lzh .lzma .rar .tar .tbz .tbz2 .tgz .txz .xz .zip .zst")
+	// packingEndings are allowed with --format, since a WARC is gzipped.
+	packingEndings     = strings.Fields(".7z .arc .bz2 .gz .lz .lz4 .lzh .lzma .rar .tar .tbz .tbz2 .tgz .txz .xz .zst")
 	otherFormatEndings = strings.Fields(`.cdx .cdxj .csv .db .doc .docx .eml .epub .har .htm .html .iso .jpeg .jpg .json
 		.jsonl .maff .mbox .mbx .mht .mhtml .msg .ndjson .odt .parquet .pdf .png .pst .rtf .sql .sqlite .tsv .txt .webarchive .xhtml
 		.xls .xlsx .xml .zim`)
@@ -78,7 +81,7 @@ var (
 func chooseFormat(o *export.Options, formatGiven bool) (export.Format, error) {
 	name := strings.ToLower(o.Out)
 	implied := impliedFormat(name)
-	const noneOfThem = "an export is a folder, a .warc.gz or a .wacz, and %s is none of them: choose another name, or %s"
+	const noneOfThem = "an export is a folder, a .zip, a .warc.gz or a .wacz, and %s is none of them: choose another name, or %s"
 	switch {
 	case name == "-":
 		return "", control.UsageError("an export cannot go to standard output: name a folder or a file")
@@ -91,6 +94,8 @@ func chooseFormat(o *export.Options, formatGiven bool) (export.Format, error) {
 		return o.Format, nil
 	case implied != "":
 		return implied, nil
+	case filepath.Ext(name) == ".zip": // With --format it may be a WACZ, or a folder that is named for a host.
+		return export.Zip, nil
 	case slices.Contains(packingEndings, filepath.Ext(name)):
 		return "", control.UsageError(noneOfThem, o.Out, "a --format")
 	case o.Query != "":

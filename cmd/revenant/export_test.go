@@ -22,6 +22,7 @@ func TestTheEndingOfOutMustSuitTheFormat(t *testing.T) {
 		{"x.wacz", export.WACZ, export.WACZ},
 		{"x.zip", export.WACZ, export.WACZ},
 		{"example.zip", export.Site, export.Site},
+		{"x.ZIP", "", export.Zip},
 		{"x.gz", export.WARC, export.WARC},
 		{"x.mbox", "", refused},
 		{"x.PDF", "", refused},

@@ -1,4 +1,4 @@
-// Package export writes part of an archive out: as a folder that needs no server, as a WARC, or
+// Package export writes part of an archive out: as a folder or a zip that needs no server, as a WARC, or
 // as a WACZ. Its tables of URLs and file names are kept on disk, so an export of any size needs
 // little memory.
 package export
@@ -22,12 +22,16 @@ const Exporting index.Phase = "exporting"
 // A Format is a form that an export can take.
 type Format string
 
-// These are the formats: a folder that works without a server, a gzipped WARC, and a WACZ.
+// These are the formats: a folder that works without a server, the same in a zip, a gzipped WARC, and a WACZ.
 const (
 	Site Format = "site"
+	Zip  Format = "zip"
 	WARC Format = "warc"
 	WACZ Format = "wacz"
 )
+
+// IsSite reports whether the format holds a site's files, as opposed to records.
+func (f Format) IsSite() bool { return f == Site || f == Zip }
 
 var (
 	// ErrExists is returned when something is in the way and Force is not set.
@@ -45,11 +49,13 @@ type Options struct {
 	Date       period.Period
 	Collection string // empty for all
 
-	Out       string
-	Format    Format
-	KeepNames bool   // name a site's files as its URLs do, as far as the disk allows
-	Force     bool   // replace what is at Out
-	Software  string // the name and version to record
+	Out         string
+	Format      Format
+	KeepNames   bool   // name a site's files as its URLs do, as far as the disk allows
+	KeepCharset bool   // leave a site's text in its own charset, instead of converting it to UTF-8
+	Clean       bool   // remove hosts' advertising from a site's pages
+	Force       bool   // replace what is at Out
+	Software    string // the name and version to record
 
 	// Problem, if set, is called for each thing that is left out or is not whole.
 	Problem func(index.Problem)
@@ -59,19 +65,26 @@ type Options struct {
 
 // Validate says what is wrong with the options, if anything.
 func (o *Options) Validate() error {
+	if o.Out == "" {
+		return errors.New("an export needs a path to write to")
+	}
+	return o.validateContent()
+}
+
+func (o *Options) validateContent() error {
 	hasURL := strings.TrimSpace(o.URL) != ""
 	hasQuery := strings.TrimSpace(o.Query) != ""
 	switch {
 	case hasURL == hasQuery:
 		return errors.New("an export takes either a URL or a query")
-	case o.Out == "":
-		return errors.New("an export needs a path to write to")
-	case o.Format != Site && o.Format != WARC && o.Format != WACZ:
-		return fmt.Errorf("%q is not a format: choose site, warc or wacz", o.Format)
-	case hasQuery && o.Format == Site:
+	case !o.Format.IsSite() && o.Format != WARC && o.Format != WACZ:
+		return fmt.Errorf("%q is not a format: choose site, zip, warc or wacz", o.Format)
+	case hasQuery && o.Format.IsSite():
 		return errors.New("what a query matches is not a site: choose the format warc or wacz")
-	case o.KeepNames && o.Format != Site:
-		return errors.New("only the format site has file names to keep")
+	case o.KeepNames && !o.Format.IsSite():
+		return errors.New("only the formats site and zip have file names to keep")
+	case o.Clean && !o.Format.IsSite():
+		return errors.New("only the formats site and zip can be cleaned, since a WARC or a WACZ holds pages as they were captured")
 	}
 	return nil
 }
@@ -83,8 +96,12 @@ type Report struct {
 	Bytes    int64  // on disk
 	Start    string // the file to open first in a site, relative to its folder and with slashes
 
-	// PrivateFiles counts the private files that a query matched, which are left out. A message
-	// in a WARC is known to be private by its URIs, but nothing would mark such a file.
+	Converted   int64 // files of a site that were converted to UTF-8 from another charset
+	Detected    int64 // those of them whose charset was detected, since nothing declared it rightly
+	Undecodable int64 // places where bytes that the charset does not define became U+FFFD
+
+	// PrivateFiles counts the private files under the URL, or that a query matched, which are left out. A
+	// message in a WARC is known to be private by its URIs, but nothing would mark such a file.
 	PrivateFiles int64
 	Later        int64 // URLs left out since they were first captured after the date, and nothing links to them
 	NoContent    int64 // URLs left out of a site since they gave only errors, or answered a form
@@ -100,6 +117,7 @@ const (
 	candidateTable = "p" // place: the best siteFile for it so far
 	fileTable      = "f" // place: the name of its file
 	nameTable      = "n" // folded name: the exact name and the digest of what has taken it
+	loaderTable    = "c" // name of a style sheet or script: the charsets of the documents that load it
 	queueTable     = "q" // number: a file to write, or a link to follow
 	writtenTable   = "w" // identity of a capture: its record's ID and payload digest
 	walkedTable    = "k" // identity of a capture whose links are queued: empty
@@ -111,12 +129,13 @@ const (
 // An exporter holds the state of one call of Write.
 type exporter struct {
 	Options
-	ctx     context.Context
-	archive *index.View // what may be exported
-	owner   *index.View // also has what is private, to explain an empty export
-	scope   scope
-	tables  *scratch.Sorter
-	report  Report
+	ctx        context.Context
+	archive    *index.View // what may be exported
+	owner      *index.View // also has what is private, to explain an empty export
+	archiveDir string
+	scope      scope
+	tables     *scratch.Sorter
+	report     Report
 
 	unreadable map[string]*unreadableSource // by the source's path
 	progressAt time.Time                    // when Progress was last called
@@ -129,31 +148,42 @@ func Write(ctx context.Context, a *index.Archive, o Options) (_ Report, err erro
 	if err := o.Validate(); err != nil {
 		return Report{}, err
 	}
-	o.Query = strings.TrimSpace(o.Query)
-	shown := a.Public()
-	if o.Query != "" {
-		shown = a.Owner()
+	e, err := newExporter(ctx, a, o)
+	if err != nil {
+		return Report{}, err
 	}
-	e := &exporter{Options: o, ctx: ctx, archive: shown, owner: a.Owner(), unreadable: map[string]*unreadableSource{}}
-	if e.Query == "" {
-		if e.scope, err = newScope(ctx, shown, o.URL); err != nil {
-			return Report{}, err
-		}
-	}
+	defer func() { err = errors.Join(err, e.tables.Close()) }()
 	to, err := newDestination(a, &o)
 	if err != nil {
 		return Report{}, err
 	}
-	if e.tables, err = scratch.New(filepath.Join(a.Dir(), scratch.Folder)); err != nil {
-		return Report{}, err
-	}
-	defer func() { err = errors.Join(err, e.tables.Close(), to.discard()) }()
-	if o.Format == Site {
+	defer func() { err = errors.Join(err, to.discard()) }()
+	switch o.Format {
+	case Site:
 		err = e.writeSite(to)
-	} else {
+	case Zip:
+		err = e.writeZipFile(to)
+	default:
 		err = e.writeContainer(to)
 	}
 	return e.report, err
+}
+
+// newExporter prepares an export. The caller must close its tables.
+func newExporter(ctx context.Context, a *index.Archive, o Options) (e *exporter, err error) {
+	o.Query = strings.TrimSpace(o.Query)
+	e = &exporter{
+		Options: o, ctx: ctx, archive: a.Owner(), owner: a.Owner(), archiveDir: a.Dir(),
+		unreadable: map[string]*unreadableSource{},
+	}
+	if e.Query == "" {
+		e.archive = a.Public()
+		if e.scope, err = newScope(ctx, e.archive, o.URL); err != nil {
+			return nil, err
+		}
+	}
+	e.tables, err = scratch.New(filepath.Join(e.archiveDir, scratch.Folder))
+	return e, err
 }
 
 func (e *exporter) progress(done, total int64) {

@@ -32,12 +32,15 @@ func (e *exporter) conclude() error {
 			e.report.Later++
 		}
 	}
+	if err := e.countPrivateFiles(); err != nil {
+		return err
+	}
 	switch {
 	case e.report.Written > 0:
 		return e.ctx.Err()
 	case e.report.Incomplete:
 		return fmt.Errorf("%w: none of it could be read", ErrNothing)
-	case e.report.PrivateFiles > 0:
+	case e.report.PrivateFiles > 0 && e.Query != "":
 		return fmt.Errorf(`%w: only private files match, which "revenant share URL" makes public`, ErrNothing)
 	case e.Query != "":
 		return fmt.Errorf("%w: nothing matches %q", ErrNothing, e.Query)
@@ -45,6 +48,32 @@ func (e *exporter) conclude() error {
 		return fmt.Errorf("%w: all under %s was captured after that date", ErrNothing, e.scope.url)
 	}
 	return e.explainEmptyScope()
+}
+
+// countPrivateFiles counts the URLs in the scope that have a private file. A query counts its own as it goes.
+func (e *exporter) countPrivateFiles() error {
+	if e.Query != "" {
+		return nil
+	}
+	var key string
+	counted := map[string]bool{} // the URLs with that key
+	for c, err := range e.owner.Lookup(e.ctx, e.inScope()) {
+		if err != nil {
+			return err
+		}
+		if !c.Private || c.Message != "" || !c.HasContent() {
+			continue
+		}
+		if c.Key != key {
+			key = c.Key
+			clear(counted)
+		}
+		if !counted[c.URL] {
+			counted[c.URL] = true
+			e.report.PrivateFiles++
+		}
+	}
+	return nil
 }
 
 // explainEmptyScope returns the error for a URL under which the public view has no content.

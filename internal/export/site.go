@@ -28,12 +28,13 @@ const cachedLinks = 4096
 // the files from a queue, which grows by what they embed.
 type siteWriter struct {
 	*exporter
-	names   namer
-	folder  *os.Root
-	list    *bufio.Writer              // for the file listName
-	buffer  *bufio.Writer              // reused for each file
-	queued  int64                      // the number of the last entry in queueTable
-	targets *lru.Cache[target, string] // the results of fileFor
+	names     namer
+	folder    *os.Root
+	list      *bufio.Writer              // for the file listName
+	buffer    *bufio.Writer              // reused for each file
+	queued    int64                      // the number of the last entry in queueTable
+	postponed int64                      // how many of those entries repeat an earlier one
+	targets   *lru.Cache[target, string] // the results of fileFor
 }
 
 // A siteFile is a file that is to be written. Its URLs are bytes, since JSON keeps only UTF-8.
@@ -43,6 +44,7 @@ type siteFile struct {
 	Redirects    bool // it is a page that stands for a redirect
 	Name         string
 	Shared       bool // an earlier file has the same name and content
+	Waits        int  // how often it has gone to the end of the queue
 }
 
 func (e *exporter) writeSite(to *destination) error {
@@ -51,21 +53,31 @@ func (e *exporter) writeSite(to *destination) error {
 		return err
 	}
 	defer folder.Close()
-	w := &siteWriter{exporter: e, folder: folder, names: namer{tables: e.tables}, buffer: bufio.NewWriterSize(nil, 64<<10)}
-	w.targets, _ = lru.New[target, string](cachedLinks) // Only a size below one is refused.
+	var allowed rules
 	if e.KeepNames {
-		w.names.rules = rulesOfDisk(folder)
+		allowed = rulesOfDisk(folder)
 	}
-	if err := w.nameFiles(); err != nil {
+	names, err := e.fillFolder(folder, allowed)
+	if err != nil {
 		return err
+	}
+	if err := folder.Close(); err != nil {
+		return err
+	}
+	return to.publishFolder(names)
+}
+
+// fillFolder writes the site into an empty folder, and returns the names that it gave out.
+func (e *exporter) fillFolder(folder *os.Root, allowed rules) (*namer, error) {
+	w := &siteWriter{exporter: e, folder: folder, names: namer{allowed, e.tables}, buffer: bufio.NewWriterSize(nil, 64<<10)}
+	w.targets, _ = lru.New[target, string](cachedLinks) // Only a size below one is refused.
+	if err := w.nameFiles(); err != nil {
+		return nil, err
 	}
 	if err := w.writeFiles(); err != nil {
-		return err
+		return nil, err
 	}
-	if err := errors.Join(e.conclude(), folder.Close()); err != nil {
-		return err
-	}
-	return to.publishFolder(&w.names)
+	return &w.names, e.conclude()
 }
 
 func (w *siteWriter) newFile(c *answer) *siteFile {
@@ -110,22 +122,36 @@ func (w *siteWriter) writeFiles() error {
 		if err := cmp.Or(err, json.Unmarshal([]byte(stored), &f)); err != nil {
 			return err
 		}
-		c, err := w.resolve(string(f.Asked), w.Date)
-		if c != nil { // It may have been blocked meanwhile.
-			err = w.leaveOut(&c.Capture, w.writeFile(&f, c))
-		}
-		if err != nil {
+		if err := w.writeOrPostpone(&f); err != nil {
 			return err
 		}
-		w.progress(done, w.queued)
+		w.progress(done-w.postponed, w.queued-w.postponed)
 	}
 	return errors.Join(w.list.Flush(), list.Close())
+}
+
+func (w *siteWriter) writeOrPostpone(f *siteFile) error {
+	waits, err := w.mustWait(f)
+	if err != nil {
+		return err
+	}
+	if waits {
+		f.Waits++
+		w.postponed++
+		w.queued++
+		return w.put(numbered(queueTable, w.queued), f)
+	}
+	c, err := w.resolve(string(f.Asked), w.Date)
+	if c == nil { // It may have been blocked meanwhile.
+		return err
+	}
+	return w.leaveOut(&c.Capture, w.writeFile(f, c))
 }
 
 // writeFile writes a file, unless an identical one has its name, and adds its row to the list.
 func (w *siteWriter) writeFile(f *siteFile, c *answer) error {
 	_, err := w.folder.Lstat(f.Name)
-	isWritten := f.Shared && err == nil
+	isWritten := (f.Shared || f.Waits > 0) && err == nil // A file that waits may be overtaken by its twin.
 	if !isWritten {
 		if err := w.create(f, c); err != nil {
 			return err
@@ -173,10 +199,21 @@ func (w *siteWriter) fill(out io.Writer, f *siteFile, c *answer) error {
 	if f.Redirects {
 		return r.writeRedirectPage(out, c.target())
 	}
-	d, err := w.open(c)
+	d, err := w.openCleaned(c, f.MIME)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	return r.copy(out, d)
+	if f.syntax() == notText || d.charset().IsBinary(d.head) {
+		_, err := io.Copy(out, d)
+		return err
+	}
+	if w.KeepCharset {
+		return r.copyInOwnCharset(out, d)
+	}
+	read, err := w.readingOf(f, c, d)
+	if err != nil {
+		return err
+	}
+	return r.copyAsUTF8(out, d, f.syntax(), read)
 }

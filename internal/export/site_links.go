@@ -1,16 +1,15 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"html"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"revenant/index/urlkey"
+	"revenant/internal/ascii"
 	"revenant/internal/charset"
 	"revenant/internal/links"
 	"revenant/internal/mediatype"
@@ -59,54 +58,32 @@ type rewriter struct {
 	file string // the name of the document's own file, escaped
 	mime string
 
-	preamble string           // <meta> elements that replace the HTTP header; empty once they are inserted
-	applet   appletAttributes // of the current tag
-	err      error            // the first from fileFor
+	charset  charset.Charset // in which the document is read
+	converts bool            // it is written in UTF-8
+
+	tagCharset string           // the charset attribute of the current tag
+	preamble   string           // <meta> elements that replace the HTTP header; empty once they are inserted
+	applet     appletAttributes // of the current tag
+	err        error            // the first from fileFor
 }
 
 // appletAttributes are the attributes with which an applet, object or embed element names Java code.
 type appletAttributes struct{ codebase, code, archive string }
 
-// copy writes a document with its links rewritten, or unchanged if its type has no links.
-func (r *rewriter) copy(out io.Writer, d *document) error {
+// copy writes a document with its links rewritten, or unchanged if its type has no links. A page also gets the
+// value of its Refresh header.
+func (r *rewriter) copy(out io.Writer, source io.Reader, refresh string) error {
 	walk := walks[r.mime]
 	if walk == nil {
-		_, err := io.Copy(out, d)
+		_, err := io.Copy(out, source)
 		return err
 	}
-	walker := links.Walker{Base: r.url, Charset: d.charset(), Visit: r.visit, Tag: r.tag}
-	unlabelled := r.needsLabel(d.head, walker.Charset)
-	switch {
-	case r.mime == cssType && unlabelled && walker.Charset.Declared:
-		if _, err := fmt.Fprintf(out, "@charset %q;\n", walker.Charset.Label); err != nil {
-			return err
-		}
-	case mediatype.IsPage(r.mime) && unlabelled:
-		r.preamble = `<meta charset="` + walker.Charset.Label + `"/>`
-	}
-	if refresh := d.response.Get("Refresh"); refresh != "" && mediatype.IsPage(r.mime) {
+	walker := links.Walker{Base: r.url, Charset: r.charset, Visit: r.visit, Tag: r.tag}
+	if refresh != "" && mediatype.IsPage(r.mime) {
 		r.preamble += `<meta http-equiv="refresh" content="` + html.EscapeString(walker.Refresh(refresh)) + `"/>`
 	}
-	err := walk(walker, out, d)
+	err := walk(walker, out, source)
 	return cmp.Or(r.err, err)
-}
-
-// needsLabel reports whether a document could be misread without its HTTP header. One that is all
-// ASCII needs a label only if it loads scripts or style sheets, since those inherit its charset.
-func (r *rewriter) needsLabel(head []byte, cs charset.Charset) bool {
-	if cs.Unknown || strings.HasPrefix(cs.Label, "utf-16") {
-		return false
-	}
-	if own := charset.Detect(head, r.mime); own.Declared && own.Label == cs.Label {
-		return false
-	}
-	mayGoOn := len(head) == charset.Window
-	isBeyondASCII := func(c byte) bool { return c >= utf8.RuneSelf || c == '\x1b' } // ISO 2022 uses escapes.
-	if mayGoOn || slices.ContainsFunc(head, isBeyondASCII) {
-		return true
-	}
-	lower := bytes.ToLower(head)
-	return bytes.Contains(lower, []byte("<script")) || bytes.Contains(lower, []byte("<link"))
 }
 
 // inert goes before the name of an attribute that must have no effect.
@@ -118,6 +95,10 @@ func (r *rewriter) tag(t *links.Tag) {
 		r.preamble = ""
 	}
 	r.applet = appletAttributes{}
+	r.tagCharset = ""
+	if r.converts {
+		r.correctTag(t)
+	}
 	switch t.Name {
 	case "meta":
 		if strings.Contains(strings.ToLower(t.Attribute("http-equiv")), "content-security-policy") {
@@ -157,6 +138,9 @@ func (r *rewriter) replacement(link links.Link) string {
 		return r.linkToMissing(url)
 	}
 	name, err := r.site.fileFor(target{url, link.Kind.Embedded()})
+	if r.converts && name != "" && (link.Kind == links.Style || link.Kind == links.Script) {
+		err = cmp.Or(err, r.site.addLoader(name, r.charsetOfLoaded()))
+	}
 	r.err = cmp.Or(r.err, err)
 	switch {
 	case link.Kind == links.Object && (link.Raw == r.applet.code || strings.Contains(r.applet.archive, link.Raw)):
@@ -166,6 +150,8 @@ func (r *rewriter) replacement(link links.Link) string {
 	case isOwn || link.Kind.Embedded():
 		r.site.report.DeadLinks++
 		return r.linkToMissing(url) + fragment
+	case r.converts && !ascii.Valid(link.Raw):
+		return link.URL // Its query is escaped in the old charset, which a browser would no longer use.
 	case strings.Contains(link.Raw, "://") && !strings.HasPrefix(link.Raw, "/") && !strings.HasPrefix(link.Raw, "."):
 		return link.Raw
 	}

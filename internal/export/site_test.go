@@ -178,7 +178,7 @@ func TestForceReplacesOnlyTheExport(t *testing.T) {
 func TestAnInterruptedExportLeavesNothing(t *testing.T) {
 	t.Parallel()
 	a := served.Archive(t, kimsSite()...)
-	for _, format := range []Format{Site, WARC, WACZ} {
+	for _, format := range []Format{Site, Zip, WARC, WACZ} {
 		parent := t.TempDir()
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err := Write(ctx, a, Options{URL: kim, Format: format, Out: filepath.Join(parent, "out"), Progress: func(p index.Progress) {

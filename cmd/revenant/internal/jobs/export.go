@@ -48,11 +48,11 @@ func (j *Export) Run(ctx context.Context, a *index.Archive, out control.Output) 
 func (j *Export) printSummary(out control.Output, report *export.Report) {
 	o := &j.Options
 	noun := "capture"
-	if o.Format == export.Site {
+	if o.Format.IsSite() {
 		noun = "file"
 	}
 	fmt.Fprintf(out, "Wrote %s (%s) to %s\n", console.Count(report.Written, noun), humanize.Bytes(uint64(report.Bytes)), o.Out)
-	if report.Start != "" {
+	if report.Start != "" && o.Format == export.Site {
 		fmt.Fprintf(out, "Open %s\n", filepath.Join(o.Out, report.Start))
 	}
 	mention := func(count int64, noun, format string) {
@@ -60,6 +60,9 @@ func (j *Export) printSummary(out control.Output, report *export.Report) {
 			out.Notify("Note: " + fmt.Sprintf(format, console.Count(count, noun)))
 		}
 	}
+	mention(report.Converted, "file", "converted %s to UTF-8.")
+	mention(report.Detected, "file", "detected the charset of %s with no declaration, or a false one.")
+	mention(report.Undecodable, "place", "wrote U+FFFD in %s where bytes could not be decoded; --keep-charset keeps those bytes.")
 	mention(report.Messages, "message", "it holds %s, and mail is private: take care whom you give it to.")
 	mention(report.PrivateFiles, "private file", `left out %s; "revenant share URL" makes one public.`)
 	mention(report.Later, "URL", "left out %s first captured after that date, with no link from the rest.")
