@@ -15,8 +15,8 @@ const (
 	MaxRulesSize = 4 << 20
 )
 
-// Rules are what an .htaccess file says to an anonymous visitor, who has no password, comes from no particular
-// address, and follows a link in an ordinary browser.
+// Rules are what a file of access rules says to an anonymous visitor, who has no password, comes from no
+// particular address, and follows a link in an ordinary browser.
 type Rules struct {
 	// Doubtful is true if some rule was not understood, so that more may be guarded than was meant.
 	Doubtful bool
@@ -25,6 +25,9 @@ type Rules struct {
 	sections  []filesSection
 	forbidden []*pattern // The paths of URLs that match these are refused.
 	rewrites  []rewriteRule
+
+	scopes  []iisScope // These come from a web.config.
+	servers []server   // These come from the configuration of nginx or Apache.
 }
 
 // A filesSection is the rules for the files whose names it covers.
@@ -38,16 +41,33 @@ func UnreadableRules() *Rules {
 	return &Rules{Doubtful: true, access: closed}
 }
 
-// ParseRules reads an .htaccess file.
+// ParseRules reads an .htaccess file, a web.config, or the configuration of nginx or Apache. It tells which by
+// the content.
 func ParseRules(content []byte) *Rules {
 	text := bytes.TrimRight(asText(content), "\x00")
 	if len(content) > MaxRulesSize || bytes.IndexByte(text, 0) >= 0 {
 		return UnreadableRules()
 	}
-	directives, wellFormed := parseDirectives(string(text))
+	if iisStart.Match(text) {
+		return parseIIS(text)
+	}
+	lines := lineEnds.Replace(string(text))
 	r := rulesReader{Rules: &Rules{}, variables: map[string][]*directive{}}
+	if nginxLine.MatchString(lines) {
+		blocks, wellFormed := parseNginx(lines)
+		if !wellFormed || apacheLine.MatchString(lines) {
+			return UnreadableRules()
+		}
+		r.readNginx(blocks, nginxAccess{})
+		return r.Rules
+	}
+	directives, wellFormed := parseDirectives(lines)
 	r.findVariables(directives)
-	r.read(directives, &r.access)
+	if isServerConfiguration(directives) {
+		r.readHTTPD(directives)
+	} else {
+		r.read(directives, &r.access)
+	}
 	if !wellFormed && refusesAnywhere(directives) {
 		return UnreadableRules() // There is no telling what the refusal was meant to cover.
 	}
@@ -63,8 +83,11 @@ func refusesAnywhere(directives []*directive) bool {
 	})
 }
 
-// forbids reports whether a Redirect, a variable or a RewriteRule refuses a request.
+// forbids reports whether a server's configuration, a Redirect, a variable or a RewriteRule refuses a request.
 func (r *Rules) forbids(asked request) bool {
+	if serversRefuse(r.servers, asked) {
+		return true
+	}
 	for _, forbidden := range r.forbidden {
 		if slices.ContainsFunc(asked.paths, forbidden.matches) {
 			return true

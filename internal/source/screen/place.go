@@ -2,6 +2,7 @@ package screen
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ type Place struct {
 	rules  []placedRules  // The outermost come first.
 }
 
-// placedRules are an .htaccess file, and the length of its folder's path.
+// placedRules are a file of rules, and the length of its folder's path.
 type placedRules struct {
 	*Rules
 	start int
@@ -41,7 +42,7 @@ func (p Place) AsRoot() Place {
 	return p
 }
 
-// With adds the rules of the folder's own .htaccess file.
+// With adds a file of rules that lies in the folder.
 func (p Place) With(rules *Rules) Place {
 	p.rules = append(slices.Clip(p.rules), placedRules{Rules: rules, start: len(p.dir)})
 	return p
@@ -56,19 +57,23 @@ func (p Place) File(name string) privacy.Reason {
 	return reason
 }
 
-// guards reports whether the .htaccess files refuse a file of this folder. It applies the rules in Apache's
-// order: first those of each folder, and then those of the <Files> sections.
+// guards reports whether the rules refuse a file of this folder. It applies those of .htaccess files in
+// Apache's order: first those of each folder, and then those of the <Files> sections.
 func (p Place) guards(name string) bool {
 	if len(p.rules) == 0 {
 		return false
 	}
 	whole := p.dir + name
+	if p.iisGuards(whole) {
+		return true
+	}
 	var merged access
 	for _, rules := range p.rules {
 		merged = merged.overriddenBy(rules.access)
 	}
 	for _, rules := range p.rules {
 		asked := request{
+			whole:    whole,
 			relative: whole[rules.start:],
 			paths:    []string{"/" + whole[p.root:]},
 		}
@@ -87,13 +92,25 @@ func (p Place) guards(name string) bool {
 	return !merged.admits()
 }
 
-// A request is an anonymous visitor's request for a file, as one .htaccess file sees it.
+// A request is an anonymous visitor's request for a file, as one file of rules sees it.
 type request struct {
-	relative string   // relative is the file's path from the folder of the .htaccess file.
+	whole    string   // whole is the file's path from the top of the file system.
+	relative string   // relative is the file's path from the folder of the rules.
 	paths    []string // The URL had one of these paths.
 }
 
-// IsRulesName reports whether a file's name is that of Apache's rules for its folder.
+// serverNames are the words by which a .conf file is known to be a web server's.
+var serverNames = []string{"nginx", "apache", "httpd", "vhost"}
+
+// IsRulesName reports whether a file's name is that of access rules, which ParseRules reads.
 func IsRulesName(name string) bool {
-	return strings.EqualFold(name, RulesName)
+	if strings.EqualFold(name, RulesName) || strings.EqualFold(name, "web.config") {
+		return true
+	}
+	if !strings.EqualFold(path.Ext(name), ".conf") {
+		return false
+	}
+	name = strings.ToLower(name)
+	isDefault := name == "default.conf" || name == "000-default.conf" || name == "default-ssl.conf" || name == "site.conf"
+	return isDefault || slices.ContainsFunc(serverNames, func(server string) bool { return strings.Contains(name, server) })
 }
