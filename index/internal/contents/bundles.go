@@ -27,7 +27,7 @@ func (w *walker) walkBundle(content *io.SectionReader, format kind, at location)
 }
 
 func (p location) member(name string) location {
-	return location{name: p.name + "/" + name, bundles: p.bundles + 1}
+	return location{name: p.name + "/" + name, bundles: p.bundles + 1, enclosures: p.enclosures}
 }
 
 func (w *walker) walkZip(content *io.SectionReader, at location) error {

@@ -22,13 +22,17 @@ type Item struct {
 	MessageID string
 	// Original is the value of a message's mailformat.OriginalField. It is set for the same items as MessageID.
 	Original string
-	// SHA1 is the 20 bytes of the digest of a bundle's member, or of what a compressed file unpacks to.
+	// SHA1 is the 20 bytes of the digest of a bundle's member, a payload, an attachment, or what a compressed
+	// file unpacks to.
 	SHA1 string
+	// Enclosed is set for a record's payload and a message's attachment, and for all that lies in one.
+	Enclosed bool
 }
 
 // Walk calls visit for each item in a file. It looks inside gzip, zstd, bzip2, zip and tar
 // files. A file of any other kind has no items. A member that has items of its own is an item too,
-// and an item may come more than once. Payloads and attachments are not looked into.
+// and an item may come more than once. Payloads and attachments are looked into as far as they
+// can be, and what is wrong inside one is no error, since any crawl has some that are cut short.
 //
 // The name helps to tell mail from other text. Temporary files go into scratchDir, which is made
 // if it is missing, and are removed again.
@@ -61,18 +65,20 @@ type walker struct {
 // A location says where some content lies in the file.
 type location struct {
 	name         string
+	enclosures   int // how many payloads and attachments are around it
 	bundles      int // how many bundles are around it
 	compressions int // how often it was decompressed since it left the innermost bundle
 }
 
 // markIncomplete records that something could not be looked into. Only the first cause is kept.
 func (w *walker) markIncomplete(at location, cause error) {
-	if w.incomplete == nil {
+	if w.incomplete == nil && (at.enclosures == 0 || errors.Is(cause, errBomb)) {
 		w.incomplete = fmt.Errorf("cannot look into all of %q: %w", at.name, cause)
 	}
 }
 
-func (w *walker) yield(item Item) error {
+func (w *walker) yield(item Item, at location) error {
+	item.Enclosed = at.enclosures > 0
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
@@ -109,7 +115,15 @@ func (w *walker) walkUnpacked(content io.Reader, at location) error {
 	if stream.failure != nil {
 		return w.checkStream(stream, at)
 	}
-	return w.yield(Item{SHA1: string(sum.Sum(nil))})
+	return w.yield(Item{SHA1: string(sum.Sum(nil))}, at)
+}
+
+// walkEnclosed yields the digest of a payload or an attachment, and looks into it.
+func (w *walker) walkEnclosed(content io.Reader, name string, at location) error {
+	if at.enclosures == maxNesting {
+		return nil
+	}
+	return w.walkUnpacked(content, location{name: at.name + "/" + name, bundles: at.bundles, enclosures: at.enclosures + 1})
 }
 
 // checkStream records the failure, if any, that ended a stream early. Exceeding the budget ends the

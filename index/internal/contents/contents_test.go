@@ -51,8 +51,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// walk lists a file both as a stream and in place, and checks that the two agree and clean up.
-func walk(t *testing.T, name, content string) ([]contents.Item, error) {
+// walkAll lists a file both as a stream and in place, and checks that the two agree and clean up.
+func walkAll(t *testing.T, name, content string) ([]contents.Item, error) {
 	t.Helper()
 	scratch := t.TempDir()
 	list := func(file io.Reader) ([]contents.Item, error) {
@@ -66,12 +66,31 @@ func walk(t *testing.T, name, content string) ([]contents.Item, error) {
 	items, err := list(strings.NewReader(content))
 	streamed, streamErr := list(bytes.NewBufferString(content))
 	if !slices.Equal(items, streamed) || fmt.Sprint(err) != fmt.Sprint(streamErr) {
-		t.Errorf("in place it gives %q, %v, and as a stream %q, %v", items, err, streamed, streamErr)
+		t.Errorf("in place it gives %+v, %v, and as a stream %+v, %v", items, err, streamed, streamErr)
 	}
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("temporary files are left: %v", left)
 	}
 	return items, err
+}
+
+// walk is walkAll without what payloads and attachments hold.
+func walk(t *testing.T, name, content string) ([]contents.Item, error) {
+	t.Helper()
+	items, err := walkAll(t, name, content)
+	return slices.DeleteFunc(items, func(item contents.Item) bool { return item.Enclosed }), err
+}
+
+func TestWalkLooksIntoPayloads(t *testing.T) {
+	inner := recordOf(t, "response", "http://example.org/a", zipOf(t, page, "Rar!\x1a\x07\x00...."))
+	items, err := walkAll(t, "file", recordOf(t, "response", "http://example.org/inner.warc.gz", gzipOf(inner)))
+	check(t, err)
+	for _, want := range []contents.Item{digestOf(page), {URL: "http://example.org/a"}} {
+		want.Enclosed = true
+		if !slices.Contains(items, want) {
+			t.Errorf("%+v lacks %+v", items, want)
+		}
+	}
 }
 
 func digestOf(content string) contents.Item {
@@ -166,14 +185,14 @@ func TestMessagesMatchTheirConversion(t *testing.T) {
 	records, err := walk(t, "mail.warc.gz", converted.String())
 	check(t, err)
 	if len(records) != 6 || records[1].MessageID != "tide#1@example.org" || !strings.HasPrefix(records[1].Original, "sha256:") {
-		t.Fatalf("the conversion holds %q", records)
+		t.Fatalf("the conversion holds %+v", records)
 	}
 	want := []contents.Item{
 		{URL: "mailto:tide%231@example.org/body.html", MessageID: "tide#1@example.org", Original: records[1].Original},
 		{URL: "http://mailbag/2/body.html", Original: records[4].Original},
 	}
 	if records[0].URL != want[0].URL || records[3].URL != want[1].URL {
-		t.Errorf("the conversion holds %q", records)
+		t.Errorf("the conversion holds %+v", records)
 	}
 	items, err := walk(t, "Tips.html", mbox)
 	check(t, err)
@@ -219,7 +238,7 @@ func TestWalkReportsWhatItCannotLookInto(t *testing.T) {
 				t.Errorf("the error is %v, and should say %q", err, c.cause)
 			}
 			if !slices.Contains(items, c.spared) {
-				t.Errorf("%q lacks %q", items, c.spared)
+				t.Errorf("%+v lacks %+v", items, c.spared)
 			}
 		})
 	}

@@ -29,7 +29,24 @@ func (w *walker) walkMail(content *io.SectionReader, at location) error {
 			w.markIncomplete(at, err)
 			return nil
 		}
-		if err := w.yield(item); err != nil {
+		if err := w.yield(item, at); err != nil {
+			return err
+		}
+		if err := w.walkAttachments(raw, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) walkAttachments(raw mailformat.Raw, at location) error {
+	message, err := mailformat.Parse(raw)
+	if err != nil {
+		w.markIncomplete(at, err)
+		return nil
+	}
+	for _, part := range message.Attachments {
+		if err := w.walkEnclosed(part.Open(), part.Name, at); err != nil {
 			return err
 		}
 	}

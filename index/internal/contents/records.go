@@ -8,7 +8,7 @@ import (
 	"revenant/index/warc"
 )
 
-// walkRecords yields the target of each record of a WARC or ARC.
+// walkRecords yields the target of each record of a WARC or ARC, and what its payload holds.
 func (w *walker) walkRecords(content *io.SectionReader, at location) error {
 	container, err := warc.NewContainer(content, content.Size())
 	if err != nil {
@@ -36,13 +36,19 @@ func (w *walker) walkRecords(content *io.SectionReader, at location) error {
 func (w *walker) scanRecords(container *warc.Container, size int64, at location) error {
 	// Scan may pass a record to read twice, so its item is yielded only when step is called.
 	var last Item
+	var payloadErr error
 	read := func(record *warc.Reader) {
 		last = Item{URL: strings.Clone(record.URL)}
 		if isMailHeader(record) {
 			last.MessageID, last.Original = readMailHeader(record)
+		} else if payloadErr == nil {
+			payloadErr = w.walkPayload(record, at)
 		}
 	}
 	step := func(step warc.Step) error {
+		if payloadErr != nil {
+			return payloadErr
+		}
 		if step.Problem != nil {
 			w.markIfDamage(at, *step.Problem)
 		}
@@ -51,9 +57,20 @@ func (w *walker) scanRecords(container *warc.Container, size int64, at location)
 		if item.URL == "" {
 			return nil
 		}
-		return w.yield(item)
+		return w.yield(item, at)
 	}
 	return container.Scan(w.ctx, 0, size, read, step)
+}
+
+// walkPayload leaves it to the scan to report a record that cannot be read.
+func (w *walker) walkPayload(record *warc.Reader, at location) error {
+	if record.Type != "response" && record.Type != "resource" && record.Type != "conversion" {
+		return nil
+	}
+	if message, err := record.Message(); err == nil {
+		return w.walkEnclosed(message, record.URL, at)
+	}
+	return nil
 }
 
 func (w *walker) markIfDamage(at location, problem warc.Problem) {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"hash/crc64"
 
-	"revenant/index/internal/captures"
 	"revenant/index/internal/contents"
 	"revenant/index/internal/mailtable"
 	"revenant/index/internal/rules"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
+	"revenant/internal/mail/mailformat"
 	"revenant/internal/rows"
 )
 
@@ -36,14 +36,19 @@ type search struct {
 	messageIDs map[string]bool
 	homes      map[string]bool // of the sites that are blocked only in part
 	digests    map[string]bool // of the blocked files of those sites
+	// distinctive has the digests of the blocked files whose bytes are a copy wherever they lie.
+	distinctive map[string]bool
+
+	bytesSwept int64
+	cutShort   bool // the sweep left some files unread
 }
 
 func (f *Finder) find(ctx context.Context, blocks []rules.Block) (result, error) {
 	s := &search{
 		Finder: f, ctx: ctx, covers: view.Covers(blocks), found: newResult(),
-		messageIDs: map[string]bool{}, homes: map[string]bool{}, digests: map[string]bool{},
+		messageIDs: map[string]bool{}, homes: map[string]bool{}, digests: map[string]bool{}, distinctive: map[string]bool{},
 	}
-	if len(blocks) == 0 || !f.hasSiteFiles() {
+	if len(blocks) == 0 {
 		return s.found, nil
 	}
 	for _, b := range blocks {
@@ -51,7 +56,7 @@ func (f *Finder) find(ctx context.Context, blocks []rules.Block) (result, error)
 			return result{}, err
 		}
 	}
-	s.found.criteria = crc64.Checksum(fmt.Appendf(nil, "%+v %v %v", blocks, s.messageIDs, s.digests), hashTable)
+	s.found.criteria = crc64.Checksum(fmt.Appendf(nil, "%+v %v %v %v", blocks, s.messageIDs, s.digests, s.distinctive), hashTable)
 	if s.found.criteria == f.last.criteria {
 		s.earlier = f.last.verdicts
 	}
@@ -68,14 +73,11 @@ func (f *Finder) find(ctx context.Context, blocks []rules.Block) (result, error)
 			return result{}, err
 		}
 	}
+	if err := s.sweep(); err != nil {
+		return result{}, err
+	}
+	f.cutShort.Store(s.cutShort)
 	return s.found, nil
-}
-
-func (f *Finder) hasSiteFiles() (found bool) {
-	f.config.Store.EachVisible(func(source *captures.Source, _ captures.Counts) {
-		found = found || source.Kind == captures.Site || source.Kind == captures.Bundle
-	})
-	return found
 }
 
 // studyBlock notes what a block covers, and finds the files that have the same bytes.
@@ -122,50 +124,66 @@ func (s *search) studyFile(c *view.Capture, isNamed bool) error {
 	if !isPartOfSite && !mustGo {
 		return nil
 	}
-	own, others, err := s.sameBytes(c, home)
+	same, err := s.sameBytes(c, home)
 	if err != nil {
 		return err
 	}
 	if mustGo {
-		for _, same := range append(own, others...) {
-			s.found.add(&same)
+		for _, file := range same.own {
+			s.found.add(&file)
 		}
 	}
-	if isPartOfSite && (mustGo || len(own) == 0) {
+	if mustGo && same.distinctive {
+		s.distinctive[view.RowOf(c).Digest.Sum] = true
+		for _, file := range same.others {
+			s.found.add(&file)
+		}
+	}
+	if isPartOfSite && (mustGo || len(same.own) == 0) {
 		s.homes[home] = true
 		s.digests[view.RowOf(c).Digest.Sum] = true
 	}
 	return nil
 }
 
-// sameBytes returns the sites' files that have a capture's payload and that no block covers: those
-// of its own site, and those of other sites that count as copies.
-func (s *search) sameBytes(c *view.Capture, home string) (own, others []view.Capture, err error) {
+// sameFiles are the sites' files and the attachments that have a blocked payload, and that no block covers.
+type sameFiles struct {
+	own, others []view.Capture // on the payload's own site, and elsewhere
+	distinctive bool           // the payload is neither tiny nor on many sites, so the others are copies too
+}
+
+func (s *search) sameBytes(c *view.Capture, home string) (found sameFiles, err error) {
 	sites, compared := map[string]bool{}, 0
 	for row, err := range s.config.Store.WithDigest(view.RowOf(c).Digest) {
 		if err != nil {
-			return nil, nil, err
+			return sameFiles{}, err
 		}
 		compared++
 		if compared > mostRowsCompared {
-			return own, nil, nil
+			return found, nil
 		}
 		same, visible := s.view.Capture(&row)
-		if !visible || !same.Recovered || s.covers(same.Key) {
+		if !visible || s.covers(same.Key) {
 			continue
 		}
-		site := urlkey.Key(urlkey.Site(same.URL))
-		if site == urlkey.Key(home) {
-			own = append(own, same)
-		} else {
+		switch site := urlkey.Key(urlkey.Site(same.URL)); {
+		case isAttachment(&same):
+			found.others = append(found.others, same)
+		case !same.Recovered:
+		case site == urlkey.Key(home):
+			found.own = append(found.own, same)
+		default:
 			sites[site] = true
-			others = append(others, same)
+			found.others = append(found.others, same)
 		}
 	}
-	if c.Size < smallestCopy || len(sites) > mostSitesOfACopy {
-		return own, nil, nil
-	}
-	return own, others, nil
+	found.distinctive = c.Size >= smallestCopy && len(sites) <= mostSitesOfACopy
+	return found, nil
+}
+
+func isAttachment(c *view.Capture) bool {
+	_, name, own := mailformat.SplitURI(c.URL)
+	return c.Message != "" && own && name != mailformat.BodyName && name != mailformat.HeadersName
 }
 
 // examineBundles looks into the zips and tars of a site.
@@ -215,16 +233,19 @@ func (s *search) lookInto(c *view.Capture) error {
 		return err
 	}
 	defer response.Body.Close()
-	return contents.Walk(s.ctx, response.Body, c.Filename, s.config.ScratchDir, func(item contents.Item) error {
-		if s.isBlocked(item) {
-			return errHoldsBlocked
-		}
-		return nil
-	})
+	return contents.Walk(s.ctx, response.Body, c.Filename, s.config.ScratchDir, s.check)
+}
+
+// check returns errHoldsBlocked for an item that is blocked.
+func (s *search) check(item contents.Item) error {
+	if s.isBlocked(item) {
+		return errHoldsBlocked
+	}
+	return nil
 }
 
 func (s *search) isBlocked(item contents.Item) bool {
-	if s.messageIDs[item.MessageID] || s.digests[item.SHA1] {
+	if s.messageIDs[item.MessageID] || s.distinctive[item.SHA1] || s.digests[item.SHA1] && !item.Enclosed {
 		return true
 	}
 	if item.URL != "" && s.covers(urlkey.Key(item.URL)) {

@@ -12,7 +12,7 @@ const resultName = "copies-of-blocked"
 type result struct {
 	state    uint64 // of the blocks and the sources
 	criteria uint64 // a fingerprint of what was looked for
-	retry    bool   // some file could not be read, and is withheld until it can be
+	retry    bool   // some file could not be read, and is tried again
 
 	copies map[string]foundCopy // by URL key
 	// verdicts says, by digest, whether a file that was looked into holds anything blocked.
@@ -20,7 +20,7 @@ type result struct {
 }
 
 type foundCopy struct {
-	url     string
+	url     string // empty for a message that is only kept out of searches
 	private bool
 }
 
@@ -30,6 +30,10 @@ func newResult() result {
 
 func (r *result) add(c *view.Capture) {
 	r.copies[c.Key] = foundCopy{url: c.URL, private: c.Private}
+	if c.Message != "" {
+		// A message and its attachments are one document, so a search for the copy's words would find it.
+		r.copies[view.MessageKey(c.Message)] = foundCopy{private: true}
+	}
 }
 
 func (r *result) forGate() view.Copies {

@@ -1,9 +1,12 @@
-// Package takedown finds the sites' files that hold a copy of what a block covers, so that the
+// Package takedown finds the files that hold a copy of what a block covers, so that the
 // block withholds them too. These are:
 //
 //   - a WARC, a mailbox or a bundle with either in it, if it has a blocked URL or message;
 //   - a zip or tar of the same site, if it has a blocked file;
-//   - a file with the very bytes of a blocked page or document, or of the file that a block names.
+//   - a site's file or an attachment with the very bytes of a blocked page or document, or of the file
+//     that a block names;
+//   - any other bundle, WARC or mailbox, whether a site's, crawled or attached, if it has such a file, a
+//     blocked URL or a blocked message.
 package takedown
 
 import (
@@ -12,6 +15,7 @@ import (
 	"hash/crc64"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/payload"
@@ -37,7 +41,13 @@ type Finder struct {
 
 	turn chan struct{} // holds a token while last is being read or replaced
 	last result
+
+	cutShort atomic.Bool
 }
+
+// CutShort reports whether the latest search of this process left some bundles unread, because they were
+// offline or past its limits.
+func (f *Finder) CutShort() bool { return f.cutShort.Load() }
 
 // New returns a Finder, which has not yet told the gate anything.
 func New(c Config) *Finder {
@@ -91,7 +101,7 @@ func (f *Finder) Refresh(ctx context.Context, changed bool) (added []string, err
 	}
 	next.state = state
 	for _, key := range slices.Sorted(maps.Keys(next.copies)) {
-		if _, known := f.last.copies[key]; !known {
+		if _, known := f.last.copies[key]; !known && next.copies[key].url != "" {
 			added = append(added, next.copies[key].url)
 		}
 	}
