@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"revenant/index"
 	"revenant/internal/testkit"
@@ -45,17 +46,17 @@ func TestMissingURLs(t *testing.T) {
 	)
 	bed.block("/taro")
 	want := []index.MissingURL{
-		{URL: bedHost + "/lost", Links: 2, From: []string{bedHost + "/a", bedHost + "/b"}},
-		{URL: bedHost + "/error", Links: 1, From: []string{bedHost + "/a"}},
-		{URL: bedHost + "/tile.gif", Links: 1, From: []string{bedHost + "/s.css"}, Embedded: true},
+		{URL: bedHost + "/lost", Links: 2, From: []index.Referrer{{URL: bedHost + "/a"}, {URL: bedHost + "/b"}}},
+		{URL: bedHost + "/error", Links: 1, From: []index.Referrer{{URL: bedHost + "/a", Outdated: true}}},
+		{URL: bedHost + "/tile.gif", Links: 1, From: []index.Referrer{{URL: bedHost + "/s.css"}}, Embedded: true},
 	}
-	if diff := cmp.Diff(want, all(t, bed.Owner().MissingURLs(t.Context(), ""))); diff != "" {
+	if diff := cmp.Diff(want, all(t, bed.Owner().MissingURLs(t.Context(), index.MissingQuery{})), cmpopts.IgnoreFields(index.Referrer{}, "Time")); diff != "" {
 		t.Error(diff)
 	}
-	if got := all(t, bed.Owner().MissingURLs(t.Context(), "example.org/b")); len(got) != 1 || got[0].Links != 1 {
+	if got := all(t, bed.Owner().MissingURLs(t.Context(), index.MissingQuery{URL: "example.org/b"})); len(got) != 1 || got[0].Links != 1 {
 		t.Errorf("beneath /b: %v", got)
 	}
-	for range bed.Owner().MissingURLs(t.Context(), "") {
+	for range bed.Owner().MissingURLs(t.Context(), index.MissingQuery{}) {
 		break
 	}
 	if left, err := os.ReadDir(filepath.Join(bed.Dir(), "scratch")); len(left) > 0 || err != nil {
@@ -66,7 +67,7 @@ func TestMissingURLs(t *testing.T) {
 func TestMissingURLsOfALog(t *testing.T) {
 	bed := newSearchBed(t)
 	bed.addPaths(index.AddOptions{NoText: true}, testkit.Sample(t, "generated/warrick1/as-recovered.tar.gz"))
-	got := all(t, bed.Owner().MissingURLs(t.Context(), ""))
+	got := all(t, bed.Owner().MissingURLs(t.Context(), index.MissingQuery{}))
 	if len(got) == 0 || !got[0].Logged || got[0].Links != 0 {
 		t.Errorf("got %v", got)
 	}

@@ -4,14 +4,27 @@ import (
 	"context"
 	"io"
 	"iter"
+
+	"revenant/index/internal/report"
 )
 
 // The reports cover what the public may see. Each takes a URL for all beneath it, or "" for the whole archive.
 
+type (
+	// MissingQuery says which pages MissingURLs reads, and what it looks for.
+	MissingQuery = report.MissingQuery
+	// Referrer is the latest capture of a page that has a certain link.
+	Referrer = report.Referrer
+)
+
+// ErrNoPages ends MissingURLs if it found nothing because there were no pages to read links from.
+var ErrNoPages = report.ErrNoPages
+
 // MissingURLs yields, most wanted first, what pages link to or embed and the archive lacks. The
-// links of a page are known once its text has been indexed.
-func (v *View) MissingURLs(ctx context.Context, url string) iter.Seq2[MissingURL, error] {
-	return v.reporter.MissingURLs(ctx, url)
+// links of a page are known once its text has been indexed. Archive.SetAlias, from a row's URL to
+// its Suggestion, accepts that suggestion.
+func (v *View) MissingURLs(ctx context.Context, q MissingQuery) iter.Seq2[MissingURL, error] {
+	return v.reporter.MissingURLs(ctx, q)
 }
 
 // Moves yields, by key, the sites that have a redirect or a refresh to another site.

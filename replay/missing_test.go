@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"revenant/index"
 	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
 	"revenant/replay"
@@ -60,7 +61,7 @@ func TestALinkIsReportedMissingExactlyWhenReplayAnswers404(t *testing.T) {
 	}
 
 	reported := map[string]bool{}
-	for missing, err := range a.Owner().MissingURLs(t.Context(), "") {
+	for missing, err := range a.Owner().MissingURLs(t.Context(), index.MissingQuery{}) {
 		if err != nil {
 			t.Fatal(err)
 		}

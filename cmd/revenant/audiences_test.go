@@ -55,19 +55,22 @@ func newMarkedArchive(t *testing.T) *markedArchive {
 	m := &markedArchive{work: t.TempDir()}
 	disk := filepath.Join(m.work, "disk")
 	for name, content := range map[string]string{
-		"example.org/index.html":                              markedPage(publicMarker) + `<a href="members/">m</a> <img src="config.php"> <a href="gone/">g</a>`,
-		"example.org/config.php":                              "<?php // kite " + privateMarker,
-		"example.org/.ssh/" + privateMarker:                   "kite " + privateMarker,
-		"example.org/members/.htaccess":                       "Require valid-user",
-		"example.org/members/index.htm":                       markedPage(privateMarker),
-		"example.org/members/" + privateMarker + ".html":      markedPage(privateMarker) + "2",
-		"example.org/gone/index.html":                         markedPage(blockedMarker),
-		"example.org/gone/" + blockedMarker + ".html":         markedPage(blockedMarker) + "2",
-		"example.org/copy.html":                               markedPage(blockedMarker),
-		"example.org/list.mbox":                               markedMessage("listed", blockedMarker),
-		"mail/Inbox":                                          markedMessage("kept", privateMarker) + markedMessage("shared", publicMarker) + markedMessage("gone", blockedMarker),
-		"pywb/config.yaml":                                    "default_access: block",
-		"pywb/collections/" + privateMarker + "/indexes/none": "",
+		"example.org/index.html": markedPage(publicMarker) + `<a href="members/">m</a> <img src="config.php"> <a href="gone/">g</a>` +
+			`<img src="to-private"> <img src="to-blocked"> <a href="secret.html">s</a> <a href="lost.html">l</a>`,
+		"example.org/members/" + privateMarker + "/secret.html": markedPage(privateMarker) + "4",
+		"example.org/gone/" + blockedMarker + "/lost.html":      markedPage(blockedMarker) + "4",
+		"example.org/config.php":                                "<?php // kite " + privateMarker,
+		"example.org/.ssh/" + privateMarker:                     "kite " + privateMarker,
+		"example.org/members/.htaccess":                         "Require valid-user",
+		"example.org/members/index.htm":                         markedPage(privateMarker),
+		"example.org/members/" + privateMarker + ".html":        markedPage(privateMarker) + "2",
+		"example.org/gone/index.html":                           markedPage(blockedMarker),
+		"example.org/gone/" + blockedMarker + ".html":           markedPage(blockedMarker) + "2",
+		"example.org/copy.html":                                 markedPage(blockedMarker),
+		"example.org/list.mbox":                                 markedMessage("listed", blockedMarker),
+		"mail/Inbox":                                            markedMessage("kept", privateMarker) + markedMessage("shared", publicMarker) + markedMessage("gone", blockedMarker),
+		"pywb/config.yaml":                                      "default_access: block",
+		"pywb/collections/" + privateMarker + "/indexes/none":   "",
 	} {
 		path := filepath.Join(disk, filepath.FromSlash(name))
 		must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
@@ -90,6 +93,17 @@ func newMarkedArchive(t *testing.T) *markedArchive {
 		_, err := m.Block(t.Context(), index.Block{URL: target})
 		must(t, err)
 	}
+	for from, to := range map[string]string{
+		"example.org/to-private": "example.org/members/" + privateMarker + ".html",
+		"example.org/to-blocked": "example.org/gone/index.html",
+		"example.org/gone/out":   "example.org/",
+		"old.example/":           "example.org/",
+	} {
+		alias, err := m.SetAlias(index.Alias{From: from, To: to})
+		must(t, err)
+		m.urls = append(m.urls, alias.From)
+	}
+	m.urls = append(m.urls, "http://old.example/members/", "http://old.example/gone/", "http://old.example/copy.html")
 	// A block wins over a share.
 	must(t, errors.Join(m.Share(m.idOf(t, "shared")), m.Share(m.idOf(t, "gone")), m.Share("http://example.org/list.mbox")))
 	return m
@@ -272,7 +286,9 @@ func (m *markedArchive) invocations() map[string][][]string {
 		"share":    {{"--list"}, {"example.org/gone/"}},
 		"unshare":  {{"example.org/gone/"}},
 		"unblock":  {{"example.org/gone/more"}},
-		"report":   {{"missing"}, {"redirects"}, {"hidden"}, {"traps"}, {"compare", "theirs.cdx"}},
+		"alias":    {{"--list"}, {"example.org/also", "example.org/copy.html"}, {"example.org/loop/", "old.example/loop/"}},
+		"unalias":  {{"example.org/also"}},
+		"report":   {{"missing"}, {"missing", "--own", "--json"}, {"redirects"}, {"hidden"}, {"traps"}, {"compare", "theirs.cdx"}},
 		"dedup":    {{"run", filepath.Join("disk", "example.org", "crawl.warc"), "--out", filepath.Join("out", "public-release")}},
 		"remove":   {{filepath.Join("disk", "nothing")}},
 	}

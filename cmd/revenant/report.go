@@ -20,7 +20,8 @@ func (app *application) reportCommand() *cobra.Command {
 		Long: `Print one row for each finding, in the whole archive or beneath a URL. Columns are
 separated by tabs; with --json, each row is an object on a line of its own.
 
-  missing    linked or embedded but absent, most wanted first: links, URL, kind, who links
+  missing    linked or embedded but absent, most wanted first: links, URL, kind, who links,
+             and where there are any, a file to "alias" it to and older captures that link
   redirects  where each site last said it had moved: site, target, date, how
   hidden     sites with pages but no index page: site, pages, likely entries
   traps      endless families of URLs: URLs, pattern, reason, example
@@ -34,6 +35,8 @@ separated by tabs; with --json, each row is an object on a line of its own.
 				return control.UsageError("there is no report named %q: %v", args[0], err)
 			}
 			switch {
+			case job.Own && job.Kind != "missing":
+				return control.UsageError("--own is only for report missing")
 			case job.Kind == "compare" && len(args) == 1:
 				return control.UsageError("report compare takes the other archive's CDX or CDXJ file")
 			case job.Kind == "compare":
@@ -49,5 +52,6 @@ separated by tabs; with --json, each row is an object on a line of its own.
 		},
 	}
 	command.Flags().BoolVar(&job.JSON, "json", false, "print each row as a JSON object")
+	command.Flags().BoolVar(&job.Own, "own", false, "leave other people's sites out of report missing")
 	return command
 }

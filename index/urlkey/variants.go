@@ -102,7 +102,7 @@ func spellings(text string, charset encoding.Encoding) []string {
 func withOtherIndexNames(p Parts) []Parts {
 	directory, name := path.Split(p.Path)
 	switch {
-	case slices.Contains(indexNames, lowerASCII(name)):
+	case isIndexName(name):
 	case !strings.Contains(name, ".") || strings.HasPrefix(name, "~"):
 		directory = strings.TrimSuffix(p.Path, "/") + "/"
 	default:

@@ -5,6 +5,7 @@ package cdxfile
 import (
 	"bufio"
 	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,12 +57,12 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	good := 0
 	for number := 1; lines.Scan() && (good > 0 || skipped.Lines < maxLeadingJunk); number++ {
 		line := strings.TrimSpace(lines.Text())
-		if legend, ok := strings.CutPrefix(line, "CDX "); ok {
-			columns = strings.Fields(legend)
+		if legend := columnsOf(line); legend != nil {
+			columns = legend
 			good++
 			continue
 		}
-		if line == "" || line[0] == '!' || line[0] == '@' || line[0] == '#' {
+		if strings.Trim(line, separators) == "" || line[0] == '!' || line[0] == '@' || line[0] == '#' {
 			continue
 		}
 		url := urlOf(line, columns)
@@ -95,6 +96,61 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 	return skipped, errEmpty
 }
 
+// separators are all that an empty row of a spreadsheet holds.
+const separators = ",;\t \""
+
+// columnLetters gives CDX's letter for each name that a header line may have for the date and the URL.
+var columnLetters = map[string]string{
+	"timestamp": "b", "date": "b", "datetime": "b", "original": "a", "url": "a", "original url": "a", "original_url": "a",
+}
+
+// columnsOf returns the letter of each column if a line is a legend or a header, and otherwise nil.
+func columnsOf(line string) []string {
+	if strings.ContainsAny(line, ":/") {
+		return nil
+	}
+	names := fieldsOf(line)
+	if legend := strings.Fields(strings.Join(names, " ")); len(legend) > 2 && strings.EqualFold(legend[0], "CDX") && len(legend[1]) == 1 {
+		return legend[1:]
+	}
+	letters := make([]string, len(names))
+	for i, name := range names {
+		letters[i] = columnLetters[strings.ToLower(name)]
+	}
+	isHeader := slices.Contains(letters, "a") && (len(letters) == 1 || slices.Contains(letters, "b"))
+	if !isHeader {
+		return nil
+	}
+	return letters
+}
+
+// fieldsOf splits a line at its tabs, or else at its spaces. A line with neither between its fields
+// is read as a spreadsheet saves it, with commas or semicolons.
+func fieldsOf(line string) []string {
+	fields := strings.Fields(line)
+	separator := '\t'
+	switch {
+	case strings.Contains(line, "\t"):
+	case len(fields) == 1 && strings.Count(line, ";") >= 2:
+		separator = ';'
+	case len(fields) == 1:
+		separator = ','
+	default:
+		return fields
+	}
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.Comma = separator
+	reader.LazyQuotes = true
+	cells, err := reader.Read()
+	if err != nil || len(cells) < 2 {
+		return fields
+	}
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	return cells
+}
+
 // urlOf returns the URL in a line of any of the formats, or "" if the line cannot be read.
 func urlOf(line string, columns []string) string {
 	if line[0] == '{' {
@@ -102,8 +158,9 @@ func urlOf(line string, columns []string) string {
 	}
 	fields := strings.Fields(line)
 	if len(fields) > 2 && fields[2][0] == '{' {
-		return urlInJSON(line[strings.Index(line, " {")+1:])
+		return urlInJSON(line[strings.IndexByte(line[len(fields[0]):], '{')+len(fields[0]):])
 	}
+	fields = fieldsOf(line)
 	url, date := slices.Index(columns, "a"), slices.Index(columns, "b")
 	if url < 0 || max(url, date) >= len(fields) {
 		return ""
@@ -130,7 +187,7 @@ func isDate(field string) bool { return len(field) >= 4 && strings.Trim(field, "
 // isWebGET reports whether a line is for a GET of a web URL. A URL that starts with a host and has
 // no scheme counts as one.
 func isWebGET(line, url string) bool {
-	key, _, _ := strings.Cut(line, " ")
+	key, _, _ := strings.Cut(strings.ReplaceAll(line, "\t", " "), " ")
 	scheme, _, _ := strings.Cut(strings.ToLower(url), ":")
 	isWeb := scheme == "http" || scheme == "https" || scheme == "ftp" || strings.Contains(scheme, ".")
 	return isWeb && !strings.Contains(key, "__wb_method=")

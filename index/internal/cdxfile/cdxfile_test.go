@@ -27,6 +27,11 @@ func TestDialects(t *testing.T) {
 		"wget":      " CDX a b a m\n<http://a.test/> 20050601000000 <http://a.test/> text/html\n",
 		"cdxj":      "!meta 0 {}\ntest,a)/ 2005 {\"url\": \"http://a.test/\"}\ntest,a)/p?__wb_method=post 2005 {\"url\": \"http://a.test/p\"}",
 		"server":    `{"urlkey": "test,a)/", "url": "http://a.test/"}`,
+		"tabs":      " CDX\tN\tb\ta\tm\ts\n" + strings.ReplaceAll(plain, " ", "\t"),
+		"header":    "urlkey\ttimestamp\toriginal\tmimetype\tstatuscode\n" + strings.ReplaceAll(plain, " ", "\t") + "\t\t\n",
+		"reordered": "URL Timestamp\nhttp://a.test/ 20050601000000\n",
+		"commas":    "urlkey,timestamp,original\n\"test,a)/\",20050601000000,http://a.test/\n,,\n",
+		"cdxj tabs": "test,a)/\t2005\t{\"url\": \"http://a.test/\"}\ntest,a)/p?__wb_method=post\t2005\t{\"url\": \"http://a.test/p\"}",
 		"with dns":  "test,a) 20050601000000 dns:a.test text/dns\n" + plain,
 	} {
 		if got, skipped, err := read(file); got != "http://a.test/" || skipped.Lines != 0 || err != nil {

@@ -29,6 +29,11 @@ func payloadID(row *rows.Row, collection string) string {
 	return doctable.PageOf(row.PageKey(), collection).ID(content, strconv.FormatBool(row.Flags.Has(rows.Private)))
 }
 
+// PayloadOf returns an id that is the same for the captures of one version of a page.
+func PayloadOf(c *view.Capture) string {
+	return payloadID(view.RowOf(c), c.Collection)
+}
+
 // A Reader gives what the text phase has stored of the captures that a view shows.
 type Reader struct {
 	index *Index
@@ -98,8 +103,9 @@ func (r *Reader) Links(ctx context.Context, c *view.Capture) ([]extract.Link, er
 
 // Outlinks are the links of one version of a page.
 type Outlinks struct {
-	Key   string // of the page's URL
-	Links []extract.Link
+	Key     string // of the page's URL
+	Payload string // as PayloadOf gives it for the captures of that version
+	Links   []extract.Link
 }
 
 // Outlinks yields, in order, the links of the pages with keys in some spans.
@@ -119,7 +125,7 @@ func (r *Reader) Outlinks(ctx context.Context, spans []urlkey.Span) iter.Seq2[Ou
 				if !isShown {
 					continue
 				}
-				if err := emit(Outlinks{Key: key, Links: page.Links}); err != nil {
+				if err := emit(Outlinks{Key: key, Payload: page.Payload, Links: page.Links}); err != nil {
 					return err
 				}
 			}

@@ -3,194 +3,181 @@ package report
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
-	"slices"
-	"strings"
+	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"revenant/index/internal/resolve"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 	"revenant/internal/codec"
+	"revenant/internal/period"
 	"revenant/internal/scratch"
 	"revenant/internal/seq"
 )
+
+// ErrNoPages ends a report that found nothing because there were no pages to read links from.
+var ErrNoPages = errors.New("the archive has no public pages")
+
+// A MissingQuery says what MissingURLs looks for.
+type MissingQuery struct {
+	URL     string // only the pages beneath it are read; empty for the whole archive
+	Own     bool   // leave out other people's sites
+	Suggest bool   // look for a Suggestion for each URL
+}
 
 // A MissingURL is wanted by the archive's pages, or by a recovery's log, and replays as an error: either
 // the server's own 404, or an error page that was archived.
 type MissingURL struct {
 	URL      string
-	Links    int      // the number of URLs that link to it or embed it
-	From     []string // the first five of them
-	Embedded bool     // some page needs it as an image, a frame, a style or the like
-	Logged   bool     // a recovery's log gives it as lost
+	Links    int        // the number of pages that link to it or embed it
+	From     []Referrer // the first five of them
+	Embedded bool       // some page needs it as an image, a frame, a style or the like
+	Logged   bool       // a recovery's log gives it as lost
+	// Suggestion is the URL of a public file of the same site that was probably meant, or is empty.
+	Suggestion string
 }
 
-const maxReferrers = 5
+// A Referrer is the latest capture of a page that has a certain link.
+type Referrer struct {
+	URL  string
+	Time time.Time
+	// Outdated means that a request without a date gets another capture, which may lack the link.
+	Outdated bool
+}
 
-// MissingURLs yields, most wanted first, what the pages beneath a URL lack. An empty URL is the
-// whole archive. Links are known once the text phase has dealt with their page.
-func (r *Reporter) MissingURLs(ctx context.Context, url string) iter.Seq2[MissingURL, error] {
+// Timestamp returns the capture's time as 14 digits.
+func (r Referrer) Timestamp() string {
+	return period.Timestamp(r.Time)
+}
+
+// MissingURLs yields, most wanted first, what some pages lack. Links are known once the text phase
+// has dealt with their page. If there is nothing to yield and no page either, it ends with ErrNoPages.
+func (r *Reporter) MissingURLs(ctx context.Context, q MissingQuery) iter.Seq2[MissingURL, error] {
 	return seq.Of(func(emit func(MissingURL) error) (err error) {
-		wanted, err := scratch.New(r.scratchDir)
-		if err != nil {
-			return err
+		m := missingReport{Reporter: r, ctx: ctx, query: q, scope: pageScope(q.URL)}
+		m.ownership.Reporter = r
+		m.suggester.Reporter = r
+		sorters := []**scratch.Sorter{&m.wanted, &m.ranked}
+		if q.Suggest {
+			sorters = append(sorters, &m.suggester.names)
 		}
-		defer func() { err = errors.Join(err, wanted.Close()) }()
-		ranked, err := scratch.New(r.scratchDir)
-		if err != nil {
-			return err
+		for _, sorter := range sorters {
+			*sorter, err = scratch.New(r.scratchDir)
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, (*sorter).Close()) }()
 		}
-		defer func() { err = errors.Join(err, ranked.Close()) }()
-
-		m := missingReport{Reporter: r, ctx: ctx, scope: scope(url), wanted: wanted, ranked: ranked}
-		if err := m.gatherLinks(); err != nil {
-			return err
-		}
-		if err := m.gatherLogs(); err != nil {
-			return err
-		}
-		if err := m.rank(); err != nil {
-			return err
+		for _, step := range []func() error{m.gatherLinks, m.gatherLogs, m.rank} {
+			if err := step(); err != nil {
+				return err
+			}
 		}
 		return m.list(emit)
 	})
+}
+
+// pageScope is like scope. For an index file it also has the directory's own page.
+func pageScope(url string) []urlkey.Span {
+	spans := scope(url)
+	if url == "" || !urlkey.IsIndexFile(urlkey.Normalize(url)) {
+		return spans
+	}
+	directory, _ := urlkey.IndexNames(url)
+	return append(urlkey.Spans(directory, urlkey.Exact), spans...)
 }
 
 // A missingReport is one call of MissingURLs. It sorts on disk twice: first the links by their
 // target, and then the targets by their number of links.
 type missingReport struct {
 	*Reporter
-	ctx   context.Context
-	scope []urlkey.Span
+	ctx       context.Context
+	query     MissingQuery
+	scope     []urlkey.Span
+	ownership ownership
+	suggester suggester
 
-	// wanted has a row for each link. Its key is the target's key, the page's key and the link's role,
-	// parted by zero bytes, and its value is the target's URL. A log's row has no page and no role.
+	// wanted has a row for each link of each version of a page: see wantedLink.
 	wanted *scratch.Sorter
-	// ranked has a row for each target. Its key is the negated number of links, and the target's key.
+	// ranked has a row for each target. Its key is the negated number of links, and the target's id.
 	ranked *scratch.Sorter
-}
-
-// gatherLinks fills wanted with the links whose targets may be missing.
-func (r *missingReport) gatherLinks() error {
-	served, err := lru.New[string, bool](1 << 16)
-	if err != nil {
-		return err
-	}
-	for page, err := range r.links.Outlinks(r.ctx, r.scope) {
-		if err != nil {
-			return err
-		}
-		for _, link := range page.Links {
-			isServed, known := served.Get(link.URL)
-			if !known {
-				isServed, err = r.isPlainlyServed(r.ctx, link.URL)
-				if err != nil {
-					return err
-				}
-				served.Add(link.URL, isServed)
-			}
-			if isServed {
-				continue
-			}
-			key := urlkey.Key(link.URL) + "\x00" + page.Key + "\x00" + string(rune(link.Role))
-			if err := r.wanted.Put(key, []byte(link.URL)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// gatherLogs adds to wanted the URLs that the logs of recoveries give as lost.
-func (r *missingReport) gatherLogs() error {
-	for url, err := range r.view.LoggedMissing() {
-		if err != nil {
-			return err
-		}
-		key := urlkey.Key(url)
-		if !slices.ContainsFunc(r.scope, func(s urlkey.Span) bool { return s.Contains(key) }) {
-			continue
-		}
-		if err := r.wanted.Put(key+"\x00\x00", []byte(url)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rank sums up the rows of each target in wanted, and puts the sum in ranked. Until a sum is listed,
-// its From holds URL keys.
-func (r *missingReport) rank() error {
-	var sum MissingURL
-	var sumKey, lastPage string
-	for row, err := range r.wanted.Rows {
-		if err != nil {
-			return err
-		}
-		parts := strings.SplitN(row.Key, "\x00", 3)
-		target, page, role := parts[0], parts[1], parts[2]
-		if target != sumKey {
-			if err := r.putRanked(sumKey, &sum); err != nil {
-				return err
-			}
-			sum = MissingURL{URL: string(row.Value)}
-			sumKey = target
-			lastPage = ""
-		}
-		sum.Logged = sum.Logged || page == ""
-		sum.Embedded = sum.Embedded || role == string(rune(extract.Embedded))
-		if page != lastPage {
-			sum.Links++
-			if sum.Links <= maxReferrers {
-				sum.From = append(sum.From, page)
-			}
-		}
-		lastPage = page
-	}
-	return r.putRanked(sumKey, &sum)
-}
-
-func (r *missingReport) putRanked(key string, missing *MissingURL) error {
-	if key == "" || r.asker.BlockedKey(key) {
-		return nil
-	}
-	value := codec.Encoder{}.Text(missing.URL).Int(int64(missing.Links)).Bool(missing.Embedded).Bool(missing.Logged)
-	for _, page := range missing.From {
-		value = value.Text(page)
-	}
-	return r.ranked.Put(scratch.Ordered(-int64(missing.Links))+key, value)
 }
 
 // list emits the targets in ranked that really are missing. It tries a target's variants only now,
 // since that is slow and most readers stop early.
 func (r *missingReport) list(emit func(MissingURL) error) error {
+	isEmpty := true
 	for row, err := range r.ranked.Rows {
 		if err != nil {
 			return err
 		}
-		d := codec.Decode(row.Value)
-		missing := MissingURL{URL: d.Text(), Links: int(d.Int()), Embedded: d.Bool(), Logged: d.Bool()}
-		served, err := r.isServed(r.ctx, missing.URL)
+		sum := decodeTarget(codec.Decode(row.Value))
+		sum.URL, err = r.firstMissing(sum.spellings)
 		if err != nil {
 			return err
 		}
-		if served {
+		if sum.URL == "" {
 			continue
 		}
-		for d.More() {
-			page, found, err := seq.First(r.view.Lookup(r.ctx, view.Query{Key: d.Text(), Reverse: true}))
-			if err != nil {
-				return err
-			}
-			if found {
-				missing.From = append(missing.From, page.URL)
-			}
+		isEmpty = false
+		if err := r.complete(&sum.MissingURL); err != nil {
+			return err
 		}
-		if err := emit(missing); err != nil {
+		if err := emit(sum.MissingURL); err != nil {
 			return err
 		}
 	}
+	if isEmpty {
+		return r.checkForPages()
+	}
 	return nil
+}
+
+// firstMissing returns the first of some URLs that is neither served nor withheld, or "".
+func (r *missingReport) firstMissing(urls []string) (string, error) {
+	for _, url := range urls {
+		result, err := r.follow(r.ctx, url)
+		switch {
+		case errors.Is(err, resolve.ErrBlocked):
+		case errors.Is(err, resolve.ErrNotArchived), err == nil && result.IsError():
+			return url, nil
+		case err != nil:
+			return "", err
+		}
+	}
+	return "", nil
+}
+
+// complete fills in what is worth finding out only for a URL that is listed.
+func (r *missingReport) complete(missing *MissingURL) (err error) {
+	for i, page := range missing.From {
+		shown, err := resolve.Exact(r.ctx, r.view, resolve.Request{URL: page.URL})
+		if err != nil && !errors.Is(err, resolve.ErrNotArchived) && !errors.Is(err, resolve.ErrBlocked) {
+			return err
+		}
+		missing.From[i].Outdated = !shown.Capture.Time.Equal(page.Time)
+	}
+	if r.query.Suggest {
+		missing.Suggestion, err = r.suggester.suggest(r.ctx, missing.URL)
+	}
+	return err
+}
+
+// checkForPages returns ErrNoPages if the scope has nothing that could hold a link.
+func (r *missingReport) checkForPages() error {
+	for c, err := range r.view.Lookup(r.ctx, view.Query{Spans: r.scope}) {
+		if err != nil {
+			return err
+		}
+		kind := extract.Classify(c.MIME, c.URL)
+		if c.HasContent() && (kind == extract.HTML || kind == extract.Style) {
+			return nil
+		}
+	}
+	if r.query.URL == "" {
+		return fmt.Errorf("%w, so it cannot tell what is missing", ErrNoPages)
+	}
+	return fmt.Errorf("%w under %s, so it cannot tell what is missing there", ErrNoPages, r.query.URL)
 }

@@ -59,15 +59,21 @@ func (r *Reporter) sitesIn(ctx context.Context, url string) iter.Seq2[view.Site,
 
 // isServed reports whether a visitor who follows a link to the URL gets something other than an error.
 func (r *Reporter) isServed(ctx context.Context, url string) (bool, error) {
-	result, err := resolve.Resolve(ctx, r.asker, resolve.Request{URL: url})
-	if err == nil && result.Redirect != "" {
-		// The browser first adds or removes a slash, and may then get another capture.
-		result, err = resolve.Resolve(ctx, r.asker, resolve.Request{URL: result.Redirect})
-	}
+	result, err := r.follow(ctx, url)
 	if errors.Is(err, resolve.ErrNotArchived) || errors.Is(err, resolve.ErrBlocked) {
 		return false, nil
 	}
 	return !result.IsError(), err
+}
+
+// follow returns what a visitor gets who follows a link to the URL.
+func (r *Reporter) follow(ctx context.Context, url string) (resolve.Result, error) {
+	result, err := resolve.Resolve(ctx, r.asker, resolve.Request{URL: url})
+	if err == nil && result.Redirect != "" {
+		// The browser first adds or removes a slash, and may then get another capture.
+		return resolve.Resolve(ctx, r.asker, resolve.Request{URL: result.Redirect})
+	}
+	return result, err
 }
 
 // isPlainlyServed is a quick form of isServed. If it says no, isServed may still say yes.

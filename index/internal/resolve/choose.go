@@ -21,6 +21,10 @@ type resolution struct {
 	request         Request
 	followRedirects bool // look for loops of several steps
 
+	via []spelling // the URLs from which aliases or a mirror's links have led to this one
+	// accepts, if set, narrows the captures that may be chosen.
+	accepts func(*view.Capture) (bool, error)
+
 	looping map[string]bool // whether a redirect to each target leads back
 	absent  string          // the digest of the last original that was not found
 }
@@ -93,6 +97,11 @@ func (r *resolution) walk(query view.Query, ranker *ranker, best *choice) error 
 // consider makes c the choice if it is better. Finding a capture's condition costs lookups, so that
 // is done only for one that could win.
 func (r *resolution) consider(c *view.Capture, ranker *ranker, best *choice) error {
+	if r.accepts != nil {
+		if accepted, err := r.accepts(c); !accepted {
+			return err
+		}
+	}
 	own := answer{status: c.Status, redirect: c.Redirect}
 	borrowsStatus := c.BorrowsStatus()
 	if borrowsStatus {

@@ -33,7 +33,7 @@ func (r *resolution) leadsBack(target string) (bool, error) {
 }
 
 func (r *resolution) followChain(target string) (looping bool, err error) {
-	visited := []spelling{spellingOf(r.request.URL)}
+	visited := append(slices.Clip(r.via), spellingOf(r.request.URL))
 	for range longestChain {
 		here := spellingOf(target)
 		if slices.Contains(visited, here) {

@@ -59,8 +59,12 @@ type Result struct {
 	// Redirect, if set, is the URL that was asked for with a final slash added or removed. A
 	// browser must be sent there first, or the page's relative links would break.
 	Redirect string
+	// Base, if set, is the address in another folder from which the capture's relative links lead.
+	// A browser should be sent there; any other client can be given the capture at once.
+	Base string
 	// Matched is empty if the URL itself was captured. Otherwise it names what was changed to find
-	// Capture: "name" for a recovered file's other name, or the Reason of a urlkey.Variant.
+	// Capture, with "+" between several changes: "name" for a recovered file's other name,
+	// "user-alias", "mirror", or the Reason of a urlkey.Variant.
 	Matched string
 }
 
@@ -71,23 +75,48 @@ func (r *Result) IsError() bool {
 }
 
 // Resolve returns the best capture that a view shows for a request. If the URL itself has no
-// complete capture, its variants are tried.
+// complete capture, its variants and the user's aliases are tried.
 func Resolve(ctx context.Context, v *view.View, request Request) (Result, error) {
-	r := newResolution(ctx, v, request)
-	exact, err := r.exact()
-	isMiss := errors.Is(err, ErrNotArchived) || err == nil && exact.Condition != Complete
-	if !isMiss || len(r.request.URL) > longestVariedURL {
-		return exact, err
+	return newResolution(ctx, v, request).resolve()
+}
+
+func (r *resolution) resolve() (Result, error) {
+	best, bestErr := r.exact()
+	isAbsent := errors.Is(bestErr, ErrNotArchived)
+	if bestErr != nil && !isAbsent || len(r.request.URL) > longestVariedURL {
+		return best, bestErr
 	}
-	variant, variantErr := r.tryVariants()
-	if errors.Is(variantErr, ErrNotArchived) {
-		return exact, err
+	var steps []func() (Result, error)
+	switch {
+	case !isAbsent && best.Condition == Complete:
+		// An archived error page gives way to an alias, unless that very capture was asked for.
+		isAskedFor := r.request.Date.IsInstant() && r.request.Date.Contains(best.Capture.Time)
+		if !best.IsError() || isAskedFor {
+			return best, nil
+		}
+		steps = append(steps, r.tryAlias)
+	case r.hasOwnAlias():
+		steps = append(steps, r.tryAlias, r.tryVariants, r.tryMirror)
+	default:
+		steps = append(steps, r.tryVariants, r.tryAlias, r.tryMirror)
 	}
-	return variant, variantErr
+	for _, step := range steps {
+		result, err := step()
+		if errors.Is(err, ErrNotArchived) {
+			continue
+		}
+		if err != nil || !result.IsError() {
+			return result, err
+		}
+		// A later step may find something better than an error page.
+		best = result
+		bestErr = nil
+	}
+	return best, bestErr
 }
 
 // Exact is Resolve without the variants, which makes a miss much cheaper. Whenever it returns a
-// complete capture, Resolve returns the same one.
+// complete capture that is not an error page, Resolve returns the same one.
 func Exact(ctx context.Context, v *view.View, request Request) (Result, error) {
 	return newResolution(ctx, v, request).exact()
 }

@@ -1,6 +1,6 @@
-// Package rules stores what an archive cannot derive again: the user's blocks, shares and settings,
-// and the list of sources with their options. They are kept apart from the indexes, in text files
-// that have a checksum and a spare copy.
+// Package rules stores what an archive cannot derive again: the user's blocks, shares, aliases and
+// settings, and the list of sources with their options. They are kept apart from the indexes, in text
+// files that have a checksum and a spare copy.
 package rules
 
 import (
@@ -52,6 +52,7 @@ type Rules struct {
 	Blocks []Block // in order of URL
 	// Shares are URLs, each with all beneath it, and ids of messages, in order.
 	Shares   []string
+	Aliases  []Alias // in order of From
 	Settings map[string]string
 }
 
@@ -59,12 +60,13 @@ type Rules struct {
 func (r *Rules) Clone() Rules {
 	settings := map[string]string{}
 	maps.Copy(settings, r.Settings)
-	return Rules{Blocks: slices.Clone(r.Blocks), Shares: slices.Clone(r.Shares), Settings: settings}
+	return Rules{Blocks: slices.Clone(r.Blocks), Shares: slices.Clone(r.Shares), Aliases: slices.Clone(r.Aliases), Settings: settings}
 }
 
 // Equal reports whether two sets of rules are the same.
 func (r *Rules) Equal(other Rules) bool {
-	return slices.Equal(r.Blocks, other.Blocks) && slices.Equal(r.Shares, other.Shares) && maps.Equal(r.Settings, other.Settings)
+	return slices.Equal(r.Blocks, other.Blocks) && slices.Equal(r.Shares, other.Shares) &&
+		slices.Equal(r.Aliases, other.Aliases) && maps.Equal(r.Settings, other.Settings)
 }
 
 // AddBlock adds a block. Of two on one URL, the wider holds.
@@ -96,6 +98,9 @@ func (r *Rules) encode() []byte {
 	for _, target := range r.Shares {
 		content = appendLine(content, "share", "target", target)
 	}
+	for _, a := range r.Aliases {
+		content = appendLine(content, "alias", "from", a.From, "to", a.To)
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Settings)) {
 		content = appendLine(content, "setting", "name", name, "value", r.Settings[name])
 	}
@@ -116,6 +121,8 @@ func decodeRules(content []byte) (Rules, error) {
 			r.AddBlock(Block{URL: fields["target"], Exact: fields["exact"] == yes, KeyPrefix: fields["key-prefix"]})
 		case "share":
 			r.AddShare(fields["target"])
+		case "alias":
+			r.Aliases = append(r.Aliases, Alias{From: fields["from"], To: fields["to"]})
 		case "setting":
 			r.Settings[fields["name"]] = fields["value"]
 		default:

@@ -18,6 +18,7 @@ import (
 type policy struct {
 	blocked, shared spans
 	copies          Copies
+	aliases         rules.AliasTable
 	// fingerprint differs between policies with other blocks or shares, also in another process.
 	fingerprint uint64
 }
@@ -32,7 +33,7 @@ type Copies struct {
 }
 
 func newPolicy(r rules.Rules) *policy {
-	p := &policy{blocked: blockedBy(r.Blocks)}
+	p := &policy{blocked: blockedBy(r.Blocks), aliases: rules.NewAliasTable(r.Aliases)}
 	for _, target := range r.Shares {
 		p.shared = append(p.shared, SpansOf(rules.Block{URL: target})...)
 	}

@@ -179,6 +179,12 @@ func (v *View) BlockedKey(key string) bool {
 	return p.blocked.covers(key)
 }
 
+// Aliases returns the user's aliases, which must not be changed. They may name private URLs, so they
+// are for finding captures and never for showing.
+func (v *View) Aliases() rules.AliasTable {
+	return v.policy().aliases
+}
+
 // HasCollection reports whether the audience may know of a collection.
 func (v *View) HasCollection(name string) bool {
 	total := v.store.Collection(name)

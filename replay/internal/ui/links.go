@@ -46,6 +46,11 @@ func (l links) Replay(c index.Capture) string {
 	return address.Wayback{Collection: l.Collection, Date: period.Timestamp(c.Time), URL: c.URL}.Path()
 }
 
+// Referrer returns the address that replays the capture in which a link was found.
+func (l links) Referrer(page index.Referrer) string {
+	return address.Wayback{Collection: l.Collection, Date: page.Timestamp(), URL: page.URL}.Path()
+}
+
 // Image returns the address of a capture as an img element needs it.
 func (l links) Image(c index.Capture) string {
 	return address.Wayback{Collection: l.Collection, Date: period.Timestamp(c.Time), Modifier: "im_", URL: c.URL}.Path()

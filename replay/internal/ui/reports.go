@@ -33,7 +33,9 @@ func (u *UI) reports(w http.ResponseWriter, r *http.Request) error {
 type reportView[Row any] struct {
 	reportHead
 	Rows      []Row
-	Unindexed int64 // captures whose links are not known yet
+	Unindexed int64  // captures whose links are not known yet
+	Own       string // not empty if other people's sites are left out
+	NoPages   bool   // there was nothing to report on
 }
 
 // report returns the handler for one of the reports. The template with the report's name draws its
@@ -41,18 +43,19 @@ type reportView[Row any] struct {
 func report[Row any](u *UI, name, title string, find func(ctx context.Context, url string) iter.Seq2[Row, error]) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		url := strings.TrimSpace(r.URL.Query().Get("url"))
-		v := &reportView[Row]{reportHead: reportHead{layout: layout{Title: title}, Name: name, URL: url}}
+		v := &reportView[Row]{reportHead: reportHead{layout: layout{Title: title}, Name: name, URL: url}, Own: r.URL.Query().Get("own")}
 		page := pageNumber(r)
 		more := false
 		err := u.oneAtATime(r.Context(), func() (err error) {
 			v.Rows, more, err = onePage(find(r.Context(), v.URL), page)
 			return err
 		})
-		if err != nil {
+		v.NoPages = errors.Is(err, index.ErrNoPages)
+		if err != nil && !v.NoPages {
 			return err
 		}
 		v.Pager = numberedPager(page, more, func(page string) string {
-			return v.Page("/_/reports/"+name, "url", v.URL, "page", page)
+			return v.Page("/_/reports/"+name, "url", v.URL, "own", v.Own, "page", page)
 		})
 		status, err := u.archive.Status(r.Context())
 		if err != nil {
@@ -62,6 +65,13 @@ func report[Row any](u *UI, name, title string, find func(ctx context.Context, u
 		u.render(w, r, http.StatusOK, "reports", v)
 		return nil
 	}
+}
+
+func (u *UI) missingReport(w http.ResponseWriter, r *http.Request) error {
+	find := func(ctx context.Context, url string) iter.Seq2[index.MissingURL, error] {
+		return u.archive.MissingURLs(ctx, index.MissingQuery{URL: url, Own: r.URL.Query().Get("own") != "", Suggest: true})
+	}
+	return report(u, "missing", "Missing pages", find)(w, r)
 }
 
 // oneAtATime runs work once no other report is running.

@@ -25,7 +25,7 @@ func TestReports(t *testing.T) {
 	f.get("/_/reports/missing").says(200, "not indexed yet")
 
 	reports := f.withText().get("/").follow("Reports")
-	missing := reports.follow("Missing").says(200, "lost.gif embedded", "gone.html").linksTo("example.org/a.html", "/web/http://example.org/a.html")
+	missing := reports.follow("Missing").says(200, "lost.gif embedded", "gone.html").linksTo("example.org/a.html", "/web/20050601000000/http://example.org/a.html")
 	if first := missing.texts("code")[0]; first != "example.org/lost.html" {
 		t.Errorf("the most wanted is %s", first)
 	}

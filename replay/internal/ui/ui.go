@@ -80,7 +80,7 @@ func New(a *index.View, o Options) (*UI, error) {
 		"GET /_/download":          u.download,
 		"GET /_/diff":              u.diff,
 		"GET /_/reports":           u.reports,
-		"GET /_/reports/missing":   report(u, "missing", "Missing pages", a.MissingURLs),
+		"GET /_/reports/missing":   u.missingReport,
 		"GET /_/reports/hidden":    report(u, "hidden", "Hidden sites", a.HiddenSites),
 		"GET /_/reports/redirects": report(u, "redirects", "Sites that moved", a.Moves),
 		"GET /_/reports/traps":     report(u, "traps", "Crawler traps", a.Traps),

@@ -55,7 +55,7 @@ func (j *Get) Run(ctx context.Context, a *index.Archive, out control.Output) err
 // warnOfSurprises tells the user if the payload is not simply the whole, successful answer for the
 // URL.
 func (j *Get) warnOfSurprises(out control.Output, result *index.Resolved, response *index.Response) {
-	if result.Matched != "" && !result.Capture.Recovered {
+	if result.Matched != "" && (!result.Capture.Recovered || strings.Contains(result.Matched, "user-alias")) {
 		out.Notify("Note: that URL was not captured; this is " + result.Capture.URL)
 	}
 	if result.Capture.Fragment {

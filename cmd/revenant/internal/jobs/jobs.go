@@ -13,8 +13,8 @@ import (
 
 // Jobs travel between processes by gob, so every type of job must be listed here.
 var allJobs = []control.Job{
-	&Add{}, &Block{}, &CDX{}, &Export{}, &Get{}, &Reindex{}, &Relocate{}, &Remove{}, &Report{}, &Search{},
-	&SendBlocks{}, &SendMissing{}, &Serve{}, &Share{}, &Status{}, &Unblock{}, &Unshare{}, &Verify{},
+	&Add{}, &Alias{}, &Block{}, &CDX{}, &Export{}, &Get{}, &Reindex{}, &Relocate{}, &Remove{}, &Report{}, &Search{},
+	&SendBlocks{}, &SendMissing{}, &Serve{}, &Share{}, &Status{}, &Unalias{}, &Unblock{}, &Unshare{}, &Verify{},
 }
 
 func init() {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"revenant/cmd/revenant/internal/control"
 	"revenant/index"
@@ -41,15 +40,16 @@ func findMissing(
 	if err := a.IndexText(ctx, progress); err != nil {
 		return err
 	}
-	for missing, err := range a.Owner().MissingURLs(ctx, url) {
+	for missing, err := range a.Owner().MissingURLs(ctx, index.MissingQuery{URL: url}) {
+		if errors.Is(err, index.ErrNoPages) {
+			return nil
+		}
 		if err != nil {
 			return err
 		}
 		wanted := recovery.MissingURL{URL: urlkey.Escape(missing.URL), Embedded: missing.Embedded}
 		if len(missing.From) > 0 {
-			if wanted.Near, err = timeShown(ctx, a, missing.From[0]); err != nil {
-				return err
-			}
+			wanted.Near = missing.From[0].Time
 		}
 		if err := emit(wanted); err != nil {
 			return err
@@ -64,13 +64,4 @@ func hasCaptures(ctx context.Context, a *index.Archive, url string) (bool, error
 		return err == nil, err
 	}
 	return false, nil
-}
-
-// timeShown returns the time of the capture that replay shows for url, or zero if there is none.
-func timeShown(ctx context.Context, a *index.Archive, url string) (time.Time, error) {
-	shown, err := a.Public().Resolve(ctx, index.Request{URL: url})
-	if errors.Is(err, index.ErrNotArchived) {
-		return time.Time{}, nil
-	}
-	return shown.Capture.Time, err
 }

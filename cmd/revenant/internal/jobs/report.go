@@ -21,6 +21,7 @@ type Report struct {
 	Kind    string
 	Subject string // Subject is the URL to report on, if any, or for "compare" the path of a CDX file.
 	JSON    bool
+	Own     bool // Own leaves other people's sites out of "missing".
 }
 
 // Run implements control.Job.
@@ -32,7 +33,7 @@ func (j *Report) Run(ctx context.Context, a *index.Archive, out control.Output) 
 	}
 	switch j.Kind {
 	case "missing":
-		return printRows(j, out, a.Owner().MissingURLs(ctx, j.Subject), newMissingRow)
+		return j.missing(ctx, a, out)
 	case "redirects":
 		return printRows(j, out, a.Owner().Moves(ctx, j.Subject), newRedirectRow)
 	case "hidden":
@@ -42,6 +43,19 @@ func (j *Report) Run(ctx context.Context, a *index.Archive, out control.Output) 
 	default:
 		return j.compare(ctx, a, out)
 	}
+}
+
+func (j *Report) missing(ctx context.Context, a *index.Archive, out control.Output) error {
+	query := index.MissingQuery{URL: j.Subject, Own: j.Own, Suggest: true}
+	err := printRows(j, out, a.Owner().MissingURLs(ctx, query), newMissingRow)
+	switch {
+	case !errors.Is(err, index.ErrNoPages):
+		return err
+	case j.Subject == "":
+		out.Notify("Note: " + err.Error() + ".")
+		return nil
+	}
+	return fmt.Errorf(`%w: check the address against "revenant status"`, err)
 }
 
 func (j *Report) compare(ctx context.Context, a *index.Archive, out control.Output) error {

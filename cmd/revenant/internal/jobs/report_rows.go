@@ -14,15 +14,25 @@ type reportRow interface {
 }
 
 type missingRow struct {
-	URL      string   `json:"url"`
-	Links    int      `json:"links"`
-	From     []string `json:"from"`
-	Embedded bool     `json:"embedded"`
-	Logged   bool     `json:"logged"`
+	URL        string   `json:"url"`
+	Links      int      `json:"links"`
+	From       []string `json:"from"`
+	Embedded   bool     `json:"embedded"`
+	Logged     bool     `json:"logged"`
+	Suggestion string   `json:"suggestion,omitempty"`
+	// FromCaptures has a wayback path for each page in From whose latest capture lacks the link.
+	FromCaptures []string `json:"from_captures,omitempty"`
 }
 
 func newMissingRow(m index.MissingURL) reportRow {
-	return missingRow{URL: m.URL, Links: m.Links, From: append([]string{}, m.From...), Embedded: m.Embedded, Logged: m.Logged}
+	row := missingRow{URL: m.URL, Links: m.Links, From: []string{}, Embedded: m.Embedded, Logged: m.Logged, Suggestion: m.Suggestion}
+	for _, page := range m.From {
+		row.From = append(row.From, page.URL)
+		if page.Outdated {
+			row.FromCaptures = append(row.FromCaptures, "/web/"+page.Timestamp()+"/"+page.URL)
+		}
+	}
+	return row
 }
 
 func (r missingRow) cells() []string {
@@ -35,7 +45,14 @@ func (r missingRow) cells() []string {
 	if r.Logged {
 		kinds = append(kinds, "logged")
 	}
-	return []string{strconv.Itoa(r.Links), r.URL, strings.Join(kinds, ","), strings.Join(r.From, " ")}
+	cells := []string{strconv.Itoa(r.Links), r.URL, strings.Join(kinds, ","), strings.Join(r.From, " ")}
+	switch {
+	case r.FromCaptures != nil:
+		return append(cells, r.Suggestion, strings.Join(r.FromCaptures, " "))
+	case r.Suggestion != "":
+		return append(cells, r.Suggestion)
+	}
+	return cells
 }
 
 type redirectRow struct {
