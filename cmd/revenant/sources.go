@@ -16,6 +16,7 @@ func sourceFlags(command *cobra.Command, s *jobs.SourceOptions, collectionUsage 
 	command.Flags().StringVar(&s.Collection, "collection", "", collectionUsage)
 	command.Flags().StringVar(&s.BaseURL, "base-url", "", "the `URL` that a site's folder stands for")
 	dateVar(command, &s.Captured, "captured", "when a folder's files were captured, such as 2001-05")
+	command.Flags().StringVar(&s.Site, "site", "", "the `folder` in a zip or tar that --base-url and --captured are for")
 	command.Flags().BoolVar(&s.NoText, "no-text", false, "leave indexing for search until later")
 }
 

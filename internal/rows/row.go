@@ -75,6 +75,9 @@ const (
 	OpensMail                      // stands for its whole message in the text phase
 	HoldsFiles                     // a site's file that is a zip, a tar or compressed
 	HoldsRecords                   // a site's file that is a WARC or mail, or a bundle with one of those in it
+	YearOnly                       // only the year of the time is known
+	MonthOnly                      // only its year and month are known
+	Gzipped                        // a site's file that was saved in its content coding
 )
 
 // Has reports whether any of the given flags is set.

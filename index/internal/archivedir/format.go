@@ -40,7 +40,9 @@ type formatMarker struct {
 
 // IsArchive reports whether dir is an archive folder, of whatever format.
 func IsArchive(dir string) bool {
-	// A survey asks this of every folder on a disk, so the usual answer must be cheap.
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return false
+	}
 	if !sources.Exists(filepath.Join(dir, markerFile)) && !rules.ExistIn(dir) {
 		return false
 	}

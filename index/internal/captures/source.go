@@ -5,6 +5,7 @@ import (
 
 	"revenant/internal/codec"
 	"revenant/internal/privacy"
+	"revenant/internal/rows"
 )
 
 // A Source is a file or a site's folder that captures come from.
@@ -20,7 +21,8 @@ type Source struct {
 	Collection string
 	BaseURL    string
 	Captured   time.Time
-	Layout     string // of a site: the tool that made it
+	Precision  rows.Precision // of Captured
+	Layout     string         // of a site: the tool that made it
 
 	// Size and ModTime are those of the file when it was last read. A site's Size is the sum of its files.
 	Size, ModTime int64
@@ -50,6 +52,12 @@ type Source struct {
 	// Upgraded is set while a source from an archive of format 1 is Unscreened. The folders above such a
 	// source have not been looked at for rules that make it private.
 	Upgraded bool
+
+	// Sites has the address of each site that has been found in the source.
+	Sites SiteFolders
+	// ByEvidence says that a site which is not in Sites gets its address from evidence. It is not set for a
+	// source from an archive of format 1, whose sites keep the addresses that their names gave them.
+	ByEvidence bool
 }
 
 // Kind says what a source is. Its values are stored.
@@ -61,6 +69,7 @@ const (
 	Bundle                // a zip or tar that holds containers or sites
 	Site                  // a folder of loose files
 	Mailbox               // an EML or mbox file, which is read through a copy as WARC
+	SavedPage             // an MHTML file, which is read in the same way
 )
 
 // State says how far a source has come. Its values are stored.
@@ -86,11 +95,13 @@ func (s *Source) MarkScreened() {
 }
 
 func (s *Source) encode() []byte {
-	return codec.Encoder{}.Text(s.Path).Uint(uint64(s.Kind)).Uint(uint64(s.State)).Uint(uint64(s.Replaces)).
+	e := codec.Encoder{}.Text(s.Path).Uint(uint64(s.Kind)).Uint(uint64(s.State)).Uint(uint64(s.Replaces)).
 		Text(s.Collection).Text(s.BaseURL).Time(s.Captured).Text(s.Layout).
 		Int(s.Size).Int(s.ModTime).Int(s.Resume).Uint(uint64(s.Sample)).Uint(uint64(s.Copies)).
 		Uint(uint64(s.Checksum)).Uint(uint64(s.Generation)).Text(s.Origin).Uint(uint64(s.Depth)).
-		Uint(uint64(s.Private)).Bool(s.Unscreened).Bool(s.Withheld).Bool(s.Upgraded)
+		Uint(uint64(s.Private)).Bool(s.Unscreened).Bool(s.Withheld).Bool(s.Upgraded).
+		Uint(uint64(s.Precision)).Bool(s.ByEvidence)
+	return s.Sites.appendTo(e)
 }
 
 func decodeSource(e Entry) (Source, bool, error) {
@@ -102,6 +113,7 @@ func decodeSource(e Entry) (Source, bool, error) {
 		Size: d.Int(), ModTime: d.Int(), Resume: d.Int(), Sample: uint32(d.Uint()), Copies: uint32(d.Uint()),
 		Checksum: uint32(d.Uint()), Generation: uint32(d.Uint()), Origin: d.Text(), Depth: uint32(d.Uint()),
 		Private: privacy.Reason(d.Uint()), Unscreened: d.Bool(), Withheld: d.Bool(), Upgraded: d.Bool(),
+		Precision: rows.Precision(d.Uint()), ByEvidence: d.Bool(), Sites: decodeSiteFolders(&d),
 	}
 	return s, true, d.Err()
 }

@@ -14,15 +14,19 @@ import (
 	"revenant/index/internal/progress"
 	"revenant/index/internal/sources"
 	"revenant/index/urlkey"
+	"revenant/internal/rows"
 )
 
 // AddOptions say how sources are added. A source that was added before keeps whichever of
 // Collection, BaseURL and Captured is left empty; another value replaces its captures.
 type AddOptions struct {
 	Collection string
-	BaseURL    string    // the URL that a site's folder stands for
-	Captured   time.Time // the date of a site's files
-	NoText     bool      // leave the text phase for later
+	BaseURL    string         // the URL that a site's folder stands for
+	Captured   time.Time      // the date of a site's files
+	Precision  rows.Precision // how much of Captured is known
+	// Member, if set, gives BaseURL and Captured to that one site of a bundle which has been added before.
+	Member string
+	NoText bool // leave the text phase for later
 	// Resume also finishes the sources that earlier calls left unfinished.
 	Resume bool
 
@@ -75,6 +79,7 @@ type AddedSource struct {
 	Outcome    Outcome
 	New        int64 // captures stored by this call
 	NewPrivate int64 // of those, the ones that were kept private and are not part of a message
+	NewGuessed int64 // of those, the files whose date is only their modification time
 	Copied     bool  // it cannot be read at random, so the archive folder holds a seekable copy
 	Err        error // why it is offline or changed
 	// Problems are the first few of each kind; Archive.Problems has them all.

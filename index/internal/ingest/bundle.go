@@ -93,7 +93,7 @@ func (r *bundleReader) open(ctx context.Context, in region, depth int) (*openBun
 	}
 	return &openBundle{
 		writer: w, input: r.input, in: in, members: members, depth: depth,
-		readOffsets: map[int64]bool{}, guesses: folder.GuessedAddresses{}, withheld: map[string]bool{},
+		readOffsets: map[int64]bool{}, withheld: map[string]bool{},
 	}, nil
 }
 
@@ -101,8 +101,7 @@ func (r *bundleReader) open(ctx context.Context, in region, depth int) (*openBun
 func (r *bundleReader) survey(ctx context.Context, b *openBundle, name string) ([]folder.Find, error) {
 	var finds []folder.Find
 	var blocks []rules.Block
-	options := folder.Options{BaseURL: r.writer.source.BaseURL, Captured: r.writer.source.Captured}
-	for find, err := range folder.SurveyTree(ctx, b.members, name, options) {
+	for find, err := range folder.SurveyTree(ctx, b.members, name, r.writer.job.surveyOptions()) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -136,17 +135,27 @@ func (r *bundleReader) readFind(ctx context.Context, b *openBundle, find *folder
 	}
 
 	switch find.Kind {
-	case folder.Container, folder.Bundle, folder.Mail:
+	case folder.Container, folder.Bundle, folder.Mail, folder.SavedPage:
 		return r.readMember(ctx, b, find)
 	case folder.SiteFolder:
-		b.guesses.Check(find.Site)
-		files := siteReader{writer: w, holder: b}
-		return files.read(ctx, find.Site)
+		return r.readSite(ctx, b, find)
 	}
 	if find.Kind != folder.Rule || find.Message != "" {
 		w.addProblem(captures.Problem{Name: b.nameOf(find.Path), Offset: noOffset, Message: find.Message, Lost: find.Lost})
 	}
 	return nil
+}
+
+func (r *bundleReader) readSite(ctx context.Context, b *openBundle, find *folder.Find) error {
+	w := r.writer
+	member := cmp.Or(b.nameOf(find.Path), ".")
+	files := siteReader{writer: w, holder: b, member: b.nameOf(find.Path), formerURL: w.formerURL(member, path.Base(member))}
+	entry, err := w.job.addresses.settle(ctx, &w.source, member, find.Site)
+	if err != nil {
+		return err
+	}
+	w.source.Sites = w.source.Sites.With(entry)
+	return files.read(ctx, find.Site)
 }
 
 // readMember reads a container, a bundle or a file of mail in a bundle. A deflated one needs a copy.
@@ -180,6 +189,8 @@ func (r *bundleReader) readMember(ctx context.Context, b *openBundle, find *fold
 		return r.read(ctx, member, b.depth+1)
 	case folder.Mail:
 		return r.mail.readMember(ctx, member, b.members, find)
+	case folder.SavedPage:
+		return r.mail.readSavedPage(ctx, member, find.Info.ModTime())
 	default:
 		return r.containers.read(ctx, member)
 	}
@@ -193,8 +204,7 @@ type openBundle struct {
 	members *bundle.Bundle
 	depth   int
 
-	readOffsets map[int64]bool // of the members that have been read; hard links share an offset
-	guesses     folder.GuessedAddresses
+	readOffsets map[int64]bool  // of the members that have been read; hard links share an offset
 	withheld    map[string]bool // folders in which another tool's rules make everything private
 }
 

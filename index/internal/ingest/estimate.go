@@ -36,7 +36,7 @@ func (p *Plan) Estimate() Estimate {
 			e.Sources++
 			e.Bytes += j.unread
 			files += j.files
-			if j.kind == captures.Bundle || j.kind == captures.Mailbox {
+			if j.kind != captures.Site && j.kind != captures.Container {
 				e.Space += j.unread // It may need a seekable copy.
 			}
 		}

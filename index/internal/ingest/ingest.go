@@ -30,8 +30,15 @@ type Config struct {
 	IsArchive func(dir string) bool
 	// AddBlocks puts in force the blocks that another tool's rules call for.
 	AddBlocks func(...rules.Block) error
+	Rules     RuleBook
 	// Checkpoint makes what has been committed safe, and saves the list of sources.
 	Checkpoint func() error
+}
+
+// A RuleBook gives and changes the user's rules.
+type RuleBook struct {
+	Current func() rules.Rules // The result must not be changed.
+	Change  func(func(*rules.Rules) error) error
 }
 
 // An Ingester is the only writer of sources and their rows. It is safe for concurrent use.
@@ -42,6 +49,7 @@ type Ingester struct {
 	eraser     eraser
 	isArchive  func(dir string) bool
 	addBlocks  func(...rules.Block) error
+	rules      RuleBook
 	checkpoint func() error
 
 	claims claims
@@ -59,6 +67,7 @@ func New(c Config) *Ingester {
 		eraser:     eraser{store: c.Store, files: c.Files},
 		isArchive:  c.IsArchive,
 		addBlocks:  c.AddBlocks,
+		rules:      c.Rules,
 		checkpoint: c.Checkpoint,
 	}
 }

@@ -2,12 +2,14 @@ package ingest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/payload"
 	"revenant/internal/privacy"
+	"revenant/internal/rows"
 	"revenant/internal/source/folder"
 	"revenant/internal/source/storage"
 )
@@ -19,9 +21,15 @@ type job struct {
 	collection string
 	baseURL    string
 	captured   time.Time
+	precision  rows.Precision // of captured
 	private    privacy.Reason // makes all of the source private
 	incidental bool           // the user named a folder above the source, and not the source itself
 	depth      uint32         // how many folders lie between the path that the user named and this one
+
+	// These are for a source that is or holds sites.
+	addresses *addressBook
+	sites     captures.SiteFolders
+	byName    bool // its sites keep the addresses that an archive of format 1 gave them
 
 	// These are for a file.
 	stamp  *storage.Stamp // as the survey saw it; nil if the file could not be reached
@@ -30,6 +38,7 @@ type job struct {
 	// These are for a site's folder.
 	site       *folder.Site      // nil if the folder has to be surveyed again
 	inner      []captures.Source // the site sources inside the folder
+	isSettled  bool              // sites has the address of the folder
 	screenOnly bool              // its stored files are checked for privacy, and no new ones are read
 
 	// These are for the estimate and the progress bar.
@@ -42,6 +51,8 @@ type job struct {
 func (j *job) inherit(source *captures.Source) {
 	j.collection = cmp.Or(j.collection, source.Collection)
 	j.depth = source.Depth
+	j.sites = source.Sites
+	j.byName = !source.ByEvidence
 	// A source that was private stays so wherever it is found later. Only a share or its removal ends that.
 	j.private = cmp.Or(source.Private, j.private)
 	if source.Kind == captures.Mailbox {
@@ -54,6 +65,7 @@ func (j *job) inherit(source *captures.Source) {
 	}
 	if j.captured.IsZero() && !source.Captured.IsZero() {
 		j.captured = source.Captured
+		j.precision = source.Precision
 		j.site = nil
 	}
 }
@@ -61,7 +73,32 @@ func (j *job) inherit(source *captures.Source) {
 // describes reports whether a source was read with the options that the job has.
 func (j *job) describes(source *captures.Source) bool {
 	sameBaseURL := strings.TrimSuffix(j.baseURL, "/") == strings.TrimSuffix(source.BaseURL, "/")
-	return sameBaseURL && j.kind == source.Kind && j.collection == source.Collection && j.captured.Equal(source.Captured)
+	sameDate := j.captured.Equal(source.Captured) && j.precision == source.Precision
+	isCorrected := slices.ContainsFunc(j.sites, func(site captures.SiteFolder) bool {
+		stored, _ := source.Sites.At(site.Member)
+		return !site.Correction.Equal(stored.Correction)
+	})
+	return sameBaseURL && sameDate && !isCorrected && j.kind == source.Kind && j.collection == source.Collection
+}
+
+// correct gives one site of a bundle the address and the date of the options, and reports whether there is such a site.
+func (j *job) correct(o *AddOptions) bool {
+	site, found := j.sites.At(o.Member)
+	if !found {
+		return false
+	}
+	site.BaseURL = cmp.Or(o.BaseURL, site.BaseURL)
+	if !o.Captured.IsZero() {
+		site.Captured = o.Captured
+		site.Precision = o.Precision
+	}
+	j.sites = j.sites.With(site)
+	return true
+}
+
+// surveyOptions returns the options with which the job's folder or bundle is surveyed.
+func (j *job) surveyOptions() folder.Options {
+	return folder.Options{BaseURL: j.baseURL, Captured: j.captured, Precision: j.precision}
 }
 
 // hasStampOf reports whether the job's file has the size and the date that a source was read with.
@@ -82,6 +119,9 @@ func (j *job) newSource(id, generation uint32) captures.Source {
 		Collection: j.collection,
 		BaseURL:    j.baseURL,
 		Captured:   j.captured,
+		Precision:  j.precision,
+		Sites:      j.sites,
+		ByEvidence: !j.byName,
 		Generation: generation,
 		Depth:      j.depth,
 		Layout:     j.layout,

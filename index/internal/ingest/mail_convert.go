@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -11,16 +12,18 @@ import (
 	"time"
 
 	"revenant/index/internal/mailtable"
+	"revenant/index/internal/sources"
 	"revenant/index/warc"
 	"revenant/internal/mail"
 	"revenant/internal/mail/mailformat"
 	"revenant/internal/source/folder"
+	"revenant/internal/source/mhtml"
 )
 
 // bagLayout marks a file of mail in a mailbag. Only those of its messages are read that have no WARC in the bag.
 const bagLayout = "mailbag"
 
-// A mailConverter turns an EML or mbox file into one WARC, keeps that as a copy of the source, and
+// A mailConverter turns an EML, mbox or MHTML file into one WARC, keeps that as a copy of the source, and
 // has it read like any other.
 type mailConverter struct {
 	writer     *sourceWriter
@@ -75,9 +78,23 @@ func (m *mailConverter) read(ctx context.Context, in region, modified time.Time,
 		format = mailformat.Mbox
 	}
 
+	return m.scanConverted(ctx, in, format, func(out io.Writer) error { return mail.Convert(ctx, out, file) })
+}
+
+// readSavedPage reads an MHTML file. It has the syntax of mail, but its captures are public pages.
+func (m *mailConverter) readSavedPage(ctx context.Context, in region, modified time.Time) error {
+	source := &m.writer.source
+	name := path.Base(path.Join(sources.BaseName(cmp.Or(source.Origin, source.Path)), in.name))
+	return m.scanConverted(ctx, in, mailformat.NotMail, func(out io.Writer) error {
+		return mhtml.Convert(out, io.NewSectionReader(in, 0, in.Size()), modified, folder.MadeUpURL(name))
+	})
+}
+
+// scanConverted keeps the WARC that convert writes as a copy of the source, and reads that.
+func (m *mailConverter) scanConverted(ctx context.Context, in region, format mailformat.Format, convert func(io.Writer) error) error {
 	converted, pipe := io.Pipe()
 	var conversion sync.WaitGroup
-	conversion.Go(func() { pipe.CloseWithError(mail.Convert(ctx, pipe, file)) })
+	conversion.Go(func() { pipe.CloseWithError(convert(pipe)) })
 	copied, err := m.copies.store(ctx, converted, in.name)
 	_ = converted.Close() // This ends the conversion if the copy has failed.
 	conversion.Wait()

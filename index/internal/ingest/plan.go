@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"revenant/index/internal/captures"
@@ -11,7 +12,6 @@ import (
 	"revenant/index/internal/sources"
 	"revenant/index/urlkey"
 	"revenant/internal/privacy"
-	"revenant/internal/source/folder"
 	"revenant/internal/source/storage"
 )
 
@@ -43,8 +43,8 @@ type planner struct {
 	problems   *captures.Batch
 	seenDamage map[captures.Problem]bool // two of the paths may lead to the same damage
 
-	formerNames *formerNames            // nil until a new file is met
-	guesses     folder.GuessedAddresses // nil until a site is met
+	formerNames *formerNames // nil until a new file is met
+	addresses   *addressBook
 }
 
 // Plan surveys paths. It stores the sources that are new, so that an interrupted add can be resumed.
@@ -68,6 +68,9 @@ func (ig *Ingester) Plan(ctx context.Context, paths []string, o AddOptions, task
 	if err := p.applyForeignRules(); err != nil {
 		return nil, err
 	}
+	if err := p.settleSites(ctx); err != nil {
+		return nil, err
+	}
 	err = errors.Join(ctx.Err(), p.register())
 	p.findInnerSites()
 	return p.Plan, err
@@ -79,7 +82,7 @@ func (ig *Ingester) newPlanner(o AddOptions, task *progress.Task) (*planner, err
 		return nil, err
 	}
 	return &planner{
-		Plan: &Plan{options: o}, ingester: ig, task: task, generation: generation,
+		Plan: &Plan{options: o}, ingester: ig, task: task, generation: generation, addresses: &addressBook{store: ig.store},
 		plannedPaths: map[string]bool{}, problems: ig.store.NewBatch(), seenDamage: map[captures.Problem]bool{},
 	}, nil
 }
@@ -117,15 +120,20 @@ func (p *planner) add(ctx context.Context, j *job) {
 		return
 	}
 	p.plannedPaths[j.path] = true
-	p.jobs = append(p.jobs, j)
+	j.addresses = p.addresses
 
 	var latest captures.Source
-	isCurrent := false
 	if stored := p.ingester.store.SourcesAt(j.path); len(stored) > 0 {
 		latest = stored[len(stored)-1]
 		j.inherit(&latest)
-		isCurrent = j.describes(&latest) && latest.Generation == p.generation && !j.needsScreening(&latest)
 	}
+	if member := p.options.Member; member != "" && !j.incidental && !j.correct(&p.options) {
+		const format = `%s has no site at %q: add the bundle first, and "revenant status --all" then lists its sites`
+		p.refuse(fmt.Sprintf(format, storage.Redact(j.path), member))
+		return
+	}
+	p.jobs = append(p.jobs, j)
+	isCurrent := latest.Path != "" && j.describes(&latest) && latest.Generation == p.generation && !j.needsScreening(&latest)
 	if j.kind == captures.Site {
 		p.measureSite(ctx, j, &latest, isCurrent)
 	} else {
@@ -156,13 +164,8 @@ func measureFile(ctx context.Context, j *job, stored *captures.Source, isCurrent
 func (p *planner) measureSite(ctx context.Context, j *job, stored *captures.Source, isCurrent bool) {
 	j.size = stored.Size
 	if j.size == 0 && j.site != nil {
-		for file, err := range j.site.Files(ctx) {
-			if err == nil {
-				j.size += file.Size
-				j.files++
-				p.task.Advance(1)
-			}
-		}
+		j.files, j.size = j.site.Measure(ctx)
+		p.task.Advance(j.files)
 	}
 	if !isCurrent || stored.State != captures.Whole {
 		j.unread = j.size

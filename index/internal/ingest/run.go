@@ -65,7 +65,7 @@ func (ig *Ingester) newWriter(j *job, source captures.Source, task *progress.Tas
 		return nil, err
 	}
 	return &sourceWriter{
-		store: ig.store, space: ig.space, eraser: ig.eraser, task: task,
+		store: ig.store, space: ig.space, eraser: ig.eraser, task: task, rules: ig.rules,
 		job: j, generation: generation, source: source, batch: ig.store.NewBatch(),
 	}, nil
 }
@@ -73,6 +73,7 @@ func (ig *Ingester) newWriter(j *job, source captures.Source, task *progress.Tas
 // describeOutcome says what a job did, given the error that it ended with.
 func (ig *Ingester) describeOutcome(w *sourceWriter, jobErr error) (result AddedSource, err error) {
 	result = AddedSource{Outcome: w.outcome, New: w.committed, NewPrivate: min(w.privateFiles, w.committed)}
+	result.NewGuessed = min(w.guessedDates, w.committed)
 	if sourceErr, ok := errors.AsType[*payload.SourceError](jobErr); ok {
 		result.Err = sourceErr
 		result.Outcome = Offline

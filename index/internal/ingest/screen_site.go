@@ -35,7 +35,7 @@ func screenSite(ctx context.Context, w *sourceWriter, isArchive func(dir string)
 	}
 
 	s := siteScreening{writer: w, judged: map[int64]bool{}}
-	options := folder.Options{BaseURL: w.source.BaseURL, Captured: w.source.Captured, Skip: isArchive}
+	options := folder.Options{BaseURL: w.source.BaseURL, Captured: w.source.Captured, Precision: w.source.Precision, Skip: isArchive}
 	if err := s.judgeSites(ctx, options); err != nil {
 		return err
 	}
@@ -88,6 +88,8 @@ func (s *siteScreening) judgePlace(ctx context.Context, options folder.Options) 
 
 func (s *siteScreening) judgeFiles(ctx context.Context, find *folder.Find) error {
 	source := &s.writer.source
+	kept, _ := source.Sites.At("")
+	find.Site.Settle(ctx, folder.Placement{Kept: kept.Address, ByName: !source.ByEvidence})
 	for file, err := range find.Site.Files(ctx) {
 		if err != nil {
 			continue

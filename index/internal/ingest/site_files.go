@@ -14,6 +14,7 @@ import (
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/checked"
+	"revenant/index/internal/sources"
 	"revenant/index/urlkey"
 	"revenant/internal/codec"
 	"revenant/internal/privacy"
@@ -46,6 +47,13 @@ type siteReader struct {
 	writer  *sourceWriter
 	holder  fileHolder
 	leftOut map[string]bool // folders whose files belong to other sources
+	member  string          // the site's folder in its bundle, for messages
+	isNew   bool            // the source has no rows, so none need be looked up
+
+	// These say where the files were before, so that the user's rules can follow them.
+	formerURL   string
+	overlapping []string // the paths of the other sources that this one takes files from
+	rules       *ruleCarrier
 
 	group      []changedFile // the files that are waiting to be read
 	groupBytes int64
@@ -63,6 +71,11 @@ type changedFile struct {
 }
 
 func (r *siteReader) read(ctx context.Context, site *folder.Site) error {
+	r.rules = newRuleCarrier(r.writer)
+	r.rules.moveFolder(r.formerURL, site.URL())
+	if err := r.rules.flush(); err != nil {
+		return err
+	}
 	for file, err := range site.Files(ctx) {
 		switch {
 		case ctx.Err() != nil:
@@ -84,8 +97,9 @@ func (r *siteReader) read(ctx context.Context, site *folder.Site) error {
 	}
 
 	w := r.writer
+	r.rules.report(r.member)
 	for _, p := range site.Problems() {
-		w.addProblem(captures.Problem{Offset: noOffset, Message: p.Message, Lost: p.Lost})
+		w.addProblem(captures.Problem{Name: r.member, Offset: noOffset, Message: p.Message, Lost: p.Lost})
 	}
 	for _, url := range site.Missing() {
 		w.batch.PutMissing(w.source.ID, url)
@@ -103,7 +117,11 @@ func (r *siteReader) addToGroup(file *folder.File) error {
 	place.Offset = rows.FileOffset(place.Name)
 	place.Fingerprint = fingerprintOf(file, r.writer.generation)
 
-	stored, hasRow, err := r.writer.store.Fingerprint(place.Location)
+	var stored uint64
+	var hasRow bool
+	if !r.isNew {
+		stored, hasRow, err = r.writer.store.Fingerprint(place.Location)
+	}
 	if err != nil {
 		return err
 	}
@@ -140,12 +158,51 @@ func (r *siteReader) storeGroup() error {
 	files := r.group
 	r.group = r.group[:0]
 	r.groupBytes = 0
+	if err := r.carryRules(files); err != nil {
+		return err
+	}
 	for i := range files {
 		if err := r.storeFile(&files[i]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// carryRules repeats the user's rules for those of the files that had another URL until now.
+func (r *siteReader) carryRules(files []changedFile) error {
+	if !r.rules.hasRules() {
+		return nil
+	}
+	for i := range files {
+		for _, location := range r.formerLocations(files[i].place.Name) {
+			old, found, err := r.writer.store.At(location)
+			if err != nil {
+				return err
+			}
+			if found && files[i].err == nil {
+				r.rules.moveFile(&old, &files[i].row)
+			}
+		}
+	}
+	return r.rules.flush()
+}
+
+// formerLocations returns where a file may have a row: in this source, in the one that it replaces, or in that of
+// a folder inside or around this one.
+func (r *siteReader) formerLocations(name string) []rows.Location {
+	w := r.writer
+	location := rows.Location{Source: w.source.ID, Offset: rows.FileOffset(name)}
+	locations := []rows.Location{location, {Source: w.source.Replaces, Offset: location.Offset}}
+	file := sources.Join(w.source.Path, name)
+	for _, folder := range r.overlapping {
+		for _, other := range w.store.SourcesAt(folder) {
+			if sources.Within(file, folder) {
+				locations = append(locations, rows.Location{Source: other.ID, Offset: rows.FileOffset(nameUnder(folder, file))})
+			}
+		}
+	}
+	return locations
 }
 
 func (r *siteReader) readGroup() {
@@ -224,6 +281,10 @@ func rowOfFile(file *folder.File, place rows.Place, digest rows.Digest) rows.Row
 		Digest:   digest,
 	}
 	row.KeepPrivate(file.Private)
+	row.Flags |= file.Precision.Flag()
+	if file.Gzipped {
+		row.Flags |= rows.Gzipped
+	}
 	if file.GuessedTime {
 		row.Flags |= rows.GuessedTime
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -25,6 +26,10 @@ func (p *planner) survey(ctx context.Context, path string) error {
 		return nil
 	}
 	root := sources.Canonical(path)
+	if info, err := os.Stat(root); err == nil && info.IsDir() && p.options.Member != "" {
+		p.refuse(path + " is a folder, and --site is for a bundle: name the site's own folder instead")
+		return nil
+	}
 	if err := p.ingester.eraser.forgetProblemsUnder(root); err != nil {
 		return err
 	}
@@ -57,9 +62,10 @@ func isWorthTelling(find folder.Find) bool {
 // surveyDisk plans what lies at or beneath root, and reports whether any find was worth telling.
 func (p *planner) surveyDisk(ctx context.Context, root string) (found bool, err error) {
 	options := folder.Options{
-		BaseURL:  p.options.BaseURL,
-		Captured: p.options.Captured,
-		Skip:     p.ingester.isArchive,
+		BaseURL:   p.options.BaseURL,
+		Captured:  p.options.Captured,
+		Precision: p.options.Precision,
+		Skip:      p.ingester.isArchive,
 		Known: func(path string, info fs.FileInfo) (folder.Kind, bool) {
 			return p.knownKind(path, storage.StampOf(info))
 		},
@@ -111,6 +117,8 @@ func (p *planner) knownKind(path string, stamp storage.Stamp) (folder.Kind, bool
 			return folder.Container, true
 		case captures.Mailbox:
 			return folder.Mail, true
+		case captures.SavedPage:
+			return folder.SavedPage, true
 		}
 	}
 	return folder.Skipped, false
@@ -131,8 +139,13 @@ func (p *planner) planFind(ctx context.Context, root string, find *folder.Find, 
 		j.kind = captures.Container
 	case folder.Bundle:
 		j.kind = captures.Bundle
-		j.baseURL = p.options.BaseURL
-		j.captured = p.options.Captured
+		if p.options.Member == "" {
+			j.baseURL = p.options.BaseURL
+			j.captured = p.options.Captured
+			j.precision = p.options.Precision
+		}
+	case folder.SavedPage:
+		j.kind = captures.SavedPage
 	case folder.Mail:
 		j.kind = captures.Mailbox
 		if find.InBag {
@@ -164,27 +177,13 @@ func (p *planner) describeSite(j *job, find *folder.Find) {
 	j.kind = captures.Site
 	j.baseURL = find.BaseURL
 	j.captured = p.options.Captured
+	j.precision = p.options.Precision
 	if outer, found := p.ingester.siteWithBaseURLAround(find.Path); found && j.baseURL == "" {
 		j.path = outer
 		j.private = privacy.None
 		return
 	}
 	j.site = find.Site
-	p.checkGuessedAddress(find.Site)
-}
-
-// checkGuessedAddress gives a site a note if its made-up address is also that of another folder,
-// in this add or an earlier one.
-func (p *planner) checkGuessedAddress(site *folder.Site) {
-	if p.guesses == nil {
-		p.guesses = folder.GuessedAddresses{}
-		for _, source := range p.ingester.store.Sources() {
-			if source.Kind == captures.Site && source.BaseURL == "" && source.State != captures.Retired {
-				p.guesses.Recall(source.Path, source.Layout)
-			}
-		}
-	}
-	p.guesses.Check(site)
 }
 
 func (p *planner) planRule(rule *folder.Find) error {

@@ -89,6 +89,8 @@ func (u *fileUpdate) run(ctx context.Context, r readers) error {
 		err = r.bundles.read(ctx, whole, 0)
 	case captures.Mailbox:
 		err = r.mail.readSource(ctx, whole, time.Unix(0, u.stamp.ModTime))
+	case captures.SavedPage:
+		err = r.mail.readSavedPage(ctx, whole, time.Unix(0, u.stamp.ModTime))
 	default:
 		err = r.containers.read(ctx, whole)
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"revenant/index/internal/captures"
@@ -43,6 +44,13 @@ func (u *siteUpdate) run(ctx context.Context) error {
 		return err
 	}
 
+	if !w.job.isSettled {
+		if err := w.job.settle(ctx, &w.source, site); err != nil {
+			return err
+		}
+	}
+	former := w.formerURL("", filepath.Base(w.source.Path))
+
 	wasWhole := w.source.State == captures.Whole
 	w.outcome = Added
 	if !w.job.describes(&w.source) {
@@ -54,9 +62,11 @@ func (u *siteUpdate) run(ctx context.Context) error {
 		return err
 	}
 
+	w.source.Sites = w.job.sites
 	takenOver, leftOut := u.divideInnerSites(site)
 	disk := &diskFolder{writer: w}
-	files := siteReader{writer: w, holder: disk, leftOut: leftOut}
+	files := siteReader{writer: w, holder: disk, leftOut: leftOut, formerURL: former, overlapping: slices.Concat(takenOver, u.outer)}
+	files.isNew = w.store.Counts(w.source.ID).Captures == 0
 	if err := files.read(ctx, site); err != nil {
 		return err
 	}
@@ -94,7 +104,8 @@ func (u *siteUpdate) survey(ctx context.Context) (*folder.Site, error) {
 	}
 
 	holdsOthers := false
-	options := folder.Options{BaseURL: j.baseURL, Captured: j.captured, Skip: u.isArchive}
+	options := j.surveyOptions()
+	options.Skip = u.isArchive
 	for find, err := range folder.Survey(ctx, j.path, options) {
 		if err != nil {
 			continue

@@ -30,6 +30,7 @@ type sourceWriter struct {
 	space  *progress.Space
 	eraser eraser
 	task   *progress.Task
+	rules  RuleBook
 
 	job        *job
 	generation uint32 // of the archive, when the job began
@@ -44,6 +45,7 @@ type sourceWriter struct {
 	committed    int64 // captures
 	uncommitted  int64 // captures that are still in the batch
 	privateFiles int64 // captures that were kept private and are not mail
+	guessedDates int64 // files of sites whose date is a guess
 	lastCommit   time.Time
 	seenProblems map[captures.Problem]bool // those without an offset, which could come twice
 
@@ -68,6 +70,9 @@ func (w *sourceWriter) put(row *rows.Row) {
 	row.KeepPrivate(cmp.Or(w.source.Private, w.memberPrivacy))
 	if row.Why != privacy.None {
 		w.privateFiles++
+	}
+	if row.Flags.Has(rows.GuessedTime) && row.Flags.Has(rows.Recovered) {
+		w.guessedDates++
 	}
 	w.batch.Put(row)
 	w.uncommitted++
@@ -125,6 +130,7 @@ func (w *sourceWriter) commit(ctx context.Context) error {
 func (w *sourceWriter) startOver(ctx context.Context) error {
 	w.batch = w.store.NewBatch()
 	w.committed, w.uncommitted, w.privateFiles = 0, 0, 0
+	w.guessedDates = 0
 	w.seenProblems = nil
 	w.source.Resume, w.source.Sample, w.source.Copies = 0, 0, 0
 	w.source.Generation = w.generation

@@ -93,6 +93,9 @@ func (r *Reader) Read(ctx context.Context, c view.Capture) (*Response, error) {
 	head := message
 	if isCopy {
 		head = madeUpHeader(view.RowOf(&original), message)
+		if original.Recovered {
+			message.Coding = head.Coding // The same bytes may be a page under one name, and a download under another.
+		}
 	}
 	if c.Revisit && c.Status != 0 && c.Status != http.StatusNotModified {
 		head = r.files.revisitHeader(ctx, view.RowOf(&c), head)
@@ -164,6 +167,10 @@ func madeUpHeader(row *rows.Row, same *records.Message) *records.Message {
 	// The other message's field may add a charset, but the type is the row's.
 	if row.MIME != "" && (len(m.Fields) == 0 || !strings.HasPrefix(strings.ToLower(m.Fields[0].Value), row.MIME)) {
 		m.Fields = []warc.Field{{Name: "Content-Type", Value: row.MIME}}
+	}
+	if row.Flags.Has(rows.Gzipped) {
+		m.Coding = "gzip"
+		m.Fields = append(m.Fields, warc.Field{Name: "Content-Encoding", Value: m.Coding})
 	}
 	if row.Redirect != "" {
 		m.Fields = append(m.Fields, warc.Field{Name: "Location", Value: row.Redirect})

@@ -12,10 +12,15 @@ import (
 
 	"revenant/index/internal/captures"
 	"revenant/internal/privacy"
+	"revenant/internal/rows"
+	"revenant/internal/source/evidence"
 )
 
 // kindNames are stored. Their order is that of captures.Kind.
-var kindNames = []string{"container", "bundle", "site", "mail"}
+var kindNames = []string{"container", "bundle", "site", "mail", "page"}
+
+// addressKind is that of a line which gives the address of a site in the source before it.
+const addressKind = "address"
 
 // A SourceList is the file that names an archive's sources, with all that it takes to read them
 // again. Its revision is the number of commits that the capture index had made safe when the list
@@ -78,30 +83,65 @@ func (l *SourceList) Restore() ([]string, error) {
 func (l *SourceList) Sources() ([]captures.Source, error) {
 	var sources []captures.Source
 	for text := range strings.Lines(string(l.saved.content)) {
-		source, err := parseSource(text)
+		entry, err := parseLine(text)
+		if err == nil {
+			sources, err = addEntry(sources, entry)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s %w (%w)", l.file.path, ErrUnreadable, err)
 		}
-		sources = append(sources, source)
 	}
 	return sources, nil
 }
 
-func appendSource(content []byte, s *captures.Source) []byte {
-	captured := ""
-	if !s.Captured.IsZero() {
-		captured = s.Captured.UTC().Format(time.RFC3339)
+// addEntry takes in one line of the list.
+func addEntry(sources []captures.Source, entry line) ([]captures.Source, error) {
+	if entry.kind != addressKind || len(sources) == 0 {
+		source, err := parseSource(entry)
+		return append(sources, source), err
 	}
-	return appendLine(content, kindNames[s.Kind],
-		"id", numberField(s.ID), "path", s.Path, "collection", s.Collection, "base-url", s.BaseURL, "captured", captured, "layout", s.Layout,
-		"origin", s.Origin, "depth", numberField(s.Depth), "private", numberField(uint32(s.Private)))
+	fields := entry.fields
+	site := captures.SiteFolder{Member: fields["member"], Address: evidence.Address{
+		URL: fields["url"], Others: strings.Fields(fields["others"]), Evidence: fields["evidence"], SavedPages: fields["saved-pages"] == yes,
+	}}
+	var err error
+	site.Correction, err = parseCorrection(fields)
+	last := &sources[len(sources)-1]
+	last.Sites = append(last.Sites, site)
+	return sources, err
 }
 
-func parseSource(text string) (captures.Source, error) {
-	entry, err := parseLine(text)
-	if err != nil {
-		return captures.Source{}, err
+func parseCorrection(fields map[string]string) (captures.Correction, error) {
+	precision, err := parseNumberField(fields["precision"])
+	c := captures.Correction{BaseURL: fields["base-url"], Precision: rows.Precision(precision)}
+	if captured := fields["captured"]; captured != "" && err == nil {
+		c.Captured, err = time.Parse(time.RFC3339, captured)
 	}
+	return c, err
+}
+
+func timeField(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+func appendSource(content []byte, s *captures.Source) []byte {
+	content = appendLine(content, kindNames[s.Kind],
+		"id", numberField(s.ID), "path", s.Path, "collection", s.Collection, "base-url", s.BaseURL,
+		"captured", timeField(s.Captured), "precision", numberField(uint32(s.Precision)), "layout", s.Layout,
+		"origin", s.Origin, "depth", numberField(s.Depth), "private", numberField(uint32(s.Private)), "by-evidence", flagField(s.ByEvidence))
+	for _, site := range s.Sites {
+		content = appendLine(content, addressKind,
+			"member", site.Member, "url", site.URL, "others", strings.Join(site.Others, " "), "evidence", site.Evidence,
+			"saved-pages", flagField(site.SavedPages),
+			"base-url", site.BaseURL, "captured", timeField(site.Captured), "precision", numberField(uint32(site.Precision)))
+	}
+	return content
+}
+
+func parseSource(entry line) (captures.Source, error) {
 	kind := slices.Index(kindNames, entry.kind)
 	if kind < 0 {
 		return captures.Source{}, fmt.Errorf("it has a source of the unknown kind %q", entry.kind)
@@ -110,12 +150,11 @@ func parseSource(text string) (captures.Source, error) {
 	id, idErr := parseNumberField(fields["id"])
 	depth, depthErr := parseNumberField(fields["depth"])
 	private, privateErr := parseNumberField(fields["private"])
+	options, err := parseCorrection(fields)
 	source := captures.Source{
-		ID: id, Kind: captures.Kind(kind), Path: fields["path"], Collection: fields["collection"], BaseURL: fields["base-url"],
+		ID: id, Kind: captures.Kind(kind), Path: fields["path"], Collection: fields["collection"],
+		BaseURL: options.BaseURL, Captured: options.Captured, Precision: options.Precision, ByEvidence: fields["by-evidence"] == yes,
 		Layout: fields["layout"], Origin: fields["origin"], Depth: depth, Private: privacy.Reason(private),
-	}
-	if captured := fields["captured"]; captured != "" {
-		source.Captured, err = time.Parse(time.RFC3339, captured)
 	}
 	return source, errors.Join(err, idErr, depthErr, privateErr)
 }

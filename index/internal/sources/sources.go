@@ -8,17 +8,20 @@ import (
 	"time"
 
 	"revenant/index/internal/captures"
+	"revenant/internal/rows"
 	"revenant/internal/source/storage"
 )
 
 // A Source is a file, or a site's folder, that was added.
 type Source struct {
 	Path       string
-	Kind       string // "container" (a WARC or ARC), "bundle" (a zip, WACZ or tar), "site" or "mail" (an EML or mbox)
+	Kind       string // "container" (a WARC or ARC), "bundle" (a zip, WACZ or tar), "site", "mail" (an EML or mbox) or "page" (MHTML)
 	Layout     string // of a site: the tool that made it
 	Collection string
-	BaseURL    string    // as given to Add
-	Captured   time.Time // as given to Add
+	BaseURL    string         // as given to Add
+	Captured   time.Time      // as given to Add
+	Precision  rows.Precision // of Captured
+	Sites      []SiteFolder   // the site that it is, or those that it holds
 	Size       int64
 	Captures   int64
 	Private    int64 // of the captures, those that are private and are not part of a message
@@ -46,7 +49,9 @@ func List(store *captures.Store) []Source {
 	return all
 }
 
-var kindNames = map[captures.Kind]string{captures.Container: "container", captures.Bundle: "bundle", captures.Site: "site", captures.Mailbox: "mail"}
+var kindNames = map[captures.Kind]string{
+	captures.Container: "container", captures.Bundle: "bundle", captures.Site: "site", captures.Mailbox: "mail", captures.SavedPage: "page",
+}
 
 // Describe returns what is known of a stored source.
 func Describe(store *captures.Store, s *captures.Source) Source {
@@ -54,6 +59,6 @@ func Describe(store *captures.Store, s *captures.Source) Source {
 	return Source{
 		Path: storage.Redact(s.Path), Kind: kindNames[s.Kind], Layout: s.Layout, Collection: s.Collection, BaseURL: s.BaseURL, Captured: s.Captured,
 		Size: s.Size, Captures: counts.Captures, Damage: counts.Lost, Notes: counts.Noted, Unfinished: s.State == captures.Unfinished,
-		Private: counts.PrivateFiles, Unscreened: s.Withheld,
+		Private: counts.PrivateFiles, Unscreened: s.Withheld, Precision: s.Precision, Sites: describeSites(s),
 	}
 }

@@ -36,7 +36,19 @@ type Capture struct {
 	Private     bool // for the archive's owner only; always set for mail, even if the message is shared
 	NotGET      bool // the answer to a POST or a similar request
 
+	// Precision says whether only the year or the month of Time is known.
+	Precision rows.Precision
+
 	row rows.Row
+}
+
+// Date writes as much of the capture's date as is known, such as 1999 or 1999-05-17, and says if it is a guess.
+func (c *Capture) Date() string {
+	date := c.Precision.Format(c.Time)
+	if c.GuessedTime {
+		return date + " (guessed)"
+	}
+	return date
 }
 
 // Cursor returns a value for Query.After. It is opaque, safe in a URL, and unique to the capture.
@@ -89,6 +101,7 @@ func describe(row *rows.Row, source *captures.Source, private bool) Capture {
 		Recovered:   row.Flags.Has(rows.Recovered),
 		Private:     private,
 		NotGET:      row.Flags.Has(rows.NotGET),
+		Precision:   row.Flags.Precision(),
 		row:         *row,
 	}
 	if c.Filename == "" {

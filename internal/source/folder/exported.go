@@ -20,7 +20,7 @@ func (s *surveyor) exportedSite(summary *folderSummary) *Site {
 		return nil
 	}
 	log := newFolderLog()
-	base := guessedBase(s.tree.nameOf(summary.dir))
+	base := MadeUpURL(s.tree.nameOf(summary.dir))
 	r := logReader{form: "URL, date, status, type and file"}
 	r.readFile(s.tree, list, func(line string) bool {
 		row, at := cells(line)

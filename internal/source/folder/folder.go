@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"revenant/internal/privacy"
+	"revenant/internal/rows"
 )
 
 // Options control a survey.
@@ -17,7 +18,9 @@ type Options struct {
 	BaseURL string
 	// Captured dates the files whose date no log, folder name or footer gives.
 	Captured time.Time
-	// Skip reports whether a folder on disk must never be a source. It may be nil.
+	// Precision says how much of Captured is known.
+	Precision rows.Precision
+	// Skip reports whether a folder on disk is an archive folder, which is never a source. It may be nil.
 	Skip func(dir string) bool
 	// Known returns the Kind of a file on disk if the caller knows it, which saves opening the file.
 	// It may be nil.
@@ -38,13 +41,14 @@ const (
 	Rule                   // an access rule of a pywb collection
 	Skipped                // something that was left out
 	Mail                   // an EML or mbox file
+	SavedPage              // a page that a browser saved as MHTML
 )
 
 // A Find is one thing that a survey found.
 type Find struct {
 	Kind       Kind
 	Path       string
-	Info       fs.FileInfo // Info is set for a Container, a Bundle or Mail.
+	Info       fs.FileInfo // Info is set for a Container, a Bundle, Mail or a SavedPage.
 	Collection string      // Collection is the pywb collection that the thing lies in, if any.
 	InBag      bool        // InBag is true for Mail that lies in a mailbag.
 
@@ -85,7 +89,9 @@ type File struct {
 	URL         string
 	Aliases     []string // Aliases are other URLs that links may use for the file.
 	Time        time.Time
-	GuessedTime bool // Time is only the file's modification time.
+	GuessedTime bool           // Time is only the file's modification time.
+	Precision   rows.Precision // Precision says how much of Time is known.
+	Gzipped     bool           // The file is a page or the like that was saved in its content coding. Inspect sets it.
 	Status      int
 	MIME        string // If only the content can tell the type, MIME is empty until Inspect.
 	Redirect    string

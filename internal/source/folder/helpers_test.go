@@ -89,7 +89,7 @@ func describe(t *testing.T, finds iter.Seq2[Find, error], open func(Find, File) 
 			fmt.Fprintf(&out, "error %v\n", err)
 			continue
 		}
-		line := []string{[]string{"container", "bundle", "site", "rule", "skipped", "mail"}[find.Kind], find.Path}
+		line := []string{[]string{"container", "bundle", "site", "rule", "skipped", "mail", "saved page"}[find.Kind], find.Path}
 		for _, part := range [][2]string{
 			{"collection=", find.Collection}, {"base=", find.BaseURL}, {"block=", find.Block}, {"key=", find.BlockKey},
 			{"withholds=", strings.Join(find.Withholds, ",")}, {"PRIVATE: ", find.Private.String()},

@@ -19,9 +19,7 @@ import (
 const httrackLayout = "HTTrack"
 
 var (
-	launched     = regexp.MustCompile(`launched on (\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d)`)
-	mirroredFrom = regexp.MustCompile(`^<!-- Mirrored from (.+?) by HTTrack Website Copier[^>]*?` +
-		`(?:, (\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT))? -->`)
+	launched      = regexp.MustCompile(`launched on (\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d)`)
 	delayedEnding = regexp.MustCompile(`\.[0-9a-f]+\.delayed$`)
 	locationField = regexp.MustCompile(`(?m)^Location: *(\S+)`)
 )

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"revenant/internal/rows"
 	"revenant/internal/source/screen"
 )
 
@@ -28,14 +30,36 @@ func (f *File) Inspect(r io.Reader) error {
 		return err
 	}
 	head := buffer[:n]
-	f.MIME = chooseType(f.MIME, f.Name, head)
+	content := f.decodeHead(head)
+	f.MIME = chooseType(f.MIME, f.Name, content)
 	if f.MIME == htmlType {
-		f.readHTTrackComment(head)
+		f.readHTTrackComment(content)
 	}
 	if screen.IsPacked(f.Name, head) {
 		return f.screenPacked(head, r)
 	}
 	return f.readRest(r, buffer[:], n, f.screenHead(head))
+}
+
+// decodeHead returns the start of the content of a file that a downloader left in its content coding, and
+// otherwise head itself. A file whose name says that it is compressed was offered so, and stays so.
+func (f *File) decodeHead(head []byte) []byte {
+	if !isGzip(head) || isBundleName(f.Name) || strings.EqualFold(path.Ext(f.Name), ".svgz") {
+		return head
+	}
+	content := gunzipHead(head, window)
+	f.Gzipped = len(content) > 0 && (isTextType(f.MIME) || startsAsPage(content))
+	if f.Gzipped {
+		return content
+	}
+	return head
+}
+
+// setTime gives a file the exact time that its content tells.
+func (f *File) setTime(exact time.Time) {
+	f.Time = exact
+	f.GuessedTime = false
+	f.Precision = rows.ToTheDay
 }
 
 // readRest reads on from the n bytes in the buffer, for as long as the file may yet show private
@@ -63,8 +87,7 @@ func (f *File) readRest(r io.Reader, buffer []byte, n int, searchers []screen.Se
 		return nil
 	}
 	if archived, ok := waybackFooter(buffer[max(0, n-window):n]); ok {
-		f.Time = archived
-		f.GuessedTime = false
+		f.setTime(archived)
 	}
 	return nil
 }

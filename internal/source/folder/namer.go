@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -29,11 +30,13 @@ type urlNamer struct {
 	wget        bool // That tool is taken to be wget.
 	plusAsSpace bool // That tool turned + into a space.
 
-	batch   batch
-	index   string          // index is the file that a server would send for the folder.
-	rules   []string        // rules are the names of the folder's .htaccess files.
-	backups map[string]bool // backups has the names that end in "orig".
-	taken   map[string]bool // taken has the URLs given so far that are not simply a file's name.
+	batch     batch
+	index     string               // index is the file that a server would send for the folder.
+	rules     []string             // rules are the names of the folder's .htaccess files.
+	uploadLog string               // uploadLog is the name of the folder's WS_FTP.LOG,
+	uploads   map[string]time.Time // and uploads has its times.
+	backups   map[string]bool      // backups has the names that end in "orig".
+	taken     map[string]bool      // taken has the URLs given so far that are not simply a file's name.
 }
 
 // newURLNamer prepares to name the files of a folder, of whose entries first is the first batch.
@@ -57,6 +60,7 @@ func (w *walker) newURLNamer(dir string, first batch, inherited wgetHabits) *url
 	for entry := range entries {
 		n.learn(entry)
 	}
+	n.uploads = w.uploadTimes(n)
 	return n
 }
 
@@ -70,6 +74,9 @@ func (n *urlNamer) learn(entry fs.DirEntry) {
 	n.habits.learn(name)
 	if isIndexName(name) && (n.index == "" || n.isBetterIndex(name)) {
 		n.index = name
+	}
+	if strings.EqualFold(name, uploadLogName) && entry.Type().IsRegular() {
+		n.uploadLog = name
 	}
 	if screen.IsRulesName(name) {
 		n.rules = append(n.rules, name)

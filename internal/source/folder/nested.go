@@ -68,7 +68,7 @@ type entryVisitor = func(string, fs.DirEntry) bool
 
 // walkNestedFolder yields a subfolder that is a source of its own, and otherwise searches it.
 func (s *surveyor) walkNestedFolder(dir string, entry fs.DirEntry, depth int, which nestedKinds, yield entryVisitor) bool {
-	if depth >= maxDepth || isDebrisFolder(entry.Name()) || s.tree.skips(dir) {
+	if depth >= maxDepth || isDebrisFolder(entry.Name()) {
 		return true
 	}
 	if which >= toolFolders && s.isSeparateFolder(dir, which) {

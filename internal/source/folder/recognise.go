@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"fmt"
 	"path"
 	"strings"
 )
@@ -137,7 +136,8 @@ func (s *surveyor) isPlainSite(summary *folderSummary) bool {
 	return !s.holds(summary.dir, 0, isBundleName) && !s.holds(summary.dir, 0, isMailName) && !s.isDataFolder(summary.dir)
 }
 
-// plainSite makes a site of a folder that no tool's layout explains, and chooses its address.
+// plainSite makes a site of a folder that no tool's layout explains. If nothing around it gives its
+// address, it gets a made-up one until Settle has weighed the evidence.
 func (s *surveyor) plainSite(summary *folderSummary) *Site {
 	site := s.partOfSite(summary.dir)
 	if summary.dir == s.baseDir {
@@ -155,17 +155,11 @@ func (s *surveyor) plainSite(summary *folderSummary) *Site {
 		reason = "the backup's userdata/main"
 	}
 	if site == nil {
-		site = s.httrackWithoutLog(summary.dir)
-		reason = "HTTrack's comment in its index page"
-	}
-	if site == nil {
-		site = s.newSite(summary.dir, plainLayout, guessedBase(s.tree.nameOf(summary.dir)))
+		site = s.newSite(summary.dir, plainLayout, MadeUpURL(s.tree.nameOf(summary.dir)))
 		site.guessed = true
-		reason = "its name, as no host is in sight"
 	}
 	site.nested = hostFolders
-	site.addNote(fmt.Sprintf("this folder became %s, going by %s; to choose another address, add it again with --base-url",
-		site.locate(under(site.top, summary.dir)).url(), reason))
+	site.reason = reason
 	return site
 }
 

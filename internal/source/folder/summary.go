@@ -164,7 +164,7 @@ func (s *surveyor) holds(dir string, depth int, test func(name string) bool) boo
 			if !isDebris(name) && test(name) {
 				return true
 			}
-		case depth < maxDepth && !isDebrisFolder(name) && !s.tree.skips(path.Join(dir, name)):
+		case depth < maxDepth && !isDebrisFolder(name):
 			if s.holds(path.Join(dir, name), depth+1, test) {
 				return true
 			}

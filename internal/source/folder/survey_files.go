@@ -8,6 +8,7 @@ import (
 
 	"revenant/internal/mail/mailformat"
 	"revenant/internal/source/bundle"
+	"revenant/internal/source/mhtml"
 	"revenant/internal/source/records"
 	"revenant/internal/watched"
 )
@@ -25,7 +26,7 @@ func (s *surveyor) emitArchiveEntry(name string, entry fs.DirEntry, sc scope) bo
 	return s.emitArchive(name, info, sc)
 }
 
-// emitArchive yields a file that is a container, a bundle or mail, and reports whether it dealt with the file.
+// emitArchive yields a file that is a container, a bundle, mail or a saved page, and reports whether it dealt with the file.
 func (s *surveyor) emitArchive(name string, info fs.FileInfo, sc scope) bool {
 	kind, ok, err := s.sniff(name, info)
 	if err != nil {
@@ -37,6 +38,10 @@ func (s *surveyor) emitArchive(name string, info fs.FileInfo, sc scope) bool {
 	outsideRoots := sc.backup != nil && sc.collection == ""
 	isNamedAsSource := namedAsContainer(name) || path.Base(name) == homeBundle
 	switch {
+	case kind == SavedPage && (sc.onlyArchives || sc.backup != nil):
+		return false
+	case kind == SavedPage:
+		find.Private = s.privateFolder(path.Dir(name))
 	case kind == Mail:
 		return s.emitMail(find, name, sc)
 	case kind == Bundle && inPackage:
@@ -84,6 +89,8 @@ func (s *surveyor) sniff(name string, info fs.FileInfo) (Kind, bool, error) {
 		return Bundle, true, nil
 	case records.Sniff(content, info.Size()):
 		return Container, true, nil
+	case mhtml.Sniff(content, name):
+		return SavedPage, true, nil
 	case mailformat.Sniff(content, name) != mailformat.NotMail && content.Err() == nil:
 		return Mail, true, nil
 	case content.Err() != nil:

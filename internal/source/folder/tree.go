@@ -21,6 +21,8 @@ const (
 	batchSize = 16 << 10
 	// maxPrefix is how much of a deflated member is inflated to look at it.
 	maxPrefix = 16 << 20
+	// archiveFilePrefix starts the names of the files by which an archive folder is known.
+	archiveFilePrefix = "revenant."
 )
 
 var errTooDeep = fmt.Errorf("it lies more than %d folders deep", maxDepth)
@@ -50,6 +52,14 @@ func (t *tree) nameOf(dir string) string {
 }
 
 func (t *tree) skips(dir string) bool { return t.skip != nil && t.skip(t.show(dir)) }
+
+// isArchiveFolder is skips for a folder whose first batch has been listed. That nearly always saves asking the disk.
+func (t *tree) isArchiveFolder(dir string, first batch) bool {
+	mayBe := !first.whole || slices.ContainsFunc(first.entries, func(e fs.DirEntry) bool {
+		return strings.HasPrefix(e.Name(), archiveFilePrefix)
+	})
+	return mayBe && t.skips(dir)
+}
 
 // kindOf returns the type of a name without following a link, and whether it exists.
 func (t *tree) kindOf(name string) (fs.FileMode, bool) {
@@ -98,6 +108,7 @@ func (b batch) has(name string) bool {
 }
 
 // batches lists a folder in sorted batches. If the folder needs several, each is sorted only within itself.
+// An archive folder is listed as empty.
 func (t *tree) batches(dir string) iter.Seq2[batch, error] {
 	return func(yield func(batch, error) bool) {
 		f, err := t.Open(dir)
@@ -119,7 +130,11 @@ func (t *tree) batches(dir string) iter.Seq2[batch, error] {
 				entries = append(entries, more...)
 			}
 			slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-			if len(entries) > 0 && !yield(batch{entries, first && err != nil}, nil) {
+			b := batch{entries, first && err != nil}
+			if first && t.isArchiveFolder(dir, b) {
+				return
+			}
+			if len(entries) > 0 && !yield(b, nil) {
 				return
 			}
 		}
@@ -166,7 +181,7 @@ func (t *tree) walkFrom(ctx context.Context, dir string, depth int, yield func(s
 		if ctx.Err() != nil || !yield(name, entry) {
 			return false
 		}
-		enters := entry.IsDir() && depth < maxDepth && !isDebrisFolder(entry.Name()) && !t.skips(name)
+		enters := entry.IsDir() && depth < maxDepth && !isDebrisFolder(entry.Name())
 		if enters && !t.walkFrom(ctx, name, depth+1, yield) {
 			return false
 		}

@@ -26,9 +26,13 @@ type walker struct {
 	rules  map[string]*screen.Rules // rules has the .htaccess files that were already read.
 	seen   map[*logRow]bool         // seen has the rows of the log whose files were found.
 
+	queries        queryTable // queries is nil until a name with a hashed query is met.
+	linksAreHashed bool
+
 	// The rest is gathered for the site's notes.
-	debris, obeyed, converted, failed, links, other, doubtful nameList
-	keptDates                                                 int // keptDates counts the files that the layout dated.
+	debris, obeyed, converted, failed, links, other, doubtful, unhashed nameList
+	logProblems                                                         []Problem
+	keptDates                                                           int // keptDates counts the files that the layout dated.
 }
 
 func (s *Site) newWalker(ctx context.Context, yield func(File, error) bool) *walker {
@@ -88,7 +92,7 @@ func (w *walker) entry(namer *urlNamer, entry fs.DirEntry, d descent) bool {
 	case entry.IsDir():
 		d.depth++
 		d.routes = enterAll(d.routes, own)
-		return w.site.tree.skips(name) || w.folder(name, d)
+		return w.folder(name, d)
 	case entry.Type()&fs.ModeSymlink != 0:
 		return w.link(namer, name, d)
 	case !entry.Type().IsRegular():
@@ -163,22 +167,43 @@ func (w *walker) file(namer *urlNamer, name string, info fs.FileInfo, seen []rou
 			return true
 		}
 		row.applyTo(&f, namer.literal(own))
-	} else if site.moved == "" {
-		f.byName = true
+	} else {
+		w.placeUnlogged(&f, namer, own)
 	}
 	isStamped := !namer.folder.time.IsZero()
 	w.screenByPlace(&f, seen, w.mirror || isStamped || row != nil)
 	w.date(&f)
 	f.URL = site.move(f.URL)
+	for i, alias := range f.Aliases {
+		f.Aliases[i] = site.move(alias)
+	}
+	if len(site.address.Others) > 0 {
+		f.Aliases = append(f.Aliases, site.onOtherHosts(append(f.Aliases, f.URL))...)
+	}
 	aliases := f.Aliases[:0]
 	for _, alias := range f.Aliases {
-		alias = site.move(alias)
 		if alias != f.URL && !slices.Contains(aliases, alias) {
 			aliases = append(aliases, alias)
 		}
 	}
 	f.Aliases = aliases
 	return w.yield(f, nil)
+}
+
+// placeUnlogged corrects, from what else the folder says, the URL and time of a file that no tool's log has.
+func (w *walker) placeUnlogged(f *File, namer *urlNamer, own string) {
+	site := w.site
+	f.byName = site.moved == ""
+	w.restoreQuery(f)
+	if site.address.SavedPages {
+		site.savedPages().place(f, under(site.dir, path.Join(namer.dir, own)), namer.literal(own))
+	}
+	if f.Time.IsZero() {
+		site.captureList().applyTo(f, site.base)
+	}
+	if f.Time.IsZero() && namer.uploads != nil {
+		f.Time = namer.uploads[strings.ToLower(own)]
+	}
 }
 
 // date gives a file that the layout did not date the time of Options.Captured, or else its modification time.
@@ -189,6 +214,7 @@ func (w *walker) date(f *File) {
 		w.keptDates++
 	case !w.site.captured.IsZero():
 		f.Time = w.site.captured
+		f.Precision = w.site.precision
 	default:
 		f.Time = f.ModTime
 		f.GuessedTime = true
@@ -205,7 +231,7 @@ func (w *walker) notes() []Problem {
 			absent.add(name)
 		}
 	}
-	var notes []Problem
+	notes := w.logProblems
 	if w.mirror {
 		w.doubtful = nameList{} // No rules apply to a mirror.
 	}
@@ -220,6 +246,7 @@ func (w *walker) notes() []Problem {
 		{&w.links, "symbolic link", "left out for leading nowhere, out of the site or in a circle"},
 		{&w.other, "special file", "left out (pipes, sockets and devices have no content)"},
 		{&w.doubtful, "file", "of access rules could not be read in full, so all that may have been guarded is kept private"},
+		{&w.unhashed, "file", "named for a query that neither a link nor .cdx.json gives, and so kept under that name"},
 		{&absent, "file", "in the log but not in the folder"},
 	} {
 		if group.count > 0 {
@@ -227,8 +254,8 @@ func (w *walker) notes() []Problem {
 		}
 	}
 	if w.keptDates > 0 && !w.site.captured.IsZero() {
-		const format = "--captured dates only files whose date is unknown: %d kept the date that the %s layout gives"
-		notes = append(notes, Problem{Message: fmt.Sprintf(format, w.keptDates, w.site.layout)})
+		const format = "--captured dates only files whose date is unknown: %d kept the date that the folder gives"
+		notes = append(notes, Problem{Message: fmt.Sprintf(format, w.keptDates)})
 	}
 	return notes
 }

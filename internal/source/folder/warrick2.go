@@ -51,7 +51,7 @@ func (s *surveyor) warrick2(summary *folderSummary) *Site {
 	}
 	site := s.newSite(summary.dir, warrick2Layout, rootOf(start))
 	if start == "" {
-		site.base = guessedBase(folder)
+		site.base = MadeUpURL(folder)
 		site.guessed = true
 		site.addNote("the log names no host, so this folder became " + site.base +
 			"; to choose another address, add it again with --base-url")

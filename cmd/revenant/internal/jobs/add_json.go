@@ -8,6 +8,7 @@ type addJSON struct {
 	Archive  string            `json:"archive"`
 	Added    int64             `json:"added"`
 	Private  int64             `json:"private"`
+	Guessed  int64             `json:"guessed_dates"`
 	Captures int64             `json:"captures"`
 	Sources  []addedSourceJSON `json:"sources"`
 	Problems []problemJSON     `json:"problems"`
@@ -22,7 +23,7 @@ type addedSourceJSON struct {
 
 func newAddJSON(a *index.Archive, report *index.AddReport) addJSON {
 	result := addJSON{
-		Archive: a.Dir(), Private: keptPrivate(report), Captures: a.Status().Captures,
+		Archive: a.Dir(), Private: keptPrivate(report), Guessed: guessedDates(report), Captures: a.Status().Captures,
 		Sources: []addedSourceJSON{}, Problems: []problemJSON{},
 	}
 	for _, source := range report.Sources {

@@ -57,7 +57,7 @@ func showProblems(out control.Output, report *index.AddReport) {
 		newlyCopied := source.Copied && source.Outcome != index.Unchanged
 		if newlyCopied && source.Kind == "mail" {
 			converted++
-		} else if newlyCopied {
+		} else if newlyCopied && source.Kind != "page" {
 			out.Notify("Note: " + source.Path + " cannot be read at random, so the archive folder keeps a seekable copy of it.")
 		}
 		unlisted += source.Damage + source.Notes
@@ -80,6 +80,10 @@ func showProblems(out control.Output, report *index.AddReport) {
 		out.Notify("Note: kept " + console.Count(private, "file") + " private. " +
 			`"revenant status --all" lists them with the reason, and "revenant share URL" makes one public.`)
 	}
+	if guessed := guessedDates(report); guessed > 0 {
+		out.Notify("Note: the date of " + console.Count(guessed, "file") + " is guessed from the time on disk. " +
+			"If you know when the site was captured, add it again with --captured.")
+	}
 	if report.Blocks > 0 {
 		blocks := console.Count(report.Blocks, "block")
 		out.Notify(fmt.Sprintf(`Note: took over %s from access rules; "revenant block --list" shows them.`, blocks))
@@ -93,6 +97,14 @@ func showProblems(out control.Output, report *index.AddReport) {
 func keptPrivate(report *index.AddReport) (count int64) {
 	for _, source := range report.Sources {
 		count += source.NewPrivate
+	}
+	return count
+}
+
+// guessedDates counts the files that this add dated by their modification time.
+func guessedDates(report *index.AddReport) (count int64) {
+	for _, source := range report.Sources {
+		count += source.NewGuessed
 	}
 	return count
 }

@@ -16,26 +16,27 @@ func writeJSON[T addJSON | statusJSON](w io.Writer, value T) error {
 }
 
 type sourceJSON struct {
-	Path       string    `json:"path"`
-	Kind       string    `json:"kind"`
-	Layout     string    `json:"layout,omitempty"`
-	Collection string    `json:"collection,omitempty"`
-	BaseURL    string    `json:"base_url,omitempty"`
-	Captured   time.Time `json:"captured,omitzero"`
-	Size       int64     `json:"size"`
-	Captures   int64     `json:"captures"`
-	Private    int64     `json:"private"`
-	Damage     int64     `json:"damage"`
-	Notes      int64     `json:"notes"`
-	Unfinished bool      `json:"unfinished"`
-	Online     bool      `json:"online"`
+	Path       string     `json:"path"`
+	Kind       string     `json:"kind"`
+	Layout     string     `json:"layout,omitempty"`
+	Collection string     `json:"collection,omitempty"`
+	BaseURL    string     `json:"base_url,omitempty"`
+	Captured   time.Time  `json:"captured,omitzero"`
+	Size       int64      `json:"size"`
+	Captures   int64      `json:"captures"`
+	Private    int64      `json:"private"`
+	Damage     int64      `json:"damage"`
+	Notes      int64      `json:"notes"`
+	Unfinished bool       `json:"unfinished"`
+	Online     bool       `json:"online"`
+	Sites      []siteJSON `json:"sites,omitempty"`
 }
 
 func newSourceJSON(s *index.Source) sourceJSON {
 	return sourceJSON{
 		Path: s.Path, Kind: s.Kind, Layout: s.Layout, Collection: s.Collection, BaseURL: s.BaseURL, Captured: s.Captured,
 		Size: s.Size, Captures: s.Captures, Private: s.Private, Damage: s.Damage, Notes: s.Notes,
-		Unfinished: s.Unfinished, Online: s.Online(),
+		Unfinished: s.Unfinished, Online: s.Online(), Sites: newSitesJSON(s.Sites),
 	}
 }
 

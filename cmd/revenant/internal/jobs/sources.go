@@ -16,6 +16,7 @@ type SourceOptions struct {
 	Collection string
 	BaseURL    string
 	Captured   period.Period
+	Site       string // Site is the one site in a bundle that BaseURL and Captured are for.
 	NoText     bool
 }
 
@@ -23,6 +24,7 @@ type SourceOptions struct {
 func (s *SourceOptions) addOptions(out control.Output) index.AddOptions {
 	return index.AddOptions{
 		Collection: s.Collection, BaseURL: s.BaseURL, Captured: s.Captured.Start, NoText: s.NoText,
+		Precision: index.PrecisionOf(s.Captured), Member: s.Site,
 		Estimated: func(e index.Estimate) { showEstimate(out, e) },
 		Captures:  func(r index.AddReport) { showProblems(out, &r) },
 		Progress:  out.Progress,

@@ -54,7 +54,9 @@ func (j *Status) Run(ctx context.Context, a *index.Archive, out control.Output) 
 func (j *Status) printText(ctx context.Context, a *index.Archive, status *index.Status, out io.Writer) error {
 	w := bufio.NewWriter(out)
 	printTotals(w, a, status)
-	j.printSources(w, a.Owner().Sources())
+	sources := j.sourcesWithSites(ctx, a)
+	j.printSources(w, sources)
+	j.printAddresses(w, sources)
 	return cmp.Or(
 		j.printPrivate(ctx, w, a, status.PrivateFiles),
 		j.printProblems(w, "Damaged or unreadable", a.Owner().Problems(ctx, true), status.Damage),
@@ -116,6 +118,12 @@ func (j *Status) printSources(w io.Writer, sources []index.Source) {
 	var troubled, fine []string
 	for _, s := range sources {
 		facts := []string{console.Count(s.Captures, "capture"), s.Layout, s.BaseURL}
+		if s.BaseURL == "" && len(s.Sites) == 1 {
+			facts = append(facts, s.Sites[0].URL)
+		}
+		if !s.Captured.IsZero() {
+			facts = append(facts, "dated "+s.Precision.Format(s.Captured))
+		}
 		if s.Collection != "" {
 			facts = append(facts, "in "+s.Collection)
 		}
@@ -128,16 +136,7 @@ func (j *Status) printSources(w io.Writer, sources []index.Source) {
 			fine = append(fine, line)
 		}
 	}
-	if len(sources) > 0 {
-		fmt.Fprintln(w, "\nSources")
-	}
-	for i, line := range append(troubled, fine...) {
-		if i == briefListLength && !j.All {
-			printRest(w, int64(len(sources)))
-			break
-		}
-		fmt.Fprintln(w, " ", console.Plain(line))
-	}
+	j.printList(w, "Sources", append(troubled, fine...))
 }
 
 // sourceTrouble returns the reasons for which a source needs attention, if any.

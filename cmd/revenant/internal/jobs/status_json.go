@@ -44,7 +44,7 @@ func (j *Status) printJSON(ctx context.Context, a *index.Archive, s *index.Statu
 	for _, c := range s.Collections {
 		result.Collections[c.Name] = c.Captures
 	}
-	for _, source := range a.Owner().Sources() {
+	for _, source := range j.sourcesWithSites(ctx, a) {
 		if j.All || len(result.SourceList) < jsonListLength {
 			result.SourceList = append(result.SourceList, newSourceJSON(&source))
 		}
