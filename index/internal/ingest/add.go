@@ -112,15 +112,27 @@ func (r *AddReport) StoredAny() bool {
 func (ig *Ingester) Read(ctx context.Context, p *Plan, task *progress.Task) (AddReport, error) {
 	task.Next(progress.Reading, p.bytes())
 	results := make([]AddedSource, len(p.jobs))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, j := range p.jobs {
-		group.Go(func() (err error) {
-			results[i], err = ig.runJob(groupCtx, j, task)
-			return err
-		})
+	runAll := func(waits bool) error {
+		group, groupCtx := errgroup.WithContext(ctx)
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for i, j := range p.jobs {
+			if j.waits == waits {
+				group.Go(func() (err error) {
+					results[i], err = ig.runJob(groupCtx, j, task)
+					return err
+				})
+			}
+		}
+		return group.Wait()
 	}
-	err := group.Wait()
+	err := runAll(false)
+	if err == nil {
+		waiting := slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return !j.waits })
+		err = ig.settleAll(ctx, waiting)
+	}
+	if err == nil {
+		err = runAll(true)
+	}
 	report := p.report
 	report.Sources = slices.DeleteFunc(results, func(s AddedSource) bool { return s.Outcome == "" })
 	if err == nil {

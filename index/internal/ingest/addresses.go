@@ -127,20 +127,36 @@ func addressOfFormat1(store *captures.Store, source *captures.Source) evidence.A
 }
 
 // settleSites gives addresses to the folders that the survey has found: first to those whose address is
-// fixed, since the others must keep clear of them.
+// fixed, since the others must keep clear of them. If the plan has crawls to read, the others wait for those too.
 func (p *planner) settleSites(ctx context.Context) error {
-	for _, needsEvidence := range []bool{false, true} {
-		for _, j := range p.jobs {
-			if j.site == nil || j.site.NeedsEvidence() != needsEvidence || j.isSettled {
-				continue
-			}
-			source := j.newSource(captures.NoSource, p.generation)
-			if stored := p.ingester.store.SourcesAt(j.path); len(stored) > 0 {
-				source = stored[0]
-			}
-			if err := j.settle(ctx, &source, j.site); err != nil {
-				return err
-			}
+	var fixed, open []*job
+	for _, j := range p.jobs {
+		switch {
+		case j.site == nil:
+		case j.site.NeedsEvidence():
+			open = append(open, j)
+		default:
+			fixed = append(fixed, j)
+		}
+	}
+	if p.hasUnreadCrawls() {
+		for _, j := range open {
+			j.waits = true
+		}
+		open = nil
+	}
+	return p.ingester.settleAll(ctx, append(fixed, open...))
+}
+
+// settleAll settles the folders one after another, so that their addresses do not depend on which job runs first.
+func (ig *Ingester) settleAll(ctx context.Context, jobs []*job) error {
+	for _, j := range jobs {
+		source := j.newSource(captures.NoSource, 0)
+		if stored := ig.store.SourcesAt(j.path); len(stored) > 0 {
+			source = stored[0]
+		}
+		if err := j.settle(ctx, &source, j.site); err != nil {
+			return err
 		}
 	}
 	return nil

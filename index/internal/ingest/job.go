@@ -38,6 +38,7 @@ type job struct {
 	// These are for a site's folder.
 	site       *folder.Site      // nil if the folder has to be surveyed again
 	inner      []captures.Source // the site sources inside the folder
+	waits      bool              // it is settled and read after the other jobs, whose captures it must not displace
 	isSettled  bool              // sites has the address of the folder
 	screenOnly bool              // its stored files are checked for privacy, and no new ones are read
 

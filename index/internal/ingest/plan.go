@@ -29,6 +29,13 @@ func (p *Plan) bytes() (total int64) {
 	return total
 }
 
+// hasUnreadCrawls reports whether the plan will store captures from containers or bundles.
+func (p *Plan) hasUnreadCrawls() bool {
+	return slices.ContainsFunc(p.jobs, func(j *job) bool {
+		return j.unread > 0 && (j.kind == captures.Container || j.kind == captures.Bundle)
+	})
+}
+
 // A planner gathers the jobs of one Plan.
 type planner struct {
 	*Plan

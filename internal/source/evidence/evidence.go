@@ -185,7 +185,7 @@ func conflictAmong(ranked []*candidate) string {
 	return ""
 }
 
-// choose takes the first candidate, and the site's other hosts. It returns the rest.
+// choose takes the first candidate, and the site's other hosts. It returns those of the rest that are as strong.
 func (v *Verdict) choose(ranked []*candidate) (rest []*candidate) {
 	chosen := ranked[0]
 	v.URL = chosen.url()
@@ -195,7 +195,7 @@ func (v *Verdict) choose(ranked []*candidate) (rest []*candidate) {
 		isOtherHost := c.points >= enough && len(c.links.files) > 1 && !overlap(c.key, chosen.key)
 		if isOtherHost && len(v.Others) < maxOthers {
 			v.Others = append(v.Others, c.url())
-		} else {
+		} else if c.points >= enough {
 			rest = append(rest, c)
 		}
 	}

@@ -87,7 +87,7 @@ func (s *Scale) AddTransfers(byFolder map[string][]Transfer) {
 }
 
 var (
-	homestead     = regexp.MustCompile(`^[a-z]+/(?:[a-z]+/)?\d{4}/`)
+	homestead     = regexp.MustCompile(`^[a-z]\w+/(?:[a-z]\w+/)?\d{4}/`)
 	documentRoots = strings.Fields("public_html htdocs httpdocs wwwroot www web html")
 )
 

@@ -42,10 +42,9 @@ func (p *Placement) occupant(claim Claim) string {
 // MadeUpURL returns the address that a folder or file of some name has if nothing says where it was.
 func MadeUpURL(name string) string { return "http://" + testHost(name) + "/" }
 
-// NeedsEvidence reports whether Settle has a choice, because neither the user nor a layout gave the address.
+// NeedsEvidence reports whether the site has no address of its own, so that Settle must find one.
 func (s *Site) NeedsEvidence() bool {
-	_, isCopy := evidence.FromOoCities(s.base)
-	return s.moved == "" && (s.guessed || isCopy)
+	return s.moved == "" && s.guessed
 }
 
 // URL returns the address of the site's folder.
@@ -77,17 +76,14 @@ func (s *Site) Settle(ctx context.Context, p Placement) evidence.Address {
 	case s.moved != "":
 		s.address = evidence.Address{URL: s.moved, Evidence: "--base-url"}
 		s.keepOtherHosts(p.Kept)
-	case !s.NeedsEvidence():
-		s.address = evidence.Address{URL: s.URL(), Evidence: cmp.Or(s.reason, "its layout ("+s.layout+")")}
-		if s.reason != "" {
-			s.explainAddress()
-		}
 	case s.guessed:
 		s.settleByEvidence(ctx, p)
 		s.explainAddress()
 	default:
-		s.settleCopy(p)
-		s.explainAddress()
+		s.settleByLayout(ctx, p)
+		if s.reason != "" || len(s.address.Others)+len(s.address.Candidates) > 0 {
+			s.explainAddress()
+		}
 	}
 	return s.address
 }
@@ -97,21 +93,6 @@ func (s *Site) keepOtherHosts(kept evidence.Address) {
 	if kept.URL == s.address.URL {
 		s.address.Others = kept.Others
 	}
-}
-
-// settleCopy gives a mirror of OoCities its address at GeoCities.
-func (s *Site) settleCopy(p Placement) {
-	own := s.URL()
-	original, _ := evidence.FromOoCities(own)
-	const reason = "its being a copy from OoCities"
-	if p.Kept.URL == own || (p.Kept.URL == "" && p.ByName) {
-		better := evidence.Candidate{URL: original, Evidence: reason, Sure: true}
-		s.address = evidence.Address{URL: own, Evidence: "its name", Candidates: []evidence.Candidate{better}}
-		return
-	}
-	s.address = evidence.Address{URL: original, Others: []string{own}, Evidence: reason}
-	s.own = own
-	s.moved = original
 }
 
 func (s *Site) settleByEvidence(ctx context.Context, p Placement) {
@@ -133,8 +114,7 @@ func (s *Site) settleByEvidence(ctx context.Context, p Placement) {
 		candidates = slices.Insert(candidates, 0, evidence.Candidate{URL: verdict.URL, Evidence: verdict.Evidence, Sure: true})
 	}
 	s.address.Candidates = slices.DeleteFunc(candidates, func(c evidence.Candidate) bool {
-		rest, isBeneath := cutBase(c.URL, s.address.URL)
-		return isBeneath && rest == ""
+		return isSameFolder(c.URL, s.address.URL)
 	})
 	s.base = s.address.URL
 }
@@ -147,20 +127,22 @@ func (s *Site) addressByName() evidence.Address {
 	return evidence.Address{URL: s.base, Evidence: "its name"}
 }
 
+// claim returns the bid of the sample's pages for an address.
+func (m *sample) claim(url string, verdict *evidence.Verdict) Claim {
+	c := Claim{URL: url, Dated: verdict.Dated || !m.site.captured.IsZero()}
+	for _, page := range m.pages {
+		dir, name := path.Split(page)
+		c.Pages = append(c.Pages, url+escapeName(page))
+		if isIndexName(name) {
+			c.Pages = append(c.Pages, url+escapeName(dir))
+		}
+	}
+	return c
+}
+
 // newAddress takes the address of the verdict unless another source is there, and otherwise makes one up.
 func (s *Site) newAddress(m *sample, verdict evidence.Verdict, p Placement) evidence.Address {
-	claim := func(url string) Claim {
-		c := Claim{URL: url, Dated: verdict.Dated || !s.captured.IsZero()}
-		for _, page := range m.pages {
-			dir, name := path.Split(page)
-			c.Pages = append(c.Pages, url+escapeName(page))
-			if isIndexName(name) {
-				c.Pages = append(c.Pages, url+escapeName(dir))
-			}
-		}
-		return c
-	}
-	bid := claim(verdict.URL)
+	bid := m.claim(verdict.URL, &verdict)
 	if verdict.URL == "" {
 		bid.Pages = nil
 	}
@@ -175,7 +157,7 @@ func (s *Site) newAddress(m *sample, verdict evidence.Verdict, p Placement) evid
 		s.addNote(fmt.Sprintf(format, occupant))
 		verdict.SavedPages = false
 	case verdict.URL != "":
-		isTaken := func(url string) bool { return p.occupant(claim(url)) != "" }
+		isTaken := func(url string) bool { return p.occupant(m.claim(url, &verdict)) != "" }
 		verdict.Others = slices.DeleteFunc(verdict.Others, isTaken)
 		return verdict.Address
 	}
@@ -221,17 +203,4 @@ func (s *Site) explainAddress() {
 		note += fmt.Sprintf("%s (%s)", c.URL, c.Evidence)
 	}
 	s.addNote(note + "; to choose another address, add it again with --base-url")
-}
-
-// onOtherHosts returns the URLs that a file has on the site's other hosts.
-func (s *Site) onOtherHosts(urls []string) []string {
-	var others []string
-	for _, host := range s.address.Others {
-		for _, url := range urls {
-			if rest, ok := cutBase(url, s.address.URL); ok {
-				others = append(others, host+rest)
-			}
-		}
-	}
-	return others
 }

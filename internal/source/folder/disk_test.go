@@ -62,7 +62,7 @@ skipped . 1 symbolic link not followed (name one to add its target): "elsewhere"
 }
 
 func TestArchiveFoldersAreNeverSources(t *testing.T) {
-	root := plant(t, map[string]string{"a/index.html": "<p>", "a/own/copy.warc": warcText, "own/index.html": "<p>"})
+	root := plant(t, map[string]string{"a/index.html": "<p>", "a/own/revenant.json": "{}", "a/own/copy.warc": warcText, "own/index.html": "<p>"})
 	got := surveyDisk(t, root, ".", Options{Skip: func(dir string) bool { return filepath.Base(dir) == "own" }})
 	if strings.Contains(got, "own") || !strings.Contains(got, "http://a.test/ ") {
 		t.Errorf("got:\n%s", got)

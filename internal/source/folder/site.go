@@ -23,6 +23,7 @@ type Site struct {
 	own       string // If the user chose another address, own is the URL that dir would have had,
 	moved     string // and moved is the URL that replaces it.
 	guessed   bool   // base was made up from the folder's name, and Settle may replace it.
+	isNamed   bool   // dir is the folder that the user named.
 	isRoot    bool   // dir is a document root.
 	reason    string // reason is what base was taken from, if that is not the layout.
 	captured  time.Time

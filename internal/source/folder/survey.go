@@ -272,6 +272,7 @@ func (s *surveyor) emitSite(site *Site, sc scope) {
 		return
 	}
 	find := Find{Kind: SiteFolder, Path: s.tree.show(site.dir), Site: site, Collection: sc.collection}
+	site.isNamed = site.dir == s.root
 	find.Private = s.privateFolder(site.dir)
 	if site.dir == s.baseDir {
 		find.BaseURL = s.options.BaseURL

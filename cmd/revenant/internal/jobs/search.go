@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"revenant/cmd/revenant/internal/console"
 	"revenant/cmd/revenant/internal/control"
@@ -62,7 +61,7 @@ func printHits(out io.Writer, hits []index.Hit) error {
 		if hit.Capture.Message != "" {
 			where = hit.Sender + "  /mail/" + hit.Capture.Message
 		}
-		fmt.Fprintf(w, "  %s  %s\n", hit.Capture.Time.Format(time.DateOnly), console.Plain(where))
+		fmt.Fprintf(w, "  %s  %s\n", hit.Capture.Date(), console.Plain(where))
 		if snippet.Len() > 0 {
 			fmt.Fprintf(w, "  %s\n", console.Plain(snippet.String()))
 		}

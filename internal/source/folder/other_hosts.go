@@ -1,0 +1,80 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+
+	"revenant/internal/source/evidence"
+)
+
+// repositoryHost matches the hosts after which repositories are named. Rescued sites are often put up there again.
+var repositoryHost = regexp.MustCompile(`^http://[^/]+\.(?:github\.io|gitlab\.io|bitbucket\.io|codeberg\.page)/`)
+
+// settleByLayout settles a site whose layout gives it an address. Evidence can add other hosts to that, and
+// replaces it only if it is the address of a copy.
+func (s *Site) settleByLayout(ctx context.Context, p Placement) {
+	own := s.URL()
+	s.address = evidence.Address{URL: own, Evidence: cmp.Or(s.reason, "its layout ("+s.layout+")")}
+	better := s.address
+	original, isOoCities := evidence.FromOoCities(own)
+	switch isCopy := repositoryHost.MatchString(own); {
+	case isOoCities:
+		better = evidence.Address{URL: original, Others: []string{own}, Evidence: "its being a copy from OoCities"}
+	case s.layout == wgetLayout && (isCopy || (s.isNamed && p.Kept.URL == "")):
+		better = s.withOtherHosts(ctx, p, isCopy)
+	}
+
+	keptOwn := slices.Contains(p.Kept.Others, own)
+	switch {
+	case p.Kept.URL == own || keptOwn:
+		s.address = p.Kept
+		s.address.Candidates = nil
+	case !p.ByName:
+		s.address = better
+	}
+	if better.URL != own && better.URL != s.address.URL {
+		s.address.Candidates = []evidence.Candidate{{URL: better.URL, Evidence: better.Evidence, Sure: true}}
+	}
+	if s.address.URL != own {
+		s.own = own
+		s.moved = s.address.URL
+	}
+}
+
+// withOtherHosts returns the site's address together with the free ones that the evidence gives. If the
+// site is a copy, the first of those takes the lead.
+func (s *Site) withOtherHosts(ctx context.Context, p Placement, isCopy bool) evidence.Address {
+	address := s.address
+	m := s.takeSample(ctx)
+	verdict := m.weigh()
+	if verdict.URL == "" {
+		return address
+	}
+	address.Others = slices.DeleteFunc(slices.Concat([]string{verdict.URL}, verdict.Others), func(url string) bool {
+		return isSameFolder(rootOf(url), rootOf(address.URL)) || p.occupant(m.claim(url, &verdict)) != ""
+	})
+	if isCopy && len(address.Others) > 0 && address.Others[0] == verdict.URL {
+		return evidence.Address{URL: verdict.URL, Others: append(address.Others[1:], address.URL), Evidence: verdict.Evidence}
+	}
+	return address
+}
+
+func isSameFolder(a, b string) bool {
+	rest, isBeneath := cutBase(a, b)
+	return isBeneath && rest == ""
+}
+
+// onOtherHosts returns the URLs that a file has on the site's other hosts.
+func (s *Site) onOtherHosts(urls []string) []string {
+	var others []string
+	for _, host := range s.address.Others {
+		for _, url := range urls {
+			if rest, ok := cutBase(url, s.address.URL); ok {
+				others = append(others, host+rest)
+			}
+		}
+	}
+	return others
+}
