@@ -26,7 +26,7 @@ func kimsFolder(t *testing.T, more ...string) string {
 	return dir
 }
 
-func siteURLs(t *testing.T, a *index.Archive) (urls []string) {
+func folderURLs(t *testing.T, a *index.Archive) (urls []string) {
 	t.Helper()
 	for site := range a.SiteFolders(t.Context()) {
 		urls = append(urls, site.URL)
@@ -65,7 +65,7 @@ func TestTwoFoldersNeverBecomeOneSite(t *testing.T) {
 
 	a := newArchive(t)
 	addCaptures(t, a, kimsFolder(t), kimsFolder(t))
-	expectList(t, slices.Sorted(slices.Values(siteURLs(t, a))), "http://old.test/", kimsHome)
+	expectList(t, slices.Sorted(slices.Values(folderURLs(t, a))), "http://old.test/", kimsHome)
 }
 
 func TestAFolderDoesNotDisplaceACrawl(t *testing.T) {
@@ -109,7 +109,7 @@ func TestOneSiteOfABundleIsCorrected(t *testing.T) {
 	_, err := a.CorrectSite(t.Context(), &bob, index.AddOptions{BaseURL: kimsHome, Captured: year.Start, Precision: index.PrecisionOf(year)})
 	check(t, err)
 	addCaptures(t, a, bob.Path)
-	expectList(t, siteURLs(t, a), "http://ann.test/", kimsHome)
+	expectList(t, folderURLs(t, a), "http://ann.test/", kimsHome)
 	expectAnswer(t, a, kimsHome, "bob", "1999")
 	dates, err := a.SiteDates(t.Context(), &bob)
 	check(t, err)

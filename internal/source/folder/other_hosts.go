@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"revenant/internal/source/evidence"
 )
@@ -26,15 +27,15 @@ func (s *Site) settleByLayout(ctx context.Context, p Placement) {
 		better = s.withOtherHosts(ctx, p, isCopy)
 	}
 
-	keptOwn := slices.Contains(p.Kept.Others, own)
 	switch {
-	case p.Kept.URL == own || keptOwn:
+	case p.Kept.URL != "":
 		s.address = p.Kept
 		s.address.Candidates = nil
 	case !p.ByName:
 		s.address = better
 	}
-	if better.URL != own && better.URL != s.address.URL {
+	isImprovement := better.URL != own || isMadeUp(s.address.URL)
+	if isImprovement && better.URL != s.address.URL {
 		s.address.Candidates = []evidence.Candidate{{URL: better.URL, Evidence: better.Evidence, Sure: true}}
 	}
 	if s.address.URL != own {
@@ -60,6 +61,8 @@ func (s *Site) withOtherHosts(ctx context.Context, p Placement, isCopy bool) evi
 	}
 	return address
 }
+
+func isMadeUp(url string) bool { return strings.HasSuffix(loggedHost(url), ".test") }
 
 func isSameFolder(a, b string) bool {
 	rest, isBeneath := cutBase(a, b)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"revenant/cmd/revenant/internal/console"
 	"revenant/cmd/revenant/internal/control"
 	"revenant/index"
 )
@@ -27,13 +28,20 @@ func (j *CDX) Run(ctx context.Context, a *index.Archive, out control.Output) err
 		line = (*index.Capture).CDX
 		fmt.Fprintln(w, index.CDXHeader)
 	}
+	inexact := 0
 	for capture, err := range a.Owner().Lookup(ctx, j.Query) {
 		if err != nil {
 			return errors.Join(err, w.Flush())
 		}
+		if capture.GuessedTime || capture.Precision != index.ToTheDay {
+			inexact++
+		}
 		if _, err := fmt.Fprintln(w, line(&capture)); err != nil {
 			return err
 		}
+	}
+	if inexact > 0 {
+		defer out.Notify("Note: the time of " + console.Count(inexact, "capture") + " is a guess, or only a year or a month.")
 	}
 	return w.Flush()
 }
