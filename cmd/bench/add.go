@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"revenant/cmd/bench/internal/process"
 )
@@ -48,9 +47,7 @@ func measureAdd(b *bench) error {
 	b.atMost("index for each capture", float64(size)/float64(c.count), 150, inBytes)
 
 	if b.haveProgram("gzip", "gzip -dc") {
-		gzip, err := medianUsage(func() (process.Usage, error) {
-			return process.Run(b.command("gzip", append([]string{"-dc"}, c.files()...)...))
-		})
+		gzip, err := process.Run(b.command("gzip", append([]string{"-dc"}, c.files()...)...))
 		if err != nil {
 			return err
 		}
@@ -70,18 +67,12 @@ func (c crawl) files() []string {
 	return files
 }
 
-func medianUsage(run func() (process.Usage, error)) (process.Usage, error) {
-	return medianOfThree(run, func(u process.Usage) time.Duration { return u.Wall })
-}
-
-// addAnew adds to an empty archive three times, and returns the usage of the run with the median time.
+// addAnew adds to an empty archive.
 func (b *bench) addAnew(archive string, captures int, args ...string) (process.Usage, error) {
-	return medianUsage(func() (process.Usage, error) {
-		if err := os.RemoveAll(archive); err != nil {
-			return process.Usage{}, err
-		}
-		return b.add(archive, captures, args...)
-	})
+	if err := os.RemoveAll(archive); err != nil {
+		return process.Usage{}, err
+	}
+	return b.add(archive, captures, args...)
 }
 
 func concatenate(path string, parts []string) (size int64, err error) {
@@ -116,12 +107,9 @@ func compareIndexers(b *bench, c crawl, archive string) error {
 			continue
 		}
 		var theirs bytes.Buffer
-		usage, err := medianUsage(func() (process.Usage, error) {
-			theirs.Reset()
-			command := b.command(peer.program, append([]string{peer.argument}, c.files()...)...)
-			command.Stdout = &theirs
-			return process.Run(command)
-		})
+		command := b.command(peer.program, append([]string{peer.argument}, c.files()...)...)
+		command.Stdout = &theirs
+		usage, err := process.Run(command)
 		if err != nil && strings.Contains(err.Error(), "invalid choice") {
 			b.show(peer.name, "not run: the warcio on PATH is Python's, not npm's")
 			continue

@@ -3,12 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 	"time"
 )
-
-// pairs is how many times each piece of work is done by both programs.
-const pairs = 7
 
 // A comparison runs the same work with two programs in turn, so that both are measured under the same
 // load. A side is an index into programs.
@@ -53,22 +49,16 @@ func measureAgainst(b *bench) error {
 
 // compare reports the cost of some work for the measured program, over its cost for the other.
 func (c comparison) compare(label string, cost func(side int) (float64, error)) error {
-	ratios := make([]float64, pairs)
-	for pair := range ratios {
-		var costs [2]float64
-		// The side that goes first changes, since the second finds the caches warm.
-		for _, side := range []int{pair % 2, 1 - pair%2} {
-			c.revenant = c.programs[side]
-			var err error
-			if costs[side], err = cost(side); err != nil {
-				return err
-			}
+	var costs [2]float64
+	// The side that goes first changes with each run, since the second finds the caches warm.
+	for _, side := range []int{c.run % 2, 1 - c.run%2} {
+		c.revenant = c.programs[side]
+		var err error
+		if costs[side], err = cost(side); err != nil {
+			return err
 		}
-		ratios[pair] = costs[0] / costs[1]
 	}
-	slices.Sort(ratios)
-	c.atMost(label, ratios[pairs/2], 1.05, func(ratio float64) string { return fmt.Sprintf("%.2f", ratio) })
-	c.show("", fmt.Sprintf("from %.2f to %.2f", ratios[0], ratios[pairs-1]))
+	c.atMost(label, costs[0]/costs[1], 1.05, func(ratio float64) string { return fmt.Sprintf("%.2f", ratio) })
 	return nil
 }
 

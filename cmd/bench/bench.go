@@ -21,6 +21,8 @@ import (
 type bench struct {
 	report
 	ctx      context.Context // ends with the measurement, and so ends the programs it started
+	runs     int             // how many times each measurement is made
+	run      int             // which of them this is, from 0
 	revenant string
 	against  string   // another build, to compare it with
 	dir      string   // the folder for the corpora and the work folders
@@ -35,7 +37,8 @@ func (b *bench) measureAll(chosen []measurement) error {
 		fmt.Fprintf(b.out, "\n%s: %s\n", m.name, m.about)
 		started := time.Now()
 		load := loadAverage()
-		err := b.measure(m)
+		err := b.measureRepeatedly(m)
+		b.print()
 		if b.ctx.Err() != nil {
 			return b.ctx.Err()
 		}
@@ -53,7 +56,18 @@ func (b *bench) measureAll(chosen []measurement) error {
 	return nil
 }
 
-// measure makes one measurement, with a context and a work folder of its own.
+// measureRepeatedly makes the runs of a measurement, until one fails.
+func (b *bench) measureRepeatedly(m measurement) error {
+	for b.run = range b.runs {
+		b.startRun()
+		if err := b.measure(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// measure makes one run of a measurement, with a context and a work folder of its own.
 func (b *bench) measure(m measurement) (err error) {
 	if err := os.MkdirAll(b.dir, 0o755); err != nil {
 		return err

@@ -14,7 +14,7 @@ func TestMeasurementsRunAtATinyScale(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	var out bytes.Buffer
-	if err := run(t.Context(), []string{"-revenant", program, "-scale", "0.001", "-only", "record,start"}, &out); err != nil {
+	if err := run(t.Context(), []string{"-revenant", program, "-scale", "0.001", "-runs", "1", "-only", "record,start"}, &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
 	for _, want := range []string{"gzip: all 2.15 MB", "first page after the start, 100 captures", "0 met, 0 missed"} {
@@ -24,13 +24,23 @@ func TestMeasurementsRunAtATinyScale(t *testing.T) {
 	}
 }
 
-func TestTargetsAreJudged(t *testing.T) {
+func TestMediansAreJudged(t *testing.T) {
 	var out bytes.Buffer
 	r := report{out: &out, scale: 1}
-	r.atMost("memory", 299e6, 300e6, inBytes)
-	r.atLeast("rate", 999, 1000, perSecond)
+	for _, run := range []struct{ memory, rate float64 }{{400e6, 2000}, {100e6, 500}, {299e6, 999}} {
+		r.startRun()
+		r.atMost("memory", run.memory, 300e6, inBytes)
+		r.atLeast("rate", run.rate, 1000, perSecond)
+		r.figure("again", 1, asNumber)
+		r.figure("again", run.rate, asNumber)
+	}
+	r.print()
 	r.summarize()
-	if want := "1 met, 1 missed\n  MISSED rate: 999/s, for at least 1,000/s\n"; !strings.HasSuffix(out.String(), want) {
+	const want = "memory 299 MB (100 MB to 400 MB) at most 300 MB met " +
+		"rate 999/s (500/s to 2,000/s) at least 1,000/s MISSED " +
+		"again 1 (1 to 1) again 999 (500 to 2,000) " +
+		"Targets: 1 met, 1 missed MISSED rate: 999/s, for at least 1,000/s"
+	if got := strings.Join(strings.Fields(out.String()), " "); got != want {
 		t.Errorf("got:\n%s", &out)
 	}
 }

@@ -47,7 +47,7 @@ func measureConnections(b *bench) error {
 		if err != nil {
 			return err
 		}
-		b.show("the 100 busy connections", result.String())
+		b.load("the 100 busy connections", result)
 		return nil
 	}, "--no-text")
 	if err != nil {

@@ -58,8 +58,8 @@ func measureUnchanged(b *bench) error {
 	}
 	filesAndFolders := float64(c.count + c.count/corpus.TinySiteFiles)
 	b.atMost("stats for each file or folder, to two digits", float64(int(stats/filesAndFolders*10+0.5))/10, 1, asNumber)
-	b.show("system calls", fmt.Sprintf("%s stats and %s opens, for %s files and folders",
-		asNumber(stats), asNumber(opens), asNumber(filesAndFolders)))
+	b.figure("stats for "+asNumber(filesAndFolders)+" files and folders", stats, asNumber)
+	b.figure("opens for the same", opens, asNumber)
 	return nil
 }
 
@@ -97,6 +97,5 @@ func perItem(u process.Usage, count int) timePerItem {
 // judgeLinear checks that an item takes about as long in a large corpus as in a small one.
 func (r *report) judgeLinear(item string, small, large timePerItem) {
 	r.atMost("time for each "+item+", large corpus over small", large.wall/small.wall, 1.3, asNumber)
-	r.show("the same in CPU time",
-		fmt.Sprintf("%s (%s over %s)", asNumber(large.cpu/small.cpu), inSeconds(large.cpu), inSeconds(small.cpu)))
+	r.figure("the same in CPU time", large.cpu/small.cpu, asNumber)
 }

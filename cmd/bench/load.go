@@ -44,9 +44,10 @@ type loadResult struct {
 
 func (r loadResult) rate() float64 { return float64(len(r.latencies)) / r.elapsed.Seconds() }
 
-func (r loadResult) String() string {
-	return fmt.Sprintf("%s; median %s, 99th percentile %s", perSecond(r.rate()),
-		inSeconds(percentile(r.latencies, 0.5)), inSeconds(percentile(r.latencies, 0.99)))
+// load records the rate and the median latency of a load.
+func (r *report) load(label string, result loadResult) {
+	r.figure(label, result.rate(), perSecond)
+	r.figure("  median latency", percentile(result.latencies, 0.5), inSeconds)
 }
 
 // run sends requests for the duration of the load. It stops with an error at the first wrong answer.

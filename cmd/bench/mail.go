@@ -58,18 +58,14 @@ func measureMailIn(b *bench, kind, path string, count int) error {
 				return fmt.Errorf("%s finds %d messages, not %d", query, answer.Total, want)
 			}
 		}
-		openList := func() error {
-			_, err := s.page("/mail", `class="letters`)
-			return err
+		for _, visit := range []string{"the first time", "again"} {
+			started := time.Now()
+			if _, err := s.page("/mail", `class="letters`); err != nil {
+				return err
+			}
+			b.atMost(kind+": the list, "+visit, time.Since(started).Seconds(), 0.1, inSeconds)
 		}
-		started := time.Now()
-		if err := openList(); err != nil {
-			return err
-		}
-		b.atMost(kind+": the list, the first time", time.Since(started).Seconds(), 0.1, inSeconds)
-		seconds, err := medianTime(openList)
-		b.atMost(kind+": the list, again", seconds, 0.1, inSeconds)
-		return err
+		return nil
 	})
 	return err
 }

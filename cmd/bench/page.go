@@ -31,7 +31,8 @@ func measurePage(b *bench) error {
 			if err != nil {
 				return err
 			}
-			b.show(label+": first bytes, and last", inSeconds(first.Seconds())+", "+inSeconds(all.Seconds()))
+			b.figure(label+": first bytes", first.Seconds(), inSeconds)
+			b.figure(label+": last bytes", all.Seconds(), inSeconds)
 			if i == 1 {
 				b.atMost(label+": share of the time before the first bytes", first.Seconds()/all.Seconds(), 0.1, asNumber)
 			}

@@ -78,9 +78,7 @@ func (b *bench) nginxRate() (rate, error) {
 	if err != nil {
 		return rate{}, err
 	}
-	result, wrkErr := medianRate(func() (rate, error) {
-		return b.wrk(s, func(*rand.Rand) request { return request{target: "/page.html", want: line} })
-	})
+	result, wrkErr := b.wrk(s, func(*rand.Rand) request { return request{target: "/page.html", want: line} })
 	_, err = s.Stop()
 	return result, errors.Join(wrkErr, err)
 }
@@ -101,11 +99,11 @@ func pywbRates(b *bench, c crawl) error {
 	defer s.Close()
 	for _, kind := range requestKinds(c) {
 		next := func(r *rand.Rand) request { return forPywb(kind.next(r)) }
-		result, err := medianRate(func() (rate, error) { return b.wrk(s, next) })
+		result, err := b.wrk(s, next)
 		if err != nil {
 			return fmt.Errorf("pywb: %w", err)
 		}
-		b.show("pywb: "+kind.name, result.String())
+		b.rate("pywb: "+kind.name, result)
 	}
 	return nil
 }

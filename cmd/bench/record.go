@@ -36,7 +36,7 @@ func measureRecordIn(b *bench, kind, name string) error {
 		if err := s.checkPayload(film, film.Size-min(film.Size/2, 64<<10)); err != nil {
 			return err
 		}
-		b.show(kind+": the last 64 KB, as a range", inSeconds(time.Since(started).Seconds()))
+		b.figure(kind+": the last 64 KB, as a range", time.Since(started).Seconds(), inSeconds)
 		if read := s.Snapshot().Read - before.Read; kind == "plain" && read > 0 {
 			b.atMost(kind+": read for that range", float64(read), 1e6, inBytes)
 		}
@@ -44,8 +44,8 @@ func measureRecordIn(b *bench, kind, name string) error {
 		if err := s.checkPayload(film, 0); err != nil {
 			return err
 		}
-		b.show(fmt.Sprintf("%s: all %s, each byte compared", kind, inBytes(float64(film.Size))),
-			inSeconds(time.Since(started).Seconds()))
+		b.figure(fmt.Sprintf("%s: all %s, each byte compared", kind, inBytes(float64(film.Size))),
+			time.Since(started).Seconds(), inSeconds)
 		return nil
 	})
 	if err != nil {

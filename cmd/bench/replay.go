@@ -42,14 +42,14 @@ func measureReplay(b *bench) error {
 		if nginx, err = b.nginxRate(); err != nil {
 			return err
 		}
-		b.show("nginx, an 11 KB file", nginx.String())
+		b.rate("nginx, an 11 KB file", nginx)
 	}
 	judge := func(name string, share float64, run func() (rate, error)) error {
-		result, err := medianRate(run)
+		result, err := run()
 		if err != nil {
 			return err
 		}
-		b.show(name, result.String())
+		b.rate(name, result)
 		if nginx.perSecond > 0 {
 			b.atLeast(name+", over nginx", result.perSecond/nginx.perSecond, share, asNumber)
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path"
@@ -46,7 +45,7 @@ func measureTiny(b *bench) error {
 // measureScale checks that adding a large crawl takes no longer for each record than a small one, and
 // that its archive is served quickly.
 func measureScale(b *bench, small, large crawl) error {
-	base, err := medianUsage(func() (process.Usage, error) { return b.addFromDisk(b.path("small"), small, "--no-text") })
+	base, err := b.addFromDisk(b.path("small"), small, "--no-text")
 	if err != nil {
 		return err
 	}
@@ -106,20 +105,17 @@ func (b *bench) addFromDisk(archive string, c crawl, flags ...string) (process.U
 // number of captures that the archive then holds.
 func addOneMore(b *bench, archive string, c crawl) (captures int, err error) {
 	const records = 100
-	captures = c.count
-	usage, err := medianUsage(func() (process.Usage, error) {
-		warc := b.path(fmt.Sprintf("more-%d.warc.gz", captures))
-		if err := corpus.WriteWARC(b.ctx, warc, c.set, captures, captures+records); err != nil {
-			return process.Usage{}, err
-		}
-		captures += records
-		return b.add(archive, captures, warc, "--no-text")
-	})
-	if err == nil {
-		b.cost("one more small WARC", usage)
-		b.atMost("one more small WARC, time", usage.Wall.Seconds(), 1, inSeconds)
+	captures = c.count + records
+	warc := b.path("more.warc.gz")
+	if err := corpus.WriteWARC(b.ctx, warc, c.set, c.count, captures); err != nil {
+		return 0, err
 	}
-	return captures, err
+	usage, err := b.add(archive, captures, warc, "--no-text")
+	if err != nil {
+		return 0, err
+	}
+	b.atMost("one more small WARC", usage.Wall.Seconds(), 1, inSeconds)
+	return captures, nil
 }
 
 func timePages(b *bench, s *server, c crawl) error {
@@ -134,14 +130,10 @@ func timePages(b *bench, s *server, c crawl) error {
 // timePage makes one request, since the first visitor after a start finds nothing cached.
 func timePage(b *bench, s *server, name, target, want string) error {
 	started := time.Now()
-	before := s.Snapshot()
 	if _, err := s.page(target, want); err != nil {
 		return err
 	}
 	b.atMost(name, time.Since(started).Seconds(), 0.2, inSeconds)
-	if after := s.Snapshot(); after.CPU > before.CPU {
-		b.show("  the server's CPU time meanwhile", inSeconds((after.CPU - before.CPU).Seconds()))
-	}
 	return nil
 }
 
@@ -151,7 +143,7 @@ func replayLatency(b *bench, s *server, c crawl, label string, target float64) e
 	if err != nil {
 		return err
 	}
-	b.show(label+", 16 connections", result.String())
+	b.load(label+", 16 connections", result)
 	b.atMost(label+", 99th percentile", percentile(result.latencies, 0.99), target, inSeconds)
 	return nil
 }
@@ -170,6 +162,6 @@ func latencyWhileIndexing(b *bench, s *server, c crawl) error {
 	if err != nil {
 		return err
 	}
-	b.show("captures indexed meanwhile", asNumber(float64(before.TextPending-after.TextPending)))
+	b.figure("captures indexed meanwhile", float64(before.TextPending-after.TextPending), asNumber)
 	return nil
 }

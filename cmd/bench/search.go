@@ -24,16 +24,9 @@ func measureSearch(b *bench) error {
 	if err != nil {
 		return err
 	}
-	indexed := false
-	archive, err := b.corpus(fmt.Sprintf("archive-of-pages-%d", c.count), func(dir string) error {
-		indexed = true
-		return indexText(b, c, dir)
-	})
-	if err != nil {
+	archive := b.path("archive")
+	if err := indexText(b, c, archive); err != nil {
 		return err
-	}
-	if !indexed {
-		b.show("indexing", "not run: delete "+archive+" to measure it again")
 	}
 	usage, err := b.serving(archive, func(s *server) error { return timeQueries(b, s, c.count) })
 	if err != nil {
@@ -68,14 +61,14 @@ func timeQueries(b *bench, s *server, pages int) error {
 			slowestQuery = query
 		}
 		if i >= len(queries)-len(hardQueries) {
-			b.show("  "+query, fmt.Sprintf("%s, %d hits of %s", inSeconds(took.Seconds()), hits, asNumber(float64(total))))
+			b.figure(fmt.Sprintf("  %s (%d hits of %s)", query, hits, asNumber(float64(total))), took.Seconds(), inSeconds)
 		}
 	}
-	b.show("queries with 1 to 49,999 matches",
-		fmt.Sprintf("%d, with a median of %s", len(selective), inSeconds(percentile(selective, 0.5))))
+	b.figure(fmt.Sprintf("median of %d queries with 1 to 49,999 matches", len(selective)), percentile(selective, 0.5), inSeconds)
 	b.atMost("their 95th percentile", percentile(selective, 0.95), 0.1, inSeconds)
-	b.atMost("the slowest query, "+slowestQuery, slowest.Seconds(), 1, inSeconds)
-	b.show("CPU time for each query", inSeconds((s.Snapshot().CPU-before.CPU).Seconds()/float64(len(queries))))
+	b.show("the slowest query", slowestQuery)
+	b.atMost("its time", slowest.Seconds(), 1, inSeconds)
+	b.figure("CPU time for each query", (s.Snapshot().CPU-before.CPU).Seconds()/float64(len(queries)), inSeconds)
 	return nil
 }
 

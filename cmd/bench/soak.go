@@ -65,7 +65,7 @@ func measureSoak(b *bench) error {
 	if err := errors.Join(addErr, err); err != nil {
 		return err
 	}
-	b.show("requests, all answered rightly", asNumber(float64(len(result.latencies)))+": "+result.String())
+	b.load("requests, all answered rightly", result)
 	b.show("captures at the end, and with text pending",
 		asNumber(float64(status.Captures))+", "+asNumber(float64(status.TextPending)))
 	b.memory("serve", usage, scaleMemory)
@@ -113,13 +113,11 @@ func (r *report) judgeSteady(what string, samples []float64, u unit) {
 		r.show(what, "not measured on this system")
 		return
 	}
-	var medians []string
 	var quarters [4]float64
 	for i := range quarters {
 		part := slices.Sorted(slices.Values(samples[i*len(samples)/4 : (i+1)*len(samples)/4]))
 		quarters[i] = part[len(part)/2]
-		medians = append(medians, u(quarters[i]))
+		r.figure(fmt.Sprintf("%s, quarter %d", what, i+1), quarters[i], u)
 	}
-	r.show(what+", by quarter", strings.Join(medians, ", "))
 	r.atMost(what+", last over second", quarters[3]/quarters[1], 1.2, asNumber)
 }

@@ -27,19 +27,14 @@ func (b *bench) standardArchive() (c crawl, archive string, err error) {
 // firstPage measures the time from the start of "serve" to its first rewritten page. The server has no
 // flags, so it also resumes any indexing of text.
 func firstPage(b *bench, archive string, page corpus.Record, label string) error {
-	seconds, err := medianOfThree(func() (seconds float64, err error) {
-		_, err = b.serving(archive, func(s *server) error {
-			_, err := s.page(waybackPath(page, ""), rewrittenMark)
-			seconds = time.Since(s.Started).Seconds()
+	_, err := b.serving(archive, func(s *server) error {
+		if _, err := s.page(waybackPath(page, ""), rewrittenMark); err != nil {
 			return err
-		})
-		return seconds, err
-	}, func(seconds float64) float64 { return seconds })
-	if err != nil {
-		return err
-	}
-	b.atMost("first page after the start, "+label, seconds, 1, inSeconds)
-	return nil
+		}
+		b.atMost("first page after the start, "+label, time.Since(s.Started).Seconds(), 1, inSeconds)
+		return nil
+	})
+	return err
 }
 
 // rewrittenMark is in every page that was rewritten, and in none as it was archived.

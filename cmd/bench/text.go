@@ -38,7 +38,7 @@ func indexText(b *bench, c crawl, archive string) error {
 	}
 	b.memory("text of "+asNumber(float64(c.count))+" pages", usage, 1e9)
 	b.atLeast("pages indexed", float64(c.count)/usage.Wall.Seconds(), 1000, perSecond)
-	b.show("CPU time for each page", inSeconds(perItem(usage, c.count).cpu))
+	b.figure("CPU time for each page", perItem(usage, c.count).cpu, inSeconds)
 	b.atMost("index of text and links, over the text", float64(after-before)/text, 1, asNumber)
 	b.show("that index, and the text", inBytes(float64(after-before))+", "+inBytes(text))
 	return nil

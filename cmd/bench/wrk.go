@@ -19,19 +19,15 @@ type rate struct {
 	serverCPU, clientCPU float64 // seconds for each request; 0 if unknown
 }
 
-func (r rate) String() string {
-	text := perSecond(r.perSecond)
-	if r.serverCPU > 0 {
-		text += "; CPU for each: " + inSeconds(r.serverCPU) + " in the server"
+// rate records a rate, and what each request cost.
+func (r *report) rate(label string, measured rate) {
+	r.figure(label, measured.perSecond, perSecond)
+	if measured.serverCPU > 0 {
+		r.figure("  CPU time for each, in the server", measured.serverCPU, inSeconds)
 	}
-	if r.serverCPU > 0 && r.clientCPU > 0 {
-		text += ", " + inSeconds(r.clientCPU) + " in wrk"
+	if measured.serverCPU > 0 && measured.clientCPU > 0 {
+		r.figure("  in wrk", measured.clientCPU, inSeconds)
 	}
-	return text
-}
-
-func medianRate(run func() (rate, error)) (rate, error) {
-	return medianOfThree(run, func(r rate) float64 { return r.perSecond })
 }
 
 // loadDuration is how long each measurement of a rate lasts.
