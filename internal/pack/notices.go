@@ -18,6 +18,14 @@ import (
 // noticesName is the file of a release that holds the licence notices.
 const noticesName = "THIRD-PARTY-NOTICES.txt"
 
+// noticesPreface says where the source is, as the Mozilla Public License requires of the MySQL driver.
+const noticesPreface = `This release includes the following works of others, under the licences that are quoted here.
+
+The Go modules are unchanged. "go mod download PATH@VERSION" fetches the source of each.
+Ruffle, if it is included, is built from https://github.com/ruffle-rs/ruffle. LICENSE.md there
+has the notices of the Rust libraries that it contains.
+`
+
 var (
 	// licenceName matches names such as LICENSE, LICENSE_MIT, COPYING and icu-license.html.
 	licenceName = regexp.MustCompile(`(?i)(^|[-_.])((un)?licen[cs]e|copying)($|[-_.])`)
@@ -48,7 +56,7 @@ func writeNotices(folder, platform, program string) error {
 		return err
 	}
 	var text bytes.Buffer
-	text.WriteString("This release includes the following works of others, under the licences that are quoted here.\n")
+	text.WriteString(noticesPreface)
 	var failures []error
 	for _, c := range slices.Concat(linked, players) {
 		failures = append(failures, c.quoteNotices(&text))
