@@ -122,6 +122,16 @@ func (v *View) Resolve(ctx context.Context, request Request) (Resolved, error) {
 	return resolve.Resolve(ctx, v.view, request)
 }
 
+// A Callback is the name of a JSONP function, as a capture calls it and as a request wants it.
+type Callback = resolve.Callback
+
+// History yields by time the captures of the page that Resolve finds for a query's URL. Unlike Lookup,
+// it takes a directory and its index file for one page, and names that differ in letter case for two.
+// It heeds the query's Period, Collection and Reverse.
+func (v *View) History(ctx context.Context, q Query) iter.Seq2[Capture, error] {
+	return resolve.History(ctx, v.view, q)
+}
+
 // Open returns a capture's response, and its payload as its author wrote it: without content
 // coding, and without what a web archive added to a recovered file. Closing the payload closes the
 // response's Body.

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"fmt"
+	"html"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -17,6 +18,8 @@ import (
 var spellings = []string{
 	"http://a.test/%s", "http://a.test/%s/", "http://www.a.test/%s", "https://a.test/%s/", "http://a.test/%s/index.html",
 	"http://a.test/%s.css", "http://a.test/%s.css?v=1", "http://a.test/%s.css?v=2", "http://a.test/%s?id=1",
+	"http://a.test/%s?id=1&t=1256040000001", "http://a.test/%s?id=1&amp;t=1256040000002",
+	"http://a.test/%s;jsessionid=0a1b2c3d4e5f60718293a4b5c6d7e8f9", "http://old.test/%s", "http://old.test/%s/",
 }
 
 // randomCapture returns a capture of a URL in one of the conditions that the resolver tells apart.
@@ -53,10 +56,14 @@ func TestALinkIsReportedMissingExactlyWhenReplayAnswers404(t *testing.T) {
 			records = append(records, randomCapture(random, anySpelling()))
 		}
 		links = append(links, anySpelling())
-		fmt.Fprintf(&page, "<a href=%q>link</a>\n", links[n])
+		fmt.Fprintf(&page, "<a href=%q>link</a>\n", html.EscapeString(links[n]))
 	}
 	a := served.Archive(t, append(records, testkit.Record{URL: "http://a.test/", Body: page.String()})...)
 	if err := a.IndexText(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+
+	if _, err := a.SetAlias(index.Alias{From: "old.test", To: "a.test"}); err != nil {
 		t.Fatal(err)
 	}
 

@@ -127,32 +127,27 @@ var (
 	noiseArguments = strings.Fields("_ cb cachebust cachebuster nocache rand random rnd fbclid gclid")
 )
 
-// WithoutCacheBuster returns url without the arguments that only defeat caches or track visitors.
-func WithoutCacheBuster(url string) string {
-	return withoutCacheBuster(Split(url))[0].String()
+// IsCacheBuster reports whether an argument in the query of a path is one of those that only defeat
+// caches or track visitors.
+func IsCacheBuster(urlPath, argument string) bool {
+	name, _, hasValue := strings.Cut(lowerASCII(argument), "=")
+	if slices.Contains(noiseArguments, name) || strings.HasPrefix(name, "utm_") {
+		return true
+	}
+	mayBeVersion := !hasValue || slices.Contains(versionArguments, name)
+	return mayBeVersion && slices.Contains(staticExtensions, lowerASCII(path.Ext(urlPath)))
 }
 
 func withoutCacheBuster(p Parts) []Parts {
 	if p.Query == "" {
 		return []Parts{p}
 	}
-	static := slices.Contains(staticExtensions, lowerASCII(path.Ext(p.Path)))
-	kept := slices.DeleteFunc(strings.Split(p.Query[1:], "&"), func(argument string) bool {
-		name, _, hasValue := strings.Cut(lowerASCII(argument), "=")
-		isNoise := slices.Contains(noiseArguments, name) || strings.HasPrefix(name, "utm_")
-		isVersion := static && (!hasValue || slices.Contains(versionArguments, name))
-		return isNoise || isVersion || !hasValue && isClockOrRandom(name)
-	})
+	kept := slices.DeleteFunc(strings.Split(p.Query[1:], "&"), func(argument string) bool { return IsCacheBuster(p.Path, argument) })
 	p.Query = ""
 	if len(kept) > 0 {
 		p.Query = "?" + strings.Join(kept, "&")
 	}
 	return []Parts{p}
-}
-
-// isClockOrRandom reports whether an argument looks like a value of Date.now or Math.random.
-func isClockOrRandom(argument string) bool {
-	return len(argument) >= 10 && allOf(strings.TrimPrefix(argument, "0."), ascii.IsDigit)
 }
 
 // indexNames are the files that servers gave for a directory, the likeliest first.

@@ -15,7 +15,7 @@ type Message struct {
 	HasHeader bool   // false if the block is all payload, as a resource's is
 	Proto     string // such as "HTTP/1.0"
 	Method    string // set only for a request
-	Status    int    // set only for a response
+	Status    int    // set only for a response; 200 for a 304 that holds a payload
 	Reason    string // the text after the status code
 	Fields    []Field
 
@@ -48,11 +48,34 @@ func (r *Reader) Message() (*Message, error) {
 	if !m.HasHeader {
 		return m, nil
 	}
+	if err := m.correctNotModified(); err != nil {
+		return nil, err
+	}
 	chunked, err := m.isChunked()
 	if chunked {
 		m.chunks = &chunkReader{block: r}
 	}
 	return m, err
+}
+
+// emptyGzipSize is the size of no bytes in gzip, with the framing of one chunk. Some servers send
+// that with a 304.
+const emptyGzipSize = 40
+
+// correctNotModified gives the status 200 to a 304 response that holds a payload. Crawlers that drive
+// a browser record what its cache gave under the status that the server sent.
+func (m *Message) correctNotModified() error {
+	if m.Status != http.StatusNotModified || m.record.Type != "response" {
+		return nil
+	}
+	head, err := m.record.peek(lookahead)
+	isBlank := len(bytes.Trim(head, "0 \t\r\n")) == 0 // A last chunk is a zero.
+	isEmptyGzip := len(head) <= emptyGzipSize && bytes.Contains(head, []byte{0x1f, 0x8b}) && bytes.Contains(head, make([]byte, 9))
+	if err == nil && !isBlank && !isEmptyGzip {
+		m.Status = http.StatusOK
+		m.Reason = "OK"
+	}
+	return err
 }
 
 func (r *Reader) mayHoldHTTP() bool {

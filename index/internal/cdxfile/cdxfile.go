@@ -59,6 +59,9 @@ func Read(r io.Reader, visit func(url string) error) (Skipped, error) {
 		line := strings.TrimSpace(lines.Text())
 		if legend := columnsOf(line); legend != nil {
 			columns = legend
+			if good == 0 {
+				skipped = Skipped{} // What stands above the header is a title.
+			}
 			good++
 			continue
 		}
@@ -165,7 +168,8 @@ func urlOf(line string, columns []string) string {
 	if url < 0 || max(url, date) >= len(fields) {
 		return ""
 	}
-	if date >= 0 && !isDate(fields[date]) {
+	// The date only helps to tell a row from other text, so a spreadsheet may have spoilt it.
+	if date >= 0 && !isDate(fields[date]) && !strings.HasPrefix(fields[url], "http://") && !strings.HasPrefix(fields[url], "https://") {
 		return ""
 	}
 	if !strings.ContainsAny(fields[url], ":.") {

@@ -32,6 +32,7 @@ func TestDialects(t *testing.T) {
 		"reordered": "URL Timestamp\nhttp://a.test/ 20050601000000\n",
 		"commas":    "urlkey,timestamp,original\n\"test,a)/\",20050601000000,http://a.test/\n,,\n",
 		"cdxj tabs": "test,a)/\t2005\t{\"url\": \"http://a.test/\"}\ntest,a)/p?__wb_method=post\t2005\t{\"url\": \"http://a.test/p\"}",
+		"titled":    "My index\n\ntimestamp\toriginal\n2.00506E+13\thttp://a.test/\n",
 		"with dns":  "test,a) 20050601000000 dns:a.test text/dns\n" + plain,
 	} {
 		if got, skipped, err := read(file); got != "http://a.test/" || skipped.Lines != 0 || err != nil {

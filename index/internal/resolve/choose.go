@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"revenant/index/internal/fuzzy"
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 	"revenant/internal/period"
@@ -56,12 +57,17 @@ func (r *resolution) key(url string) string {
 	return urlkey.RequestKey(url, r.request.Method, r.request.ContentType, r.request.Body)
 }
 
-// choose walks a URL's captures outwards from the end of the date, first back and then forward,
+// choose returns the best capture of a URL.
+func (r *resolution) choose(url string) (choice, error) {
+	return r.chooseKey(url, r.key(url))
+}
+
+// chooseKey walks a key's captures outwards from the end of the date, first back and then forward,
 // and stops in each direction when no capture further out could be better.
-func (r *resolution) choose(url string) (best choice, err error) {
+func (r *resolution) chooseKey(url, key string) (best choice, err error) {
 	ranker := newRanker(url, r.request.Date)
 	query := r.query()
-	query.Key = r.key(url)
+	query.Key = key
 	query.Period = period.Period{End: r.request.Date.End}
 	query.Reverse = true
 	if err := r.walk(query, &ranker, &best); err != nil {
@@ -97,6 +103,9 @@ func (r *resolution) walk(query view.Query, ranker *ranker, best *choice) error 
 // consider makes c the choice if it is better. Finding a capture's condition costs lookups, so that
 // is done only for one that could win.
 func (r *resolution) consider(c *view.Capture, ranker *ranker, best *choice) error {
+	if c.URL != ranker.url && fuzzy.KeyHidesID(c.URL, ranker.url) {
+		return nil
+	}
 	if r.accepts != nil {
 		if accepted, err := r.accepts(c); !accepted {
 			return err

@@ -29,14 +29,16 @@ const (
 	nearByGuess
 )
 
-func (a rank) before(b rank) bool {
+func (a rank) before(b rank) bool { return a.compare(b) < 0 }
+
+func (a rank) compare(b rank) int {
 	return cmp.Or(
 		cmp.Compare(a.difference, b.difference),
 		cmp.Compare(a.class, b.class),
 		cmp.Compare(a.distance, b.distance),
 		cmp.Compare(a.age, b.age),
 		cmp.Compare(a.otherScheme, b.otherScheme),
-	) < 0
+	)
 }
 
 // A ranker ranks captures for one URL and date.

@@ -64,8 +64,10 @@ type Result struct {
 	Base string
 	// Matched is empty if the URL itself was captured. Otherwise it names what was changed to find
 	// Capture, with "+" between several changes: "name" for a recovered file's other name,
-	// "user-alias", "mirror", or the Reason of a urlkey.Variant.
+	// "user-alias", "mirror", or the Reason of a urlkey.Variant or a fuzzy.Verdict.
 	Matched string
+	// Callback is set if Capture is a JSONP reply that calls another function than the request names.
+	Callback Callback
 }
 
 // IsError reports whether a visitor would get an error page: the one that was archived, or the
@@ -96,9 +98,9 @@ func (r *resolution) resolve() (Result, error) {
 		}
 		steps = append(steps, r.tryAlias)
 	case r.hasOwnAlias():
-		steps = append(steps, r.tryAlias, r.tryVariants, r.tryMirror)
+		steps = append(steps, r.tryAlias, r.tryVariants, r.tryFuzzy, r.tryMirror)
 	default:
-		steps = append(steps, r.tryVariants, r.tryAlias, r.tryMirror)
+		steps = append(steps, r.tryVariants, r.tryFuzzy, r.tryAlias, r.tryMirror)
 	}
 	for _, step := range steps {
 		result, err := step()

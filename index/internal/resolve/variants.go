@@ -6,13 +6,10 @@ import (
 	"revenant/index/urlkey"
 )
 
-// queriesCompared is how many captures of a path are searched for another cache-busting query.
-const queriesCompared = 1000
-
 // tryVariants looks under other addresses for a URL that has no usable capture.
 func (r *resolution) tryVariants() (Result, error) {
 	url := r.request.URL
-	variants := urlkey.Variants(url)
+	variants := append(urlkey.Variants(url), urlkey.Respellings(url)...)
 	target, found, err := r.view.Alias(url, r.request.Collection)
 	if err != nil {
 		return Result{}, err
@@ -29,7 +26,7 @@ func (r *resolution) tryVariants() (Result, error) {
 			return r.variantResult(variant, &best), nil
 		}
 	}
-	return r.tryOtherQueries()
+	return Result{}, ErrNotArchived
 }
 
 func (r *resolution) variantResult(variant urlkey.Variant, best *choice) Result {
@@ -43,42 +40,4 @@ func (r *resolution) variantResult(variant urlkey.Variant, best *choice) Result 
 		result.Redirect = withSlash(r.request.URL, true)
 	}
 	return result
-}
-
-// tryOtherQueries finds s.css?v=1 for s.css?v=2, and for s.css.
-func (r *resolution) tryOtherQueries() (Result, error) {
-	if !r.isGET() {
-		return Result{}, ErrNotArchived
-	}
-	path, _, _ := strings.Cut(r.request.URL, "?")
-	want := urlkey.Key(urlkey.WithoutCacheBuster(r.request.URL))
-	query := r.query()
-	query.URL = path + "?"
-	query.Match = urlkey.Prefix
-	var best choice
-	seen, lastKey := 0, ""
-	for c, err := range r.view.Lookup(r.ctx, query) {
-		if err != nil {
-			return Result{}, err
-		}
-		seen++
-		if seen > queriesCompared {
-			break
-		}
-		if c.Key == lastKey || c.NotGET || urlkey.Key(urlkey.WithoutCacheBuster(c.URL)) != want {
-			continue
-		}
-		lastKey = c.Key
-		other, err := r.choose(c.URL)
-		if err != nil {
-			return Result{}, err
-		}
-		if other.usable() && (!best.found || other.rank.before(best.rank)) {
-			best = other
-		}
-	}
-	if !best.found {
-		return Result{}, ErrNotArchived
-	}
-	return r.variantResult(urlkey.Variant{Reason: "query"}, &best), nil
 }

@@ -60,7 +60,7 @@ func (u *UI) calendar(w http.ResponseWriter, r *http.Request, l links, url strin
 	}
 	h := &history{within: within, skip: (page - 1) * capturesPerPage}
 	q := index.Query{URL: url, Collection: l.Collection, Reverse: true}
-	for c, err := range u.archive.Lookup(r.Context(), q) {
+	for c, err := range u.archive.History(r.Context(), q) {
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,106 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"revenant/index/internal/view"
+	"revenant/index/urlkey"
+	"revenant/internal/seq"
+)
+
+// History yields by time the captures of the page that replay shows for a query's URL. It heeds the
+// query's Period, Collection and Reverse.
+func History(ctx context.Context, v *view.View, q view.Query) iter.Seq2[view.Capture, error] {
+	return seq.Of(func(emit func(view.Capture) error) error {
+		request := Request{URL: q.URL, Collection: q.Collection}
+		shown, err := Exact(ctx, v, request)
+		if errors.Is(err, ErrNotArchived) {
+			shown, err = Resolve(ctx, v, request)
+		}
+		if errors.Is(err, ErrNotArchived) || errors.Is(err, ErrBlocked) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		urls, err := namesOfPage(ctx, v, shown.Capture.URL, q.Collection)
+		if err != nil {
+			return err
+		}
+		var lists []iter.Seq2[view.Capture, error]
+		for _, url := range urls {
+			lists = append(lists, capturesOf(ctx, v, url, q))
+		}
+		for c, err := range merged(lists, q.Reverse) {
+			if err == nil {
+				err = emit(c)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// namesOfPage returns a URL and, for a directory or its index file, the other of the two. Of several
+// index files only the likeliest is the directory's page, as it is for replay.
+func namesOfPage(ctx context.Context, v *view.View, url, collection string) ([]string, error) {
+	directory, files := urlkey.IndexNames(url)
+	for _, file := range files {
+		found, err := v.Has(ctx, view.Query{URL: file, Collection: collection})
+		switch {
+		case err != nil:
+			return nil, err
+		case !found:
+		case !urlkey.IsIndexFile(url):
+			return []string{url, file}, nil
+		case urlkey.Key(file) == urlkey.Key(url):
+			return []string{url, directory}, nil
+		default:
+			return []string{url}, nil
+		}
+	}
+	return []string{url}, nil
+}
+
+// capturesOf leaves out the captures of other pages that share a URL's key.
+func capturesOf(ctx context.Context, v *view.View, url string, q view.Query) iter.Seq2[view.Capture, error] {
+	return func(yield func(view.Capture, error) bool) {
+		page := urlkey.PageID(url)
+		for c, err := range v.Lookup(ctx, view.Query{URL: url, Period: q.Period, Collection: q.Collection, Reverse: q.Reverse}) {
+			isOwn := err != nil || c.URL == url || urlkey.PageID(c.URL) == page
+			if isOwn && !yield(c, err) {
+				return
+			}
+		}
+	}
+}
+
+// merged joins one or two lists that are in order of time.
+func merged(lists []iter.Seq2[view.Capture, error], reverse bool) iter.Seq2[view.Capture, error] {
+	if len(lists) == 1 {
+		return lists[0]
+	}
+	return func(yield func(view.Capture, error) bool) {
+		next, stop := iter.Pull2(lists[1])
+		defer stop()
+		other, otherErr, more := next()
+		for c, err := range lists[0] {
+			for more && (otherErr != nil || other.Time.Before(c.Time) != reverse) {
+				if !yield(other, otherErr) {
+					return
+				}
+				other, otherErr, more = next()
+			}
+			if !yield(c, err) {
+				return
+			}
+		}
+		for more && yield(other, otherErr) {
+			other, otherErr, more = next()
+		}
+	}
+}
