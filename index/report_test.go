@@ -64,6 +64,25 @@ func TestMissingURLs(t *testing.T) {
 	}
 }
 
+func TestMissingURLsCountPagesAndSuggestFiles(t *testing.T) {
+	const site = "http://www.geocities.com/kim/"
+	const links = `<img src="/pictures/wave.gif"><a href="../bob/wave.gif"></a><a href="d/"></a><a href="d/index.html"></a>`
+	a := newArchive(t)
+	addWith(t, a, index.AddOptions{}, warcOf(t, "a.warc",
+		testkit.Record{URL: site, Body: links},
+		testkit.Record{URL: site + "index.html", Body: links},
+		testkit.Record{URL: site + "Photo.html", Body: `<a href="d/"></a>`},
+		testkit.Record{URL: site + "photo.html", Body: `<a href="d/"></a>`},
+		testkit.Record{URL: site + "graphics/wave.gif", Header: typed("image/gif"), Body: "GIF89a"},
+	))
+	var got []string
+	for _, m := range all(t, a.Owner().MissingURLs(t.Context(), index.MissingQuery{Suggest: true})) {
+		got = append(got, strings.TrimSpace(fmt.Sprintln(m.Links, m.URL, m.Suggestion)))
+	}
+	expectList(t, got, "3 "+site+"d/", "1 http://www.geocities.com/bob/wave.gif",
+		"1 http://www.geocities.com/pictures/wave.gif "+site+"graphics/wave.gif")
+}
+
 func TestMissingURLsOfALog(t *testing.T) {
 	bed := newSearchBed(t)
 	bed.addPaths(index.AddOptions{NoText: true}, testkit.Sample(t, "generated/warrick1/as-recovered.tar.gz"))

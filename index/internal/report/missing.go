@@ -35,7 +35,7 @@ type MissingURL struct {
 	From     []Referrer // the first five of them
 	Embedded bool       // some page needs it as an image, a frame, a style or the like
 	Logged   bool       // a recovery's log gives it as lost
-	// Suggestion is the URL of a public file of the same site that was probably meant, or is empty.
+	// Suggestion is the URL of a public file that was probably meant, or is empty.
 	Suggestion string
 }
 
@@ -160,7 +160,7 @@ func (r *missingReport) complete(missing *MissingURL) (err error) {
 		missing.From[i].Outdated = !shown.Capture.Time.Equal(page.Time)
 	}
 	if r.query.Suggest {
-		missing.Suggestion, err = r.suggester.suggest(r.ctx, missing.URL)
+		missing.Suggestion, err = r.suggester.suggest(r.ctx, missing)
 	}
 	return err
 }

@@ -72,14 +72,30 @@ func (n fileName) likeness(other fileName) int {
 	return points
 }
 
-// suggest returns the URL of the likeliest stand-in for a missing URL. It returns "" if there is
-// none, or if files with different contents are equally likely.
-func (s *suggester) suggest(ctx context.Context, missing string) (string, error) {
-	url := s.lastAlias(missing)
+// suggest returns the URL of the likeliest stand-in for a missing URL, or "". What a page embeds
+// from elsewhere on a shared host, such as the host's clip art, is also looked for in the page's site.
+func (s *suggester) suggest(ctx context.Context, missing *MissingURL) (string, error) {
+	url := s.lastAlias(missing.URL)
 	if urlkey.IsIndexFile(url) || strings.HasSuffix(urlkey.Split(url).Path, "/") {
 		return "", nil // One folder's index is no stand-in for another's.
 	}
-	site := urlkey.Site(url)
+	best, err := s.bestIn(ctx, urlkey.Site(url), url)
+	if best == "" && err == nil && missing.Embedded && siteHost(missing.From[0].URL) == siteHost(url) {
+		best, err = s.bestIn(ctx, urlkey.Site(missing.From[0].URL), url)
+	}
+	if best == "" || urlkey.Key(best) == urlkey.Key(missing.URL) {
+		return "", err
+	}
+	served, err := s.isServed(ctx, best)
+	if !served {
+		return "", err
+	}
+	return best, nil
+}
+
+// bestIn returns the file of a site that is most like a URL. It returns "" if there is none, or if
+// files with different contents are equally like it.
+func (s *suggester) bestIn(ctx context.Context, site, url string) (string, error) {
 	if err := s.listSite(ctx, site); err != nil {
 		return "", err
 	}
@@ -104,12 +120,8 @@ func (s *suggester) suggest(ctx context.Context, missing string) (string, error)
 			isTied = true
 		}
 	}
-	if best == "" || isTied || urlkey.Key(best) == urlkey.Key(missing) {
+	if isTied {
 		return "", nil
-	}
-	served, err := s.isServed(ctx, best)
-	if !served {
-		return "", err
 	}
 	return best, nil
 }
@@ -136,6 +148,11 @@ func (s *suggester) listSite(ctx context.Context, site string) error {
 
 func siteID(url string) string {
 	return urlkey.Key(urlkey.Site(url))
+}
+
+func siteHost(url string) string {
+	host, _, _ := strings.Cut(siteID(url), ")")
+	return host
 }
 
 // sitePath tells apart the sites of one host, and is the same under every alias of that host.
