@@ -66,6 +66,9 @@ type Scale struct {
 	pages      int
 	saved      []SavedPage
 	dated      bool
+
+	unparsed      []page // unparsed has the pages with absolute URLs.
+	mayNameItself bool   // One of those URLs may be the site's own.
 }
 
 // NewScale returns a Scale without any evidence.
@@ -149,6 +152,7 @@ func (c *candidate) rank() int {
 
 // Weigh returns the verdict. Call it once, after all evidence has been given.
 func (s *Scale) Weigh() Verdict {
+	s.parsePages()
 	savedApart := s.weighSavedPages()
 	all := slices.Collect(maps.Values(s.candidates))
 	for _, c := range all {

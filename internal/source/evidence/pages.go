@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"revenant/internal/ascii"
 	"revenant/internal/charset"
 	"revenant/internal/links"
 )
@@ -23,7 +24,7 @@ const (
 // unplaced is the base against which relative links are resolved, so that they can be told apart.
 const unplaced = "http://unplaced.invalid/"
 
-// AddPage takes in the start of a page. name is its path in the folder.
+// AddPage takes in the start of a page. name is its path in the folder. The scale keeps content.
 func (s *Scale) AddPage(name string, content []byte) {
 	s.pages++
 	if address, _, ok := MirroredFrom(content); ok {
@@ -37,6 +38,57 @@ func (s *Scale) AddPage(name string, content []byte) {
 		return
 	}
 	s.dated = s.dated || bytes.Contains(content, []byte("FILE ARCHIVED ON"))
+	s.unparsed = append(s.unparsed, page{name, content})
+	s.mayNameItself = s.mayNameItself || s.hasOwnURL(content)
+}
+
+type page struct {
+	name    string
+	content []byte
+}
+
+// hasOwnURL reports whether a page may have a URL that ends in the path of one of the files. It is far cheaper
+// than parsing, which most sites can then be spared.
+func (s *Scale) hasOwnURL(content []byte) bool {
+	for _, words := range []string{"<base", "<BASE", "<Base", "canonical", "og:url"} {
+		if bytes.Contains(content, []byte(words)) {
+			return true
+		}
+	}
+	for {
+		_, after, found := bytes.Cut(content, []byte("//"))
+		if !found {
+			return false
+		}
+		end := bytes.IndexAny(after, "\"'<>)\r\n")
+		if end < 0 {
+			end = len(after)
+		}
+		url := "http://" + string(after[:end])
+		content = after[end:]
+		unquoted, _, _ := strings.Cut(url, " ")
+		if !ascii.Valid(url) || s.endsInFile(url) || (unquoted != url && s.endsInFile(unquoted)) {
+			return true
+		}
+	}
+}
+
+func (s *Scale) endsInFile(url string) bool {
+	_, file, ok := s.match(url)
+	return ok && !s.isHome(file)
+}
+
+// parsePages takes in the links and tags of the pages, if any of them is likely to be evidence.
+func (s *Scale) parsePages() {
+	if !s.mayNameItself {
+		return
+	}
+	for _, p := range s.unparsed {
+		s.parsePage(p.name, p.content)
+	}
+}
+
+func (s *Scale) parsePage(name string, content []byte) {
 	walker := links.Walker{
 		Base:    unplaced,
 		Charset: charset.Detect(content, "text/html"),

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"revenant/internal/source/evidence"
 )
@@ -138,13 +139,23 @@ func (m *sample) Find(asked string) (string, bool) {
 	return path.Join(dir, index), index != ""
 }
 
+var sampleBuffers = sync.Pool{New: func() any { return new([sampledBytes]byte) }}
+
 // read returns the start of one of the site's files, or nothing if there is no such file.
 func (m *sample) read(name string) []byte {
 	found, ok := m.Find(name)
 	if !ok {
 		return nil
 	}
-	return gunzipHead(m.site.tree.head(path.Join(m.site.dir, found), sampledBytes), sampledBytes)
+	f, err := m.site.tree.Open(path.Join(m.site.dir, found))
+	if err != nil {
+		return nil // The walk reports that.
+	}
+	defer f.Close()
+	buffer := sampleBuffers.Get().(*[sampledBytes]byte)
+	defer sampleBuffers.Put(buffer)
+	n, _ := io.ReadFull(f, buffer[:])
+	return gunzipHead(bytes.Clone(buffer[:n]), sampledBytes)
 }
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }

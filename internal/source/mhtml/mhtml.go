@@ -68,7 +68,7 @@ type converter struct {
 
 // Convert writes a resource record for each part. A page that does not say when it was saved gets the
 // time modified. One that was not saved from the web lies in the folder home, which is a URL.
-func Convert(out io.Writer, file io.Reader, modified time.Time, home string) error {
+func Convert(out io.Writer, file *io.SectionReader, modified time.Time, home string) error {
 	message, err := readMessage(file)
 	if err != nil {
 		return err
@@ -84,8 +84,8 @@ func Convert(out io.Writer, file io.Reader, modified time.Time, home string) err
 	parts := multipart.NewReader(message.Body, boundary)
 	for {
 		part, err := parts.NextRawPart()
-		if errors.Is(err, io.EOF) && c.page != "" {
-			return nil
+		if errors.Is(err, io.EOF) {
+			return checkEnd(file, boundary)
 		}
 		if err != nil {
 			return fmt.Errorf("a part of the saved page is missing: %w", err)
@@ -94,6 +94,15 @@ func Convert(out io.Writer, file io.Reader, modified time.Time, home string) err
 			return err
 		}
 	}
+}
+
+// checkEnd returns an error if a file lacks its closing boundary, which the multipart reader does not always tell.
+func checkEnd(file *io.SectionReader, boundary string) error {
+	tail, err := io.ReadAll(io.NewSectionReader(file, max(0, file.Size()-headLength), headLength))
+	if err == nil && !bytes.Contains(tail, []byte("--"+boundary+"--")) {
+		return errors.New("the saved page is cut short")
+	}
+	return err
 }
 
 // contentID matches a link to a part that has no URL, as Chromium makes of a frame or a style element.
