@@ -201,3 +201,12 @@ func TestMirrorInsideAPlainSiteIsKept(t *testing.T) {
 		expectPayload(t, a, "http://www.example.org/", "<p>inner")
 	}
 }
+
+func TestEvidenceMakesNothingPublic(t *testing.T) {
+	const stray = `[["20150205172003","http://www.example.org/"]]`
+	a := newArchive(t)
+	check(t, a.Share(kimsHome+"dump.sql"))
+	addCaptures(t, a, kimsFolder(t, "dump.sql", "DROP TABLE a;", ".cdx.json", stray))
+	expectList(t, urlsIn(t, a.Public(), index.Query{}),
+		"http://old.test/", "http://old.test/a.gif", "http://old.test/b.html", "http://old.test/c.html")
+}

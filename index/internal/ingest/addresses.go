@@ -2,11 +2,14 @@ package ingest
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/rules"
 	"revenant/index/internal/sources"
+	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 	"revenant/internal/rows"
 	"revenant/internal/source/evidence"
@@ -16,7 +19,8 @@ import (
 
 // An addressBook gives the sites of one plan their addresses, so that no two folders become one site.
 type addressBook struct {
-	store *captures.Store
+	store  *captures.Store
+	shares []string // the user's, when the plan was made
 
 	lock sync.Mutex // guards holders; it is taken before the lock of the store's cache
 	// holders is keyed by the URL key of an address. It is nil until a site is met.
@@ -84,8 +88,12 @@ func (b *addressBook) enter(place sitePlace, address *evidence.Address) {
 	}
 }
 
-// occupant returns a site that has the address claimed, or a source whose captures the claim could displace.
+// occupant returns a site that has the address claimed, a source whose captures the claim could displace,
+// or a share that would cover it.
 func (b *addressBook) occupant(claimant sitePlace, claim folder.Claim) string {
+	if share := b.shareOver(claim); share != "" {
+		return "the share of " + share
+	}
 	pages := claim.Pages
 	if claim.URL != "" {
 		for _, holder := range b.holders[urlkey.Key(claim.URL)] {
@@ -106,6 +114,21 @@ func (b *addressBook) occupant(claimant sitePlace, claim folder.Claim) string {
 			if err == nil && source.Visible() && !isOwn && !isSafe {
 				return storage.Redact(source.Path)
 			}
+		}
+	}
+	return ""
+}
+
+// shareOver returns a share that would publish private files of a site that took an address on its own word.
+func (b *addressBook) shareOver(claim folder.Claim) string {
+	if len(claim.Pages) == 0 {
+		return ""
+	}
+	covers := func(above, url string) bool { return view.Covers([]rules.Block{{URL: above}})(urlkey.Key(url)) }
+	for _, share := range b.shares {
+		isShared := func(url string) bool { return covers(share, url) }
+		if slices.ContainsFunc(claim.Pages, isShared) || (claim.URL != "" && covers(claim.URL, share)) {
+			return share
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"revenant/index/internal/captures"
 	"revenant/index/internal/payload"
 	"revenant/internal/mail/mailformat"
 	"revenant/internal/source/storage"
@@ -52,6 +53,8 @@ func (c *copyMaker) store(ctx context.Context, stream io.Reader, name string) (r
 	switch {
 	case isDamaged && content.Count == 0:
 		w.addDamage(name, "cannot be read: "+content.Err.Error())
+	case isDamaged && source.Kind == captures.SavedPage:
+		w.addDamage(name, content.Err.Error()+"; the parts before that were read")
 	case isDamaged:
 		w.addDamage(name, fmt.Sprintf("cannot be decompressed past its first %d bytes (%v); what came before was read", content.Count, content.Err))
 	case err != nil:

@@ -89,7 +89,8 @@ func (ig *Ingester) newPlanner(o AddOptions, task *progress.Task) (*planner, err
 		return nil, err
 	}
 	return &planner{
-		Plan: &Plan{options: o}, ingester: ig, task: task, generation: generation, addresses: &addressBook{store: ig.store},
+		Plan: &Plan{options: o}, ingester: ig, task: task, generation: generation,
+		addresses:    &addressBook{store: ig.store, shares: ig.rules.Current().Shares},
 		plannedPaths: map[string]bool{}, problems: ig.store.NewBatch(), seenDamage: map[captures.Problem]bool{},
 	}, nil
 }

@@ -72,7 +72,9 @@ type changedFile struct {
 
 func (r *siteReader) read(ctx context.Context, site *folder.Site) error {
 	r.rules = newRuleCarrier(r.writer)
-	r.rules.moveFolder(r.formerURL, site.URL())
+	for _, from := range append([]string{r.formerURL}, site.OtherURLs()...) {
+		r.rules.moveFolder(from, site.URL())
+	}
 	if err := r.rules.flush(); err != nil {
 		return err
 	}

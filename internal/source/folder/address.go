@@ -153,7 +153,7 @@ func (s *Site) newAddress(m *sample, verdict evidence.Verdict, p Placement) evid
 	}
 	switch occupant := p.occupant(bid); {
 	case occupant != "":
-		const format = "the address that this folder names was not taken, since %s already has pages there"
+		const format = "the address that this folder names was not taken, since %s is there already"
 		s.addNote(fmt.Sprintf(format, occupant))
 		verdict.SavedPages = false
 	case verdict.URL != "":

@@ -121,21 +121,22 @@ func rootWithoutPort(url string) string {
 }
 
 // applyTo dates a file that the list has, and spells its URL as the list does if that is on the same host.
-// base is the URL of the list's folder.
-func (l *captureList) applyTo(f *File, base string) {
+// base is the URL of the list's folder. It reports whether the list has the file.
+func (l *captureList) applyTo(f *File, base string) bool {
 	if len(l.latest) == 0 {
-		return
+		return false
 	}
 	rest, _ := cutBase(f.URL, base)
 	capture, listed := l.latest[pathKey(rest)]
 	if !listed {
-		return
+		return false
 	}
 	f.Time = capture.time
 	if _, isSameHost := cutBase(capture.url, base); isSameHost && afterHost(base) == "" {
 		f.Aliases = append(f.Aliases, f.URL)
 		f.URL = capture.url
 	}
+	return true
 }
 
 // listedURLs returns some of the list's URLs whose files are in the folder.

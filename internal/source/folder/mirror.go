@@ -26,12 +26,12 @@ func (s *Site) isProvenMirror() bool {
 	if s.layout == torrentLayout || !s.stamp.IsZero() {
 		return true
 	}
-	return s.tree.isFile(path.Join(s.top, ".cdx.json")) || s.tree.isFile(path.Join(s.top, ".downloaded.txt"))
+	return s.tree.isFile(path.Join(s.top, ".downloaded.txt"))
 }
 
 // isToolOutput reports whether a log or the layout shows that a tool made the site's folder.
 func (s *Site) isToolOutput() bool {
-	return s.relocate != nil || len(s.log().rows) > 0 || s.isProvenMirror()
+	return s.relocate != nil || len(s.log().rows) > 0 || len(s.captureList().latest) > 0 || s.isProvenMirror()
 }
 
 // isStamped reports whether a file lies under a downloader's folder of 14 digits.

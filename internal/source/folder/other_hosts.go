@@ -69,6 +69,9 @@ func isSameFolder(a, b string) bool {
 	return isBeneath && rest == ""
 }
 
+// OtherURLs returns the URLs of a settled site's folder on its other hosts.
+func (s *Site) OtherURLs() []string { return s.address.Others }
+
 // onOtherHosts returns the URLs that a file has on the site's other hosts.
 func (s *Site) onOtherHosts(urls []string) []string {
 	var others []string

@@ -160,6 +160,7 @@ func (w *walker) file(namer *urlNamer, name string, info fs.FileInfo, seen []rou
 	}
 	f.URL, f.Aliases, f.MIME = namer.address(own, own != path.Base(name))
 	row := w.log.rowFor(under(site.top, path.Join(namer.dir, own)), namer)
+	isListed := row != nil
 	if row != nil {
 		w.seen[row] = true
 		if row.failed {
@@ -168,10 +169,10 @@ func (w *walker) file(namer *urlNamer, name string, info fs.FileInfo, seen []rou
 		}
 		row.applyTo(&f, namer.literal(own))
 	} else {
-		w.placeUnlogged(&f, namer, own)
+		isListed = w.placeUnlogged(&f, namer, own)
 	}
 	isStamped := !namer.folder.time.IsZero()
-	w.screenByPlace(&f, seen, w.mirror || isStamped || row != nil)
+	w.screenByPlace(&f, seen, w.mirror || isStamped || isListed)
 	w.date(&f)
 	f.URL = site.move(f.URL)
 	for i, alias := range f.Aliases {
@@ -191,7 +192,8 @@ func (w *walker) file(namer *urlNamer, name string, info fs.FileInfo, seen []rou
 }
 
 // placeUnlogged corrects, from what else the folder says, the URL and time of a file that no tool's log has.
-func (w *walker) placeUnlogged(f *File, namer *urlNamer, own string) {
+// It reports whether a downloader's list has the file.
+func (w *walker) placeUnlogged(f *File, namer *urlNamer, own string) (isListed bool) {
 	site := w.site
 	f.byName = site.moved == ""
 	w.restoreQuery(f)
@@ -199,11 +201,12 @@ func (w *walker) placeUnlogged(f *File, namer *urlNamer, own string) {
 		site.savedPages().place(f, under(site.dir, path.Join(namer.dir, own)), namer.literal(own))
 	}
 	if f.Time.IsZero() {
-		site.captureList().applyTo(f, site.base)
+		isListed = site.captureList().applyTo(f, site.base)
 	}
 	if f.Time.IsZero() && namer.uploads != nil {
 		f.Time = namer.uploads[strings.ToLower(own)]
 	}
+	return isListed
 }
 
 // date gives a file that the layout did not date the time of Options.Captured, or else its modification time.
