@@ -14,6 +14,7 @@ import (
 	"revenant/index/internal/captures"
 	"revenant/index/internal/payload"
 	"revenant/index/internal/progress"
+	"revenant/index/internal/rules"
 	"revenant/index/internal/sources"
 )
 
@@ -57,6 +58,7 @@ func TestAnOuterSiteRetiresAnInnerOneOnlyWithItsClaim(t *testing.T) {
 	check(t, err)
 	defer store.Close()
 	ig := New(Config{
+		Rules: RuleBook{Current: func() rules.Rules { return rules.Rules{} }},
 		Store: store, Files: payload.NewFiles(store, t.TempDir()), Space: &progress.Space{Dir: outer, Usage: vfs.Default.GetDiskUsage},
 		IsArchive: func(string) bool { return false }, Checkpoint: store.Sync,
 	})
