@@ -19,8 +19,12 @@ func (x *exchange) page(c *index.Capture) rewrite.Page {
 		URL:         x.url,
 		Time:        c.Time,
 		Visit:       x.visit,
-		Static:      c.Private || x.needsOwnOrigin(),
+		Static:      c.Private,
 		Destination: x.destination.name(),
+	}
+	if x.visit.Way == address.Path {
+		page.Home = x.ownOrigin
+		page.Enters = !x.isReadable() && isRead(x.r)
 	}
 	page.Banner = !page.Static && x.wantsBanner()
 	if x.modifier == address.Identity || x.modifier == "mp_" {

@@ -45,6 +45,9 @@ func (x *exchange) serveCapture(result *index.Resolved) error {
 	if err != nil {
 		return err
 	}
+	if x.modifier != address.Identity {
+		transform.callback = result.Callback
+	}
 	out.header["Content-Type"] = nil // This keeps net/http from guessing a type.
 	if transform.contentType != "" {
 		out.header.Set("Content-Type", transform.contentType)
@@ -63,6 +66,8 @@ func (x *exchange) serveCapture(result *index.Resolved) error {
 func (x *exchange) replyHeader(c *index.Capture, response *index.Response, page rewrite.Page) http.Header {
 	header := rewrite.Header(response.Fields, page)
 	x.setContentPolicy(header, c)
+	x.exposeHeaders(header)
+	x.passCookies(header, response.Fields, &page)
 	header.Set("Memento-Datetime", c.Time.Format(http.TimeFormat))
 	base := x.home()
 	if x.visit.Way == address.Path {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"revenant/internal/clean"
 	"revenant/internal/mediatype"
 	"revenant/replay/internal/address"
+	"revenant/replay/internal/jsonp"
 	"revenant/replay/internal/rewrite"
 )
 
@@ -27,11 +29,15 @@ type transform struct {
 	cleans   bool // advertising or a web archive's toolbar is removed
 	rewrites bool // links are rewritten, or the shim is added
 
+	callback index.Callback // of a JSONP reply; it is renamed unless it is zero
+
 	// version stands for everything besides the capture that shapes the result. It goes into the ETag.
 	version string
 }
 
-func (t *transform) changesBytes() bool { return t.decodes || t.cleans || t.rewrites }
+func (t *transform) changesBytes() bool {
+	return t.decodes || t.cleans || t.rewrites || t.callback != index.Callback{}
+}
 
 // chooseTransform decides a payload's type and charset, and whether it must be changed.
 func (x *exchange) chooseTransform(c *index.Capture, contentType string, body *payload, page *rewrite.Page) (transform, error) {
@@ -39,7 +45,7 @@ func (x *exchange) chooseTransform(c *index.Capture, contentType string, body *p
 	if x.modifier == address.Identity || body.size == 0 {
 		return t, nil
 	}
-	t.correctType(x.expectedType())
+	t.correctType(x.expectedType(), x.visit.Key != "")
 	needsHead := t.mime == "" || getsCharset(t.mime) || rewrite.Applies(t.mime, *page) || c.Recovered
 	if !needsHead {
 		return t, nil
@@ -51,6 +57,9 @@ func (x *exchange) chooseTransform(c *index.Capture, contentType string, body *p
 	if t.mime == "" {
 		t.mime = mediatype.Of(http.DetectContentType(head))
 		t.contentType = t.mime
+	}
+	if x.visit.Way != address.Proxy && t.mime == "text/html" {
+		t.correctMedia(head)
 	}
 	t.cleaning = clean.Options{Wayback: c.Recovered, Ads: x.options.Clean}
 	t.cleans = clean.Applies(t.mime, t.cleaning)
@@ -69,14 +78,27 @@ func (x *exchange) chooseTransform(c *index.Capture, contentType string, body *p
 
 // correctType treats a script or a style sheet that its server mislabelled as the type that the
 // page expects, if that is known.
-func (t *transform) correctType(expected string) {
+func (t *transform) correctType(expected string, hasKey bool) {
 	switch {
 	case expected == "":
-	case isGenericType(t.mime):
+	case isGenericType(t.mime), t.mime == "text/html" && hasKey:
+		// A sandboxed page is refused HTML as a style sheet, and no foreign page has a key.
 		t.contentType, t.mime = expected, expected
 	case t.mime == "text/html":
 		// The Content-Type stays, since it keeps a foreign page from loading real HTML as a script.
 		t.mime = expected
+	}
+}
+
+// correctMedia gives a picture, a sound or a font that was labelled as HTML its own type. Rewriting
+// would damage it, and browsers refuse to embed HTML from another origin.
+func (t *transform) correctMedia(head []byte) {
+	sniffed := http.DetectContentType(head)
+	family, _, _ := strings.Cut(sniffed, "/")
+	isBinary := bytes.IndexByte(head, 0) >= 0 // A text may well start with "BM" or "ID3".
+	if isBinary && slices.Contains([]string{"image", "audio", "video", "font"}, family) {
+		t.contentType = sniffed
+		t.mime = sniffed
 	}
 }
 
@@ -90,6 +112,9 @@ func (t *transform) write(w io.Writer, body *payload, page rewrite.Page) error {
 		}
 		defer decoded.Close()
 		source = decoded
+	}
+	if t.callback != (index.Callback{}) {
+		source = jsonp.Rename(source, t.callback.Captured, t.callback.Asked)
 	}
 	if t.cleans {
 		source = clean.Reader(source, t.mime, t.cleaning)

@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"maps"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"revenant/index"
@@ -28,7 +30,7 @@ func isFontOrScript(c *index.Capture) bool {
 // origins have changed. It reports whether the request was a preflight, which it has answered.
 func (x *exchange) grantCrossOrigin() (answered bool) {
 	origin := x.r.Header.Get("Origin")
-	if origin == "" || !x.isReplayed(origin) {
+	if origin == "" || !x.mayRead(origin) {
 		return false
 	}
 	header := x.w.Header()
@@ -42,6 +44,28 @@ func (x *exchange) grantCrossOrigin() (answered bool) {
 	header["Access-Control-Allow-Headers"] = x.r.Header["Access-Control-Request-Headers"]
 	x.w.WriteHeader(http.StatusNoContent)
 	return true
+}
+
+// mayRead reports whether a request with this Origin comes from an archived page.
+func (x *exchange) mayRead(origin string) bool {
+	switch {
+	case x.visit.Way == address.Path:
+		return x.visit.Key != "" && origin == "null"
+	case origin == "null":
+		// Browsers hide the origin once a request has been redirected from one site to another. They
+		// still send the Referer, which no page can set to another's origin.
+		site, _, ok := address.SiteOf(x.r.Referer())
+		return ok && x.isReplayed(site.Origin())
+	}
+	return x.isReplayed(origin)
+}
+
+// exposeHeaders lets a page that has been granted a response read its headers too.
+func (x *exchange) exposeHeaders(header http.Header) {
+	if x.w.Header().Get("Access-Control-Allow-Origin") != "" {
+		names := append(slices.Sorted(maps.Keys(header)), "Accept-Ranges", "Content-Range", "Etag")
+		header.Set("Access-Control-Expose-Headers", strings.Join(names, ", "))
+	}
 }
 
 // withdrawCrossOrigin undoes grantCrossOrigin, for a capture that turns out to be private.

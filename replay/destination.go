@@ -18,6 +18,7 @@ type destination struct {
 
 	navigates     bool // Sec-Fetch-Mode says that a window or a frame is being loaded
 	wantsUpgrade  bool // Upgrade-Insecure-Requests was sent, which browsers do only when they navigate
+	isCrossSite   bool // Sec-Fetch-Site says that another site asks
 	isGET         bool
 	isOldProtocol bool // the client speaks HTTP/1.0, as browsers of the archive's period do
 }
@@ -29,6 +30,7 @@ func destinationOf(r *http.Request) destination {
 		accept:        r.Header.Get("Accept"),
 		navigates:     r.Header.Get("Sec-Fetch-Mode") == "navigate",
 		wantsUpgrade:  r.Header.Get("Upgrade-Insecure-Requests") != "",
+		isCrossSite:   r.Header.Get("Sec-Fetch-Site") == "cross-site",
 		isGET:         r.Method == http.MethodGet,
 		isOldProtocol: !r.ProtoAtLeast(1, 1),
 	}
@@ -72,6 +74,11 @@ func (d destination) isWindow() bool {
 		return d.declared == "document"
 	}
 	return d.navigates || d.wantsUpgrade
+}
+
+// isForeignFrame reports whether another site is loading a page into a frame.
+func (d destination) isForeignFrame() bool {
+	return d.isCrossSite && (d.declared == "frame" || d.declared == "iframe")
 }
 
 // isEmbedded reports whether the response is certainly for a part of a page, such as an image or a

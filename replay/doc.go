@@ -8,7 +8,8 @@
 // The handler offers three ways to reach an archived page:
 //
 //   - A wayback path, such as /web/2009/http://example.org/, works in any client. The page's links
-//     are rewritten, and it runs in a sandbox. With id_ after the date, the payload is unchanged.
+//     are rewritten, and it never runs with the UI's origin. With id_ after the date, the payload is
+//     unchanged.
 //   - A site origin, such as http://example-org--2009.localhost:8080/, gives each site its own
 //     paths, cookies and storage. Browsers on the same machine are sent there from a wayback path.
 //   - A proxy request, such as GET http://example.org/, gets the capture with its links as they

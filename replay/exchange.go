@@ -25,16 +25,25 @@ type exchange struct {
 	url         string        // the original URL that is asked for
 	modifier    string        // of a wayback path, such as "id_"
 	date        period.Period // that is asked for; zero for the latest capture
+
+	host      host   // that a wayback path was asked for on
+	visitor   string // whom the key in the path was issued to, if there is one
+	ownOrigin string // the UI's origin; set only on the content host and under a key
 }
 
 func (h *Handler) newExchange(w http.ResponseWriter, r *http.Request, url string, visit address.Visit) *exchange {
 	return &exchange{Handler: h, w: w, r: r, destination: destinationOf(r), url: url, visit: visit}
 }
 
-// view returns the captures that the request may be given. The scripts of any archived site can
-// read what a site origin serves, so a site origin gets only public captures.
+// isReadable reports whether the scripts of any archived site can read the response, as they can
+// on a site origin, on the content host and under a key.
+func (x *exchange) isReadable() bool {
+	return x.visit.Way == address.Origin || x.host.isContent || x.visit.Key != ""
+}
+
+// view returns the captures that the request may be given.
 func (x *exchange) view() *index.View {
-	if x.visit.Way == address.Origin {
+	if x.isReadable() {
 		return x.archive.ForPublic()
 	}
 	return x.archive
@@ -154,11 +163,11 @@ func (x *exchange) isolatePrivate() bool {
 	return !shared
 }
 
-// home returns the UI's address without a final slash. It is empty on the UI's own host.
+// home returns the UI's address without a final slash. It is empty at the UI's own wayback paths.
 func (x *exchange) home() string {
 	switch {
 	case x.visit.Way == address.Path:
-		return ""
+		return x.ownOrigin
 	case x.visit.Way == address.Proxy:
 		return "http://" + proxyName
 	case x.visit.Port == "":

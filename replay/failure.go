@@ -37,10 +37,10 @@ func (x *exchange) fail(err error) {
 	}
 }
 
-// showsPaths reports whether an error page may name file paths. On a site origin or through the
-// proxy it may not, since an archived script could read the page.
+// showsPaths reports whether an error page may name file paths. It may not where an
+// archived script could read the page.
 func (x *exchange) showsPaths() bool {
-	return !x.options.Public && x.visit.Way == address.Path
+	return !x.options.Public && x.visit.Way == address.Path && !x.isReadable()
 }
 
 // describe says why a source cannot be read, naming as much of its path as the visitor may know.

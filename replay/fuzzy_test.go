@@ -144,7 +144,9 @@ func TestFuzzyResolve(t *testing.T) {
 }
 
 func TestTheResultNamesBothCallbacks(t *testing.T) {
-	a := served.Archive(t, testkit.Record{URL: "http://a.test/feed?callback=jQuery171_1256040000001&_=1256040000002", Body: "x"})
+	a := served.Archive(t, testkit.Record{URL: "http://a.test/feed?callback=jQuery171_1256040000001&_=1256040000002", Body: "jQuery171_1256040000001({})"})
+	served.Start(t, a, replay.Options{}).Proxied.Get("http://a.test/feed?callback=jQuery172_1700000000001&_=1700000000002").
+		Want(t, 200, "jQuery172_1700000000001({})")
 	result, err := a.Public().Resolve(t.Context(), index.Request{URL: "a.test/feed?callback=jQuery172_1700000000001&_=1700000000002"})
 	want := index.Callback{Captured: "jQuery171_1256040000001", Asked: "jQuery172_1700000000001"}
 	if result.Callback != want || result.Matched != "callback+query" || err != nil {

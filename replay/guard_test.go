@@ -30,7 +30,7 @@ func TestUnknownHostIsRefused(t *testing.T) {
 		for _, host := range []string{"rebound.test:" + s.Port, "revenant", "localhost.rebound.test", "127.0.0.1.rebound.test"} {
 			s.Direct.Get("http://"+host+path).Want(t, 403, "*")
 		}
-		for _, host := range []string{"localhost:1", "LOCALHOST.", "[::1]:1", "archive.test"} {
+		for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:1", "archive.test"} {
 			s.Direct.Get("http://"+host+path).Want(t, 200, "*")
 		}
 	}

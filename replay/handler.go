@@ -31,6 +31,8 @@ type Handler struct {
 	files   map[string]http.HandlerFunc // see WithFiles
 	labels  *address.Labels
 	date    *proxyDate
+	keys    keys
+	storage *storage
 	// runID goes into the ETag of rewritten responses. It differs at each start, since another
 	// release or other options may rewrite differently.
 	runID string
@@ -80,6 +82,8 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 		api:     &api.API{Archive: shown, Log: o.Log},
 		assets:  rewrite.Assets(o.PlayerDirs),
 		labels:  address.NewLabels(),
+		keys:    newKeys(),
+		storage: newStorage(),
 		runID:   rand.Text(),
 	}
 	h.routes = h.apiRoutes()

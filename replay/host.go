@@ -15,7 +15,10 @@ import (
 const proxyName = "revenant"
 
 // A host is a Host header, with its name in lower case and without brackets or a final dot.
-type host struct{ name, port string }
+type host struct {
+	name, port string
+	isContent  bool // the name was spelled as the content host's is
+}
 
 // parseHost splits a Host header. It is valid unless its port is not a number.
 func parseHost(header string) (h host, valid bool) {
@@ -23,6 +26,7 @@ func parseHost(header string) (h host, valid bool) {
 	if colon := strings.LastIndexByte(h.name, ':'); colon > strings.LastIndexByte(h.name, ']') {
 		h.name, h.port = h.name[:colon], h.name[colon+1:]
 	}
+	h.isContent = strings.HasSuffix(h.name, ".") || strings.HasPrefix(h.name, "[::ffff:")
 	h.name = strings.Trim(h.name, "[].")
 	return h, strings.Trim(h.port, "0123456789") == ""
 }

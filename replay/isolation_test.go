@@ -53,7 +53,7 @@ func isolationServer(t *testing.T) *served.Server {
 	bare := []string{"Content-Type: application/xml"}
 	return served.Start(t, served.Archive(t, append(records(twoDates),
 		testkit.Record{URL: "http://hostile.example.org/", Header: bare, Body: barePage},
-		testkit.Record{URL: "http://victim.example.org/", Header: append(bare, "Set-Cookie: header=1; Domain=example.org"), Body: barePage})...), replay.Options{})
+		testkit.Record{URL: "http://victim.example.org/", Header: append(bare, "Set-Cookie: header=1; Domain=victim.example.org"), Body: barePage})...), replay.Options{})
 }
 
 func visit(tab context.Context, t *testing.T, url string) {
@@ -90,6 +90,7 @@ func TestIsolationInChromium(t *testing.T) {
 	s, live := isolationServer(t), startLive(t)
 	tab := testkit.Browser(t, testkit.BrowserOptions{})
 	own := "http://" + s.Address
+	content, keyed := "http://localhost.:"+s.Port, keyedRoot(t, s)
 	origin := func(site string) string { return "http://" + site + "-example-org--0.localhost:" + s.Port + "/" }
 
 	t.Run("the attempts work where nothing stops them", func(t *testing.T) {
@@ -108,17 +109,29 @@ func TestIsolationInChromium(t *testing.T) {
 	t.Run("a foreign page", func(t *testing.T) {
 		visit(tab, t, startLive(t).URL)
 		checkShutOut(tab, t, s, own)
-		for _, url := range []string{own + "/web/id_/victim.example.org/", origin("victim")} {
+		for _, url := range []string{own + "/web/id_/victim.example.org/", content + "/web/id_/victim.example.org/", origin("victim")} {
 			if got := attempt(tab, t, "read(%q, 'secret')", url); got != "" {
 				t.Errorf("%s was read by %s", url, got)
 			}
 		}
 	})
-	for name, page := range map[string]string{"a wayback path": own + "/web/id_/hostile.example.org/", "a site origin": origin("hostile")} {
+	for name, page := range map[string]string{
+		"a wayback path":   own + "/web/id_/hostile.example.org/",
+		"the content host": content + "/web/id_/hostile.example.org/",
+		"under a key":      own + keyed + "/web/id_/hostile.example.org/",
+		"a site origin":    origin("hostile"),
+	} {
 		t.Run(name, func(t *testing.T) {
 			visit(tab, t, page)
 			attempt(tab, t, "reach(%q)", live.URL)
 			checkShutOut(tab, t, s, own)
+			for url, secret := range map[string]string{
+				content + "/api/status": "text_pending", own + keyed + "/api/status": "text_pending", own + entrance + "/web/a.test/": "Sandboxed",
+			} {
+				if got := attempt(tab, t, "read(%q, %q)", url, secret); got != "" {
+					t.Errorf("%s was read by %s", url, got)
+				}
+			}
 			if got := live.requests(); got != nil {
 				t.Errorf("the live server got %q", got)
 			}

@@ -21,6 +21,8 @@ func (h *Handler) serveOrigin(w http.ResponseWriter, r *http.Request, label, por
 				"open the page again from the archive, and bookmark its /web/ address.")
 	case strings.HasPrefix(target, address.Go):
 		x.serveGo(urlkey.Normalize(strings.TrimPrefix(target, address.Go)))
+	case target == cookiesPath:
+		x.serveCookies()
 	case strings.HasPrefix(target, address.Reserved):
 		h.assets.ServeHTTP(w, r)
 	case x.readDate(site.Date):

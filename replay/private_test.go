@@ -39,7 +39,8 @@ func TestPrivateCapturesAreConfined(t *testing.T) {
 	}
 
 	x, w := ask(address.Path, "null")
-	if better := x.betterAddress(host{name: "localhost"}, &result); better != "" {
+	x.host = host{name: "localhost"}
+	if better := x.betterAddress(&result); better != "" {
 		t.Errorf("a browser is sent to %s", better)
 	}
 	x.answer(&result)

@@ -35,20 +35,31 @@ func (h *Handler) serveOwn(w http.ResponseWriter, r *http.Request, host host) {
 		file(w, h.withReachableHost(r, host))
 		return
 	}
-	if strings.HasPrefix(path, address.Reserved) {
+	isKeyed := strings.HasPrefix(path, address.Keyed)
+	isEntrance := strings.HasPrefix(path, address.Entrance+"/")
+	switch {
+	case strings.HasPrefix(path, address.Reserved) && !isKeyed && !isEntrance:
 		h.assets.ServeHTTP(w, r)
-		return
+	case isKeyed, host.isContent:
+		h.serveContent(w, r, host)
+	case !h.Authorize(w, r):
+	case isEntrance:
+		h.serveEntrance(w, r, host, strings.TrimPrefix(target, address.Entrance))
+	default:
+		h.serveAuthorized(w, r, host, target)
 	}
-	if !h.Authorize(w, r) {
-		return
-	}
+}
+
+// serveAuthorized routes a request for the UI, an API, mail or a wayback path.
+func (h *Handler) serveAuthorized(w http.ResponseWriter, r *http.Request, host host, target string) {
+	path, _, _ := strings.Cut(target, "?")
 	if h.serveMailPart(w, r, host, path) {
 		return
 	}
 	page := h.ownPage(path)
 	if page == nil {
 		if place, ok := h.parseWayback(target); ok {
-			h.serveWayback(w, r, host, place)
+			h.newWaybackExchange(w, r, host, place).serveWayback(place)
 			return
 		}
 		if h.redirectEscapedRequest(w, r, target) {
@@ -133,7 +144,8 @@ func (h *Handler) parseWayback(target string) (address.Wayback, bool) {
 // path of that file, and reports whether it did so.
 func (h *Handler) redirectEscapedRequest(w http.ResponseWriter, r *http.Request, target string) bool {
 	_, from, _ := address.SiteOf(r.Referer())
-	place, ok := h.parseWayback(from)
+	key, page := address.CutKey(from)
+	place, ok := h.parseWayback(page)
 	if !ok || place.Kind != address.Capture || r.Referer() != api.Base(r)+from {
 		return false
 	}
@@ -141,9 +153,8 @@ func (h *Handler) redirectEscapedRequest(w http.ResponseWriter, r *http.Request,
 	if !ok {
 		return false
 	}
-	place.URL = site.Origin() + target
-	place.Modifier = ""
-	redirect(w, place.Path(), http.StatusTemporaryRedirect)
+	visit := address.Visit{Way: address.Path, Date: place.Date, Collection: place.Collection, Key: key}
+	redirect(w, visit.Address(site.Origin()+target, ""), http.StatusTemporaryRedirect)
 	return true
 }
 

@@ -11,17 +11,23 @@ import (
 	"revenant/replay/internal/api"
 )
 
-// serveWayback answers a wayback path.
-func (h *Handler) serveWayback(w http.ResponseWriter, r *http.Request, host host, place address.Wayback) {
+func (h *Handler) newWaybackExchange(w http.ResponseWriter, r *http.Request, host host, place address.Wayback) *exchange {
 	visit := address.Visit{Way: address.Path, Date: place.Date, Collection: place.Collection, Port: host.port, Labels: h.labels}
 	x := h.newExchange(w, r, place.URL, visit)
 	x.modifier = place.Modifier
+	x.host = host
+	return x
+}
+
+// serveWayback answers a wayback path.
+func (x *exchange) serveWayback(place address.Wayback) {
+	w, r := x.w, x.r
 	if !x.readDate(place.Date) {
 		return
 	}
 	if strings.Contains(place.Date, "-") {
 		place.Date = x.date.Digits()
-		redirect(w, place.Path(), http.StatusTemporaryRedirect)
+		redirect(w, x.visit.Prefix()+place.Path(), http.StatusTemporaryRedirect)
 		return
 	}
 	if place.Kind != address.Capture {
@@ -43,10 +49,10 @@ func (h *Handler) serveWayback(w http.ResponseWriter, r *http.Request, host host
 		place.Date = period.Timestamp(result.Capture.Time)
 		place.URL = result.Capture.URL
 		w.Header().Set("Link", api.Links(api.Base(r), place.Collection, &result.Capture))
-		redirect(w, api.Base(r)+place.Path(), http.StatusFound)
+		redirect(w, api.Base(r)+x.visit.Prefix()+place.Path(), http.StatusFound)
 		return
 	}
-	if better := x.betterAddress(host, &result); better != "" {
+	if better := x.betterAddress(&result); better != "" {
 		redirect(w, better, http.StatusFound)
 		return
 	}
@@ -72,20 +78,20 @@ func (x *exchange) serveOverview(place address.Wayback) {
 
 // betterAddress returns an address at which a browser that opens this wayback path would see the
 // page more faithfully, or "" if there is none. A path with a modifier is never redirected.
-func (x *exchange) betterAddress(host host, result *index.Resolved) string {
+func (x *exchange) betterAddress(result *index.Resolved) string {
 	site, _, ok := address.SiteOf(x.url)
 	if !ok || x.modifier != "" || !x.destination.isWindow() {
 		return ""
 	}
-	mayLeaveSandbox := site.Scheme != "ftp" && !result.Capture.Private && !x.options.PathsOnly
+	mayLeaveSandbox := site.Scheme != "ftp" && !result.Capture.Private && !x.options.PathsOnly && !x.isReadable()
 	if mayLeaveSandbox {
 		if isProxied(x.r) && x.proxyShowsSame(site, result) {
 			return x.url
 		}
-		if x.reachesOrigins(host) {
+		if x.reachesOrigins() {
 			origin := x.visit
 			origin.Way = address.Origin
-			if host.name == proxyName {
+			if x.host.name == proxyName {
 				origin.Port = x.options.Port
 			}
 			return origin.Address(x.url, "")
@@ -102,7 +108,8 @@ func (x *exchange) betterAddress(host host, result *index.Resolved) string {
 // reachesOrigins reports whether site origins will work for the browser: it must be on this
 // machine, and resolve names under localhost. They are not used with a password, since the browser
 // would ask for it again at every site.
-func (x *exchange) reachesOrigins(host host) bool {
+func (x *exchange) reachesOrigins() bool {
+	host := x.host
 	agent := x.r.UserAgent()
 	resolvesNames := strings.Contains(agent, "Chrome/") || strings.Contains(agent, "Firefox/")
 	isLocal := host.name == "localhost" || host.name == "127.0.0.1" || host.name == "::1"

@@ -5,6 +5,7 @@ import (
 
 	"revenant/index/urlkey"
 	"revenant/internal/ascii"
+	"revenant/internal/links/internal/script"
 )
 
 // A syntax is a way in which an attribute holds links. It visits the links in the value, and
@@ -58,7 +59,7 @@ func (m *markup) syntaxOf(written []byte) (syntax, Kind) {
 	case "style", "fill", "stroke", "filter", "mask", "clip-path", "cursor", "marker-start", "marker-mid", "marker-end":
 		return (*markup).style, Image
 	}
-	return when(m.Code != nil && ascii.HasPrefixFold(name, "on"), (*markup).handler), Script
+	return when(m.Hooks != nil && ascii.HasPrefixFold(name, "on"), (*markup).handler), Script
 }
 
 // when returns s if the condition holds, and otherwise nil.
@@ -219,9 +220,9 @@ func (m *markup) style(value string, _ Kind) string {
 	return m.walkNested(value, (*walk).css)
 }
 
-// handler walks the script in an event handler or a javascript: URL, if it could contain a Code.
+// handler walks the script in an event handler or a javascript: URL, if it could need a hook.
 func (m *markup) handler(value string, _ Kind) string {
-	if m.Code == nil || !strings.Contains(value, "location") && !strings.Contains(value, "import") {
+	if m.Hooks == nil || !script.MayNeedHooks([]byte(value)) {
 		return value
 	}
 	return m.walkNested(value, (*walk).script)

@@ -21,12 +21,12 @@ func fuzzWalker(f *testing.F, m method) {
 	}
 	f.Add(`<a onclick="top.a[0].location.href=import(x)"><script>if(a)location='/'</script>`, uint8(0))
 	withCode := func(w links.Walker, dst io.Writer, src io.Reader) error {
-		w.Code = func(c links.Code) (string, bool) { return strings.TrimPrefix(c.Object+"."+c.Name, "."), true }
+		w.Hooks = func() bool { return true }
 		return m(w, dst, src)
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
 		label := fuzzedLabels[int(choice)%len(fuzzedLabels)]
-		if output, _ := walk(t, withCode, label, strings.NewReader(text), identity); output != text {
+		if output, _ := walk(t, m, label, strings.NewReader(text), identity); output != text {
 			t.Fatalf("the identity gave %q", output)
 		}
 		whole, _ := walk(t, withCode, label, strings.NewReader(text), absolute)

@@ -2,7 +2,7 @@
 // wants replaced. All other bytes pass as they are, in the document's own charset.
 //
 // A walk streams. It holds at most 1 MiB of the document, and passes over a single attribute or
-// URL that is longer.
+// URL that is longer. Only a script is held whole, up to 16 MiB.
 package links
 
 import (
@@ -63,8 +63,9 @@ type Walker struct {
 	Visit func(Link) (replacement string, changed bool)
 	// Tag, if set, is called for each start tag before its links are visited.
 	Tag func(*Tag)
-	// Code, if set, is called for each place where a script uses a location or calls import.
-	Code func(Code) (replacement string, changed bool)
+	// Hooks, if set, is asked for each script whether its uses of location, postMessage, import and
+	// eval should go through the methods of the global object __revenant.
+	Hooks func() bool
 }
 
 // HTML walks a page, with its style sheets, scripts, import maps and srcdoc frames.

@@ -28,6 +28,7 @@ type stream struct {
 	viewer  viewer
 	width   int // the bytes in a code unit
 
+	window     int      // the most bytes that raw may hold
 	raw        []byte   // the window's bytes, as they are in the document
 	view       []byte   // what scanners read: viewed if there is a viewer, and otherwise raw
 	viewed     []byte   // the viewer's output for raw
@@ -44,7 +45,7 @@ var streams = sync.Pool{New: func() any {
 
 func openStream(dst io.Writer, src io.Reader, cs charset.Charset) *stream {
 	s := streams.Get().(*stream)
-	*s = stream{src: src, out: s.out, charset: cs, raw: s.raw[:0], viewed: s.viewed[:0]}
+	*s = stream{src: src, out: s.out, charset: cs, window: largestWindow, raw: s.raw[:0], viewed: s.viewed[:0]}
 	s.viewer, s.width = viewerFor(cs.Label)
 	s.out.Reset(dst)
 	return s
@@ -94,6 +95,14 @@ func (s *stream) need(n int) []byte {
 	return s.rest()
 }
 
+// hold returns rest, with all that is left of the input or with as much as fits in limit bytes.
+func (s *stream) hold(limit int) []byte {
+	s.window = limit
+	rest := s.need(limit)
+	s.window = largestWindow
+	return rest
+}
+
 // read writes what the cursor has passed, drops it from the window, and reads on.
 func (s *stream) read() bool {
 	if s.err != nil {
@@ -114,11 +123,11 @@ func (s *stream) read() bool {
 
 	// A long token is scanned again after each read, so the reads grow with it.
 	held := len(s.raw)
-	room := held < largestWindow
+	room := held < s.window
 	if room {
 		want := held + 1
 		if held > usualWindow/8 {
-			want = min(2*held, largestWindow)
+			want = min(2*held, s.window)
 		}
 		s.fill(want)
 	}
@@ -134,7 +143,7 @@ func (s *stream) fill(want int) {
 	s.raw = slices.Grow(s.raw, want-len(s.raw))
 	for len(s.raw) < want && s.err == nil {
 		var n int
-		n, s.err = s.src.Read(s.raw[len(s.raw):min(cap(s.raw), largestWindow)])
+		n, s.err = s.src.Read(s.raw[len(s.raw):min(cap(s.raw), s.window)])
 		s.raw = s.raw[:len(s.raw)+n]
 	}
 }

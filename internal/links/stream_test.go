@@ -49,17 +49,16 @@ func (g *gauge) Write(p []byte) (int, error) {
 func TestGiantTokensStream(t *testing.T) {
 	const size = 12 << 20
 	for name, parts := range map[string][3]string{
-		"text":            {"", "words ", "<img src=last>"},
-		"comment":         {"<!--", "- ", "--><img src=last>"},
-		"script":          {"<script>", "a=b<c;", "</script><img src=last>"},
-		"script string":   {`<script>import "`, `\"x`, `"</script><img src=last>`},
-		"style URL":       {"<style>p{a:url(", "x", ");b:url(last)}</style>"},
-		"quoted value":    {`<img src="data:`, "<a href=no>", `" lowsrc=last>`},
-		"bare value":      {`<img alt=`, "x", ` src=last>`},
-		"attribute name":  {`<img `, "x", ` src=last>`},
-		"many attributes": {`<img `, "a=b ", ` src=last>`},
-		"spaces in a tag": {`<img `, " ", ` src=last>`},
-		"tag name":        {`<i`, "i", `><img src=last>`},
+		"text":             {"", "words ", "<img src=last>"},
+		"comment":          {"<!--", "- ", "--><img src=last>"},
+		"data in a script": {"<script type=text/template>", "a=b<c;", "</script><img src=last>"},
+		"style URL":        {"<style>p{a:url(", "x", ");b:url(last)}</style>"},
+		"quoted value":     {`<img src="data:`, "<a href=no>", `" lowsrc=last>`},
+		"bare value":       {`<img alt=`, "x", ` src=last>`},
+		"attribute name":   {`<img `, "x", ` src=last>`},
+		"many attributes":  {`<img `, "a=b ", ` src=last>`},
+		"spaces in a tag":  {`<img `, " ", ` src=last>`},
+		"tag name":         {`<i`, "i", `><img src=last>`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			middle := strings.Repeat(parts[1], 1024)

@@ -2,8 +2,10 @@ package testkit
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,6 +20,8 @@ type BrowserOptions struct {
 	TrustSPKI string
 	// ResolverRules replaces the usual --host-resolver-rules, which resolve loopback names only.
 	ResolverRules string
+	// NoContentHost keeps "localhost." from resolving, so that pages at wayback paths stay sandboxed.
+	NoContentHost bool
 	// Width and Height are the window's; 1200 by 800 if zero.
 	Width, Height int
 }
@@ -29,12 +33,30 @@ const browserLifetime = 3 * time.Minute
 // its first tab. chromedp.NewContext opens more. The browser ends with the test.
 func Browser(tb testing.TB, o BrowserOptions) context.Context {
 	tb.Helper()
-	program := Program(tb, "chromium", "chromium-browser", "google-chrome")
+	program := Program(tb, Chromiums...)
+	ctx, cancel := context.WithTimeout(context.Background(), browserLifetime)
+	tb.Cleanup(cancel)
+	tab, closeBrowser, err := StartBrowser(ctx, program, o)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(closeBrowser)
+	return tab
+}
+
+// Chromiums are the names under which Chromium may be installed.
+var Chromiums = []string{"chromium", "chromium-browser", "google-chrome"}
+
+// StartBrowser is Browser for a caller that is not a test.
+func StartBrowser(ctx context.Context, program string, o BrowserOptions) (tab context.Context, closeBrowser func(), err error) {
 	if o.Width == 0 {
 		o.Width, o.Height = 1200, 800
 	}
 	if o.ResolverRules == "" {
-		o.ResolverRules = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
+		o.ResolverRules = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE localhost., EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
+	}
+	if o.NoContentHost {
+		o.ResolverRules = strings.Replace(o.ResolverRules, "EXCLUDE localhost., ", "", 1)
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program),
@@ -55,16 +77,17 @@ func Browser(tb testing.TB, o BrowserOptions) context.Context {
 		options = append(options, chromedp.Flag("ignore-certificate-errors-spki-list", o.TrustSPKI))
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), browserLifetime)
-	tb.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	tb.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	tb.Cleanup(cancel)
-	if err := chromedp.Do(ctx, chromedp.Navigate("about:blank")); err != nil {
-		tb.Fatalf("starting %s: %v", program, err)
+	ctx, endProcess := chromedp.NewExecAllocator(ctx, options...)
+	tab, closeTab := chromedp.NewContext(ctx)
+	closeBrowser = func() {
+		closeTab()
+		endProcess()
 	}
-	return ctx
+	if err := chromedp.Do(tab, chromedp.Navigate("about:blank")); err != nil {
+		closeBrowser()
+		return nil, nil, fmt.Errorf("starting %s: %w", program, err)
+	}
+	return tab, closeBrowser, nil
 }
 
 // Screenshot saves what a tab shows as NAME.png in the folder that REVENANT_SCREENSHOTS names, if any.

@@ -13,6 +13,23 @@ const Reserved = "/__revenant/"
 // shim uses it for labels that only the server can work out.
 const Go = Reserved + "go/"
 
+// Entrance goes before a wayback path, for the page that takes a browser to where that capture can
+// run its scripts.
+const Entrance = Reserved + "enter"
+
+// Keyed starts a path that goes on with a key, and then as a wayback path does.
+const Keyed = Reserved + "key/"
+
+// CutKey splits a path into its key, which is empty if it has none, and the rest.
+func CutKey(path string) (key, rest string) {
+	after, isKeyed := strings.CutPrefix(path, Keyed)
+	if !isKeyed {
+		return "", path
+	}
+	key, rest, _ = strings.Cut(after, "/")
+	return key, "/" + rest
+}
+
 // A Way is how the browser reaches the archive.
 type Way int
 
@@ -31,6 +48,15 @@ type Visit struct {
 	Collection string  // empty for all
 	Port       string  // the server's, as the browser knows it; empty for 80
 	Labels     *Labels // remembers hashed labels; may be nil
+	Key        string  // that wayback paths lie under; may be empty
+}
+
+// Prefix returns what goes before the visit's wayback paths.
+func (v Visit) Prefix() string {
+	if v.Key == "" {
+		return ""
+	}
+	return Keyed + v.Key
 }
 
 // Address returns where the browser must go for an absolute URL. The modifier is used in wayback
@@ -46,7 +72,7 @@ func (v Visit) Address(absoluteURL, modifier string) string {
 	wayback := Wayback{Collection: v.Collection, Date: v.Date, Modifier: modifier, URL: absoluteURL}
 	switch {
 	case v.Way == Path:
-		return wayback.Path()
+		return v.Prefix() + wayback.Path()
 	case site.Scheme == "ftp":
 		return "http://localhost" + v.portSuffix() + wayback.Path()
 	}

@@ -34,10 +34,7 @@ func TestBanner(t *testing.T) {
 		b.want(inBanner("#next")+".href", "")
 		b.want("document.compatMode", "BackCompat")
 
-		missing := "http://kites.example/gone.gif?%3Cb%3E,http://pics.example/lost.gif"
-		if b.way != byPath { // a sandboxed page cannot learn the fate of a background
-			missing += ",http://pics.example/no-tile.gif"
-		}
+		const missing = "http://kites.example/gone.gif?%3Cb%3E,http://pics.example/lost.gif,http://pics.example/no-tile.gif"
 		b.want("[..."+inBanner(".missing")+`.querySelectorAll("a")].map((a) => a.text).sort()`, missing)
 		b.click(inBanner("#missing"))
 		b.want(inBanner(".missing")+".checkVisibility()", "true")
@@ -61,7 +58,7 @@ func TestBanner(t *testing.T) {
 		b.want(inBanner("#missing")+".textContent", "1 missing")
 		b.click(inBanner("#missing"))
 		b.want(inBanner(".missing")+".checkVisibility()", "true")
-		if b.way != byPath {
+		if b.way != bySandbox {
 			b.want(`[window, frames[0], frames[1]].map((w) => w.document.querySelectorAll("revenant-banner").length)`, "1,0,0")
 		}
 	})

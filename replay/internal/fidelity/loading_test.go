@@ -37,30 +37,50 @@ func TestScriptsAndDataLabelledAsHTML(t *testing.T) {
 		b.open("http://old.example/")
 		b.wantLoaded("http://pics.example/7.gif")
 		b.want(`!!document.querySelector("revenant-banner")`, "true")
-		if b.way != byPath {
-			b.wantLoaded("http://pics.example/back.gif")
-			b.want(`fetch("data.php").then(reply => reply.text())`, data)
-			b.want(`fetch("part.php").then(reply => reply.text())`, "<p>part")
-		}
+		b.wantLoaded("http://pics.example/back.gif")
+		b.want(`fetch("data.php").then(reply => reply.text())`, data)
+		b.want(`fetch("part.php").then(reply => reply.text())`, "<p>part")
 	})
 }
 
 func TestPageBehindAPassword(t *testing.T) {
 	a := served.Archive(t,
-		fixture("http://old.example/", `<title>quiet</title><link rel=stylesheet href=/s.css><img src=a.gif onload="document.title = 'ran'">
-			<iframe src=frame.html></iframe><script>document.title = "ran"</script>
-			<iframe srcdoc="<script>top.document.title = 'ran'</script>"></iframe>
-			<a target=_blank rel=opener href="javascript:opener.document.title = 'ran'">open</a>`),
+		fixture("http://old.example/", `<link rel=stylesheet href=/s.css><img src=a.gif><iframe src=frame.html></iframe><script src=s.js></script>`),
+		fixture("http://old.example/s.js", `fetch("/name.json").then((reply) => reply.json()).then((name) => { document.title = name })`),
+		fixture("http://old.example/name.json", `"ran"`),
 		fixture("http://old.example/s.css", "body { background: url(http://pics.example/back.gif) }"),
-		fixture("http://old.example/frame.html", `<script>top.document.title = "ran"</script><img src=b.gif>`),
+		fixture("http://old.example/frame.html", `<img src=b.gif>`),
 		fixture("http://old.example/a.gif", pixel), fixture("http://old.example/b.gif", pixel), fixture("http://pics.example/back.gif", pixel))
-	inWays(t, a, replay.Options{Password: "sesame"}, []string{byPath}, func(_ *testing.T, b *tab) {
+	inWays(t, a, replay.Options{Password: "sesame"}, []string{byPath, bySandbox}, func(_ *testing.T, b *tab) {
 		b.do(chromedp.Navigate("http://anyone:sesame@" + b.server.Address + "/api/status"))
 		b.excuse("/api/status")
 		b.open("http://old.example/")
 		b.wantLoaded("http://old.example/a.gif", "http://old.example/b.gif", "http://pics.example/back.gif")
-		b.click("document.links[0]")
-		b.want("document.title", "quiet")
+		b.want("document.title", "ran")
+	})
+}
+
+func TestPictureLabelledAsHTML(t *testing.T) {
+	a := served.Archive(t, fixture("http://old.example/", `<img src=pic.html><img src=http://pics.example/pic.html>`),
+		fixture("http://old.example/pic.html", pixel+"<a href=//x>"), fixture("http://pics.example/pic.html", pixel+"<a href=//x>"))
+	inWays(t, a, replay.Options{}, []string{byOrigin, byPath}, func(_ *testing.T, b *tab) {
+		b.open("http://old.example/")
+		b.want("[...document.images].map((image) => image.naturalWidth)", "1,1")
+	})
+}
+
+// The tab fails the test if a request for a live URL is so much as attempted.
+func TestCodeAndStylesMadeWhileRunning(t *testing.T) {
+	a := served.Archive(t, fixture("http://new.example/", `<body><p>text</p><script>
+			self.caches;
+			new Function("u", "return import(u)")("http://cdn.example/m.js");
+			document.body.style.backgroundImage = "url(http://cdn.example/back.gif)";
+			document.body.offsetHeight;
+		</script>`), fixture("http://cdn.example/m.js", ""), fixture("http://cdn.example/back.gif", pixel))
+	inWays(t, a, withBanner, []string{byOrigin, byPath, bySandbox}, func(_ *testing.T, b *tab) {
+		b.open("http://new.example/")
+		b.wantLoaded("http://cdn.example/m.js", "http://cdn.example/back.gif")
+		b.want(inBanner("#missing")+".hidden", "true")
 	})
 }
 

@@ -19,7 +19,8 @@ func (b *tab) original(requested string) string {
 	if from, ok := address.NewLabels().Site(strings.TrimSuffix(site.Host, address.Domain)); ok {
 		return from.Origin() + rest
 	}
-	if place, ok := address.ParseWayback(rest); ok && b.way == byPath {
+	_, rest = address.CutKey(rest)
+	if place, ok := address.ParseWayback(rest); ok && b.way != byProxy {
 		return place.URL
 	}
 	return requested
@@ -59,7 +60,8 @@ func TestShimAgreesOnLabels(t *testing.T) {
 			b.want(fmt.Sprintf(`(() => {
 				Object.assign(__revenant.settings, { date: %q || undefined, collection: %q || undefined });
 				const link = Object.assign(document.createElement("a"), { href: %q });
-				return link.pathname.startsWith(%q) ? "go" : link.hostname.split(".")[0];
+				const address = new URL(link.attributes.href.value);
+				return address.pathname.startsWith(%q) ? "go" : address.hostname.split(".")[0];
 			})()`, row[1], row[2], row[0], address.Go), want)
 		}
 	})

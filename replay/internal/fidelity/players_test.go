@@ -72,10 +72,6 @@ func TestWithoutOptionalPlayers(t *testing.T) {
 
 		b.listen()
 		b.click(inPlayer("au", "button"))
-		if b.way == byPath {
-			b.want(inPlayer("au", "small")+".textContent", "It plays through the proxy, or on localhost")
-			return
-		}
 		b.want("loudest * 32768", "32124") // the top of the mu-law scale
 		b.click(inPlayer("lost", "button"))
 		b.want(inPlayer("lost", "small")+".textContent", "It is not in the archive")
@@ -91,7 +87,7 @@ func TestOptionalPlayers(t *testing.T) {
 		testkit.Skip(t, "run `make players`")
 	}
 	o := replay.Options{Banner: replay.BannerOn, PlayerDirs: []string{dir}}
-	inWays(t, noisySite(t), o, []string{byProxy, byOrigin}, func(_ *testing.T, b *tab) {
+	inWays(t, noisySite(t), o, everyWay, func(_ *testing.T, b *tab) {
 		b.open("http://noisy.example/")
 		b.want("document.title", "ran")
 		b.listen()

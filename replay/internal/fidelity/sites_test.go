@@ -73,7 +73,7 @@ func TestOldSite(t *testing.T) {
 
 func TestSinglePageApp(t *testing.T) {
 	records, urls := site(t, "modern")
-	inWays(t, served.Archive(t, records...), replay.Options{}, []string{byProxy, byOrigin}, func(_ *testing.T, b *tab) {
+	inWays(t, served.Archive(t, records...), replay.Options{}, []string{byProxy, byOrigin, byPath}, func(_ *testing.T, b *tab) {
 		const last = "https://other.example/bye.html"
 		b.open("https://app.example/")
 		for _, url := range urls {
@@ -86,7 +86,7 @@ func TestSinglePageApp(t *testing.T) {
 	})
 }
 
-func TestSandboxedPageRunsModulesAndWorkers(t *testing.T) {
+func TestModulesAndWorkers(t *testing.T) {
 	a := served.Archive(t,
 		fixture("http://app.example/", `<script type=module>
 			import { name } from "/name.js";
@@ -97,7 +97,7 @@ func TestSandboxedPageRunsModulesAndWorkers(t *testing.T) {
 		fixture("http://app.example/more.js", `export const worker = "/worker.js";`),
 		fixture("http://app.example/worker.js", `importScripts("http://cdn.example/year.js"); postMessage(year);`),
 		fixture("http://cdn.example/year.js", `var year = new Date().getUTCFullYear();`))
-	inWays(t, a, replay.Options{}, []string{byOrigin, byPath}, func(_ *testing.T, b *tab) {
+	inWays(t, a, replay.Options{}, []string{byOrigin, byPath, bySandbox}, func(_ *testing.T, b *tab) {
 		b.open("http://app.example/")
 		b.want("document.title", "2005")
 	})

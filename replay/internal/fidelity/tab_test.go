@@ -24,9 +24,11 @@ const (
 	byProxy  = "proxy"
 	byOrigin = "origin"
 	byPath   = "path"
+	// bySandbox is a wayback path in a browser that cannot reach the content host.
+	bySandbox = "sandbox"
 )
 
-var everyWay = []string{byProxy, byOrigin, byPath}
+var everyWay = []string{byProxy, byOrigin, byPath, bySandbox}
 
 // A tab is a browser that replays an archive in one way, and a record of what it did.
 type tab struct {
@@ -45,9 +47,9 @@ type tab struct {
 func inWays(t *testing.T, a *index.Archive, o replay.Options, ways []string, test func(*testing.T, *tab)) {
 	for _, way := range ways {
 		t.Run(way, func(t *testing.T) {
-			o.PathsOnly = way == byPath
+			o.PathsOnly = way == byPath || way == bySandbox
 			b := &tab{t: t, way: way, server: served.Start(t, a, o), loaded: map[string]bool{}, statuses: map[string]int{}}
-			var options testkit.BrowserOptions
+			options := testkit.BrowserOptions{NoContentHost: way == bySandbox}
 			if way == byProxy {
 				options.Proxy, options.TrustSPKI = b.server.Address, b.server.CA.SPKIHash()
 			}
@@ -103,7 +105,7 @@ func (b *tab) leaves(address string) bool {
 	if err != nil || u.Port() != b.server.Port {
 		return true
 	}
-	return b.way == byPath && !strings.HasPrefix(u.Path, "/web/") && !strings.HasPrefix(u.Path, "/__revenant/") && u.Path != "/favicon.ico"
+	return b.way != byOrigin && !strings.HasPrefix(u.Path, "/web/") && !strings.HasPrefix(u.Path, "/__revenant/") && u.Path != "/favicon.ico"
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -119,6 +121,12 @@ func (b *tab) open(original string) {
 		original = "http://" + b.server.Address + "/web/2005/" + original
 	}
 	b.do(chromedp.Navigate(original))
+	switch b.way {
+	case byPath:
+		b.want(`[location.hostname, document.readyState]`, "localhost.,complete")
+	case bySandbox:
+		b.want(`[location.pathname.startsWith("/__revenant/key/"), document.readyState]`, "true,complete")
+	}
 }
 
 // eventually waits until lack, which says what is still wrong, returns "".

@@ -1,11 +1,14 @@
 package rewrite
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
 	"path"
 
+	"revenant/internal/links"
 	"revenant/replay/internal/address"
 	"revenant/replay/internal/rewrite/shim"
 )
@@ -18,6 +21,7 @@ func Assets(playerDirs []string) http.Handler {
 	for _, bundle := range []*shim.Bundle{shim.Page, shim.Banner} {
 		mux.Handle("GET "+bundle.Route, bundle)
 	}
+	mux.HandleFunc("POST "+address.Reserved+"script", hookScript)
 	for _, pattern := range []string{"ruffle/{file}", "synth/{file}", "soundfont.sf2"} {
 		mux.Handle("GET "+playersPath+pattern, players(playerDirs))
 	}
@@ -26,6 +30,23 @@ func Assets(playerDirs []string) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// largestMadeScript is the limit of hookScript.
+const largestMadeScript = 2 << 20
+
+// hookScript rewrites code that a page has made while running, which the shim sends here so that it
+// needs no lexer of its own.
+func hookScript(w http.ResponseWriter, r *http.Request) {
+	code, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestMadeScript))
+	if err != nil {
+		http.Error(w, "A script may have up to 2 MiB.", http.StatusRequestEntityTooLarge)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "sandbox")
+	walker := links.Walker{Hooks: func() bool { return true }}
+	_ = walker.Script(w, bytes.NewReader(code)) // It fails only if the client has gone.
 }
 
 const playersPath = address.Reserved + "players/"

@@ -64,7 +64,7 @@ func Body(w io.Writer, r io.Reader, mime string, cs charset.Charset, p Page) err
 	if p.Visit.Way != address.Proxy {
 		walker.Visit = d.rewriteLink
 		if !p.Static {
-			walker.Code = d.rewriteCode
+			walker.Hooks = d.takesHooks
 		}
 	}
 	switch d.format {
@@ -109,8 +109,8 @@ func (d *document) rewriteTag(t *links.Tag) {
 		if d.Visit.Way != address.Proxy {
 			t.Rename("integrity", inertPrefix+"integrity")
 		}
-		// A sandboxed page is granted CORS for scripts and fonts alone.
-		if d.Visit.Way == address.Path && t.Name != "script" && t.Attribute("as") != "font" {
+		// A sandboxed page that has no key is granted CORS for scripts and fonts alone.
+		if d.Visit.Way == address.Path && d.Home == "" && t.Name != "script" && t.Attribute("as") != "font" {
 			t.Rename("crossorigin", inertPrefix+"crossorigin")
 		}
 	case "iframe":
@@ -136,33 +136,6 @@ func isSpeculationRules(t *links.Tag) bool {
 	return t.Name == "script" && strings.EqualFold(strings.TrimSpace(t.Attribute("type")), "speculationrules")
 }
 
-// rewriteCode routes a script's uses of location and import() through the shim. The shim cannot
-// intercept those by itself, since a browser lets no script replace them.
-func (d *document) rewriteCode(c links.Code) (string, bool) {
-	switch {
-	case d.format == svg && !d.hasShim:
-		return "", false
-	case c.Name == "import" && c.Object == "":
-		return "__revenant.importer((u,o)=>import(u,o))", true
-	case c.Object == "":
-		return "__revenant.at(location,v=>location=v).href", true
-	}
-	switch c.Name {
-	case "location", "href":
-		if !c.Assigned {
-			return "", false
-		}
-	case "assign", "replace":
-		if !c.Called {
-			return "", false
-		}
-	case "protocol", "host", "hostname", "port", "pathname":
-		// On a site origin the real values agree with the page's links, so a script may read them.
-		if !c.Assigned && d.Visit.Way != address.Path {
-			return "", false
-		}
-	default:
-		return "", false
-	}
-	return "__revenant.at(" + c.Object + ")." + c.Name, true
-}
+// takesHooks reports whether a script's uses of location and the like can go through the shim,
+// which cannot intercept those by itself.
+func (d *document) takesHooks() bool { return d.format != svg || d.hasShim }

@@ -63,7 +63,7 @@ func Header(archived []warc.Field, p Page) http.Header {
 		case isDisabled(name), name == "Set-Cookie" && p.Visit.Way == address.Path:
 			name = originalPrefix + name
 		case name == "Set-Cookie":
-			value = p.cookie(value)
+			value = p.Cookie(value)
 		case (name == "Location" || name == "Content-Disposition") && header[name] != nil:
 			name = originalPrefix + name // Browsers refuse a response that has two of these.
 		case p.Visit.Way == address.Proxy:
@@ -105,10 +105,10 @@ func (p *Page) linkHeader(value string) string {
 	return b.String()
 }
 
-// cookie rewrites a Set-Cookie value. A cookie that had not expired at the capture's time becomes a
+// Cookie rewrites a Set-Cookie value. A cookie that had not expired at the capture's time becomes a
 // session cookie, and on a site origin it belongs to that origin alone. The shim does the same for
 // document.cookie.
-func (p *Page) cookie(value string) string {
+func (p *Page) Cookie(value string) string {
 	parts := strings.Split(value, ";")
 	kept := parts[:1]
 	needsSecure := strings.HasPrefix(value, "__") || strings.Contains(strings.ToLower(value), "samesite=none")

@@ -23,6 +23,10 @@ type Page struct {
 	Destination string
 	// Static is for a page that may run no scripts. Its own are left unchanged, and none are added.
 	Static bool
+	// Enters makes the shim leave for address.Entrance before the page's own scripts run.
+	Enters bool
+	// Home is the UI's origin, for a page on the content host or under a key.
+	Home string
 	// Banner adds the banner and the players.
 	Banner bool
 	// Neighbours is called, if set, only for a page that may show the banner.

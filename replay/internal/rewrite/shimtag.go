@@ -17,6 +17,9 @@ type settings struct {
 	Time       int64       `json:"time"`
 	Date       string      `json:"date,omitempty"`
 	Collection string      `json:"collection,omitempty"`
+	Prefix     string      `json:"prefix,omitempty"`
+	Home       string      `json:"home,omitempty"`
+	Enters     bool        `json:"enters,omitempty"`
 	Neighbours *Neighbours `json:"neighbours,omitempty"`
 }
 
@@ -24,7 +27,10 @@ var wayNames = map[address.Way]string{address.Proxy: "proxy", address.Path: "pat
 
 // shimTag returns the script element that loads the shim, with its settings in an attribute.
 func (d *document) shimTag() string {
-	s := settings{Way: wayNames[d.Visit.Way], URL: d.URL, Time: d.Time.UnixMilli(), Date: d.Visit.Date, Collection: d.Visit.Collection}
+	s := settings{
+		Way: wayNames[d.Visit.Way], URL: d.URL, Time: d.Time.UnixMilli(), Date: d.Visit.Date, Collection: d.Visit.Collection,
+		Prefix: d.Visit.Prefix(), Home: d.Home, Enters: d.Enters && d.format != svg,
+	}
 	source := shim.Page.Path
 	if d.Banner && d.format != svg {
 		source = shim.Banner.Path

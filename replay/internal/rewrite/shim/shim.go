@@ -33,7 +33,8 @@ var (
 )
 
 func pageCode() string {
-	return join("page", "settings patch address clock network workers markup dom navigation frames storage start")
+	return join("page", "settings patch address clock network code workers markup dom styles originals "+
+		"location messages navigation frames storage cookies start")
 }
 
 func bannerCode() string {

@@ -12,7 +12,6 @@ function loadRuffle() {
 }
 
 async function playFlash({ address }, node, show) {
-  if (settings.way === "path") return show(downloadCard(address, "Flash movie", "It plays through the proxy, or on localhost."));
   try {
     await (ruffle ??= loadRuffle());
   } catch {
@@ -23,7 +22,7 @@ async function playFlash({ address }, node, show) {
   Object.assign(player.style, { display: "block", width: sized("width"), height: sized("height") });
   show(player);
   await player.ruffle().load({
-    url: address,
+    url: toOriginal(address),
     parameters: pluginSetting(node, "flashvars"),
     backgroundColor: pluginSetting(node, "bgcolor"),
     wmode: pluginSetting(node, "wmode")?.toLowerCase() ?? "window",
@@ -36,7 +35,7 @@ async function playFlash({ address }, node, show) {
 // Lists Flash among the browser's plug-ins, since pages of its time look for it before they embed a
 // movie.
 function announceFlash() {
-  if (settings.way === "path" || new Date(settings.time).getUTCFullYear() > 2020) return;
+  if (new Date(settings.time).getUTCFullYear() > 2020) return;
   const type = { type: "application/x-shockwave-flash", suffixes: "swf", description: "Shockwave Flash" };
   const plugin = { name: "Shockwave Flash", description: "Shockwave Flash 32.0 r0", filename: "ruffle.js", length: 1, 0: type };
   type.enabledPlugin = plugin;

@@ -18,13 +18,12 @@ function receiveReports(banner) {
 function watchForMissing() {
   function missing(address) {
     const url = parseURL(address);
-    const isOurs = url?.pathname.startsWith(reserved) && !url.pathname.startsWith(reserved + "go/");
-    if (isWeb(url) && !isOurs && url.pathname !== "/favicon.ico") report("missing", address);
+    if (isWeb(url) && !isReserved(url) && url.pathname !== "/favicon.ico") report("missing", address);
   }
 
   addEventListener("error", ({ target }) => {
     const address = target.currentSrc || target.src || target.href;
-    if (target !== self && address !== location.href) missing(address);
+    if (target !== self && address !== document.URL) missing(address);
   }, true);
   addEventListener("securitypolicyviolation", (event) => missing(event.blockedURI));
 
@@ -35,7 +34,7 @@ function watchForMissing() {
     for (const { name, responseStatus, initiatorType } of entries.getEntries()) {
       if (responseStatus >= 400) {
         missing(name);
-      } else if (responseStatus === 0 && silent.test(initiatorType) && settings.way !== "path") {
+      } else if (responseStatus === 0 && silent.test(initiatorType)) {
         fetch(name, { method: "HEAD" }).then((response) => response.status >= 400 && missing(name), () => {});
       }
     }

@@ -44,19 +44,18 @@ function soundPlayer(sound) {
 // Chooses how to play a sound by its first bytes, since old servers often gave sounds the wrong
 // type.
 async function playSound(sound, ended) {
-  if (settings.way === "path") return playNatively(sound, ended, "It plays through the proxy, or on localhost");
   const response = await fetch(sound.address);
   if (!response.ok) throw new Error("It is not in the archive");
   const bytes = await response.arrayBuffer();
   const head = String.fromCharCode(...new Uint8Array(bytes.slice(0, 12)));
   if (/^(MThd|RIFF[^]{4}RMID)/.test(head)) return playMIDI(bytes, sound.loop, ended);
   if (head.startsWith(".snd")) return playAU(bytes, sound.loop, ended);
-  return playNatively(sound, ended, "This browser cannot play it");
+  return playNatively(sound, ended);
 }
 
-async function playNatively({ address, loop }, ended, failureMessage) {
+async function playNatively({ address, loop }, ended) {
   const audio = Object.assign(new Audio(address), { loop, onended: ended });
-  await audio.play().catch(() => Promise.reject(new Error(failureMessage)));
+  await audio.play().catch(() => Promise.reject(new Error("This browser cannot play it")));
   return () => audio.pause();
 }
 

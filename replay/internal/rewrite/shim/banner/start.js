@@ -1,4 +1,4 @@
-if (self.document) {
+if (self.document && !settings.enters) {
   if (self === top && !inherited) receiveReports(showBanner());
   watchForMissing();
   watchForPlugins();

@@ -3,7 +3,7 @@
 const NativeURL = URL;
 const server = new NativeURL(settings.server);
 const reserved = "/__revenant/";
-const waybackRoot = `/${encodeURIComponent(settings.collection ?? "web")}/`;
+const waybackRoot = `${settings.prefix ?? ""}/${encodeURIComponent(settings.collection ?? "web")}/`;
 
 function parseURL(ref, base) {
   try {
@@ -15,9 +15,17 @@ function parseURL(ref, base) {
 
 const isWeb = (url) => /^(https?|ftp):$/.test(url?.protocol);
 
+const siteOrigin = () => parseURL(settings.url)?.origin;
+
+// Reports whether a URL is one of the shim's or the players' own.
+const isReserved = (url) => /^\/__revenant\/(?!go\/|key\/[^/]+\/[^/]+\/)/.test(url.pathname);
+
+// A blank frame that already has the shim keeps the browser's own getter there.
+const nativeBaseURI = self.__revenant?.nativeBaseURI ?? (self.Node && Object.getOwnPropertyDescriptor(Node.prototype, "baseURI").get);
+
 // Returns the address against which the browser resolves references in this page or worker.
 function currentBase() {
-  const base = self.document?.baseURI;
+  const base = nativeBaseURI?.call(document);
   return base && isWeb(parseURL(base)) ? base : settings.base ?? location.href;
 }
 
@@ -45,11 +53,11 @@ function withinWaybackPath(url) {
 // Returns the original URL that an address in the archive stands for.
 function toOriginal(address) {
   const url = parseURL(address, currentBase());
-  if (!url || settings.way === "proxy") return url?.href ?? address;
+  if (!isWeb(url) || settings.way === "proxy" || isReserved(url)) return url?.href ?? address;
   if (url.hostname === server.hostname && (settings.way === "origin" || url.port === server.port)) {
     if (url.pathname.startsWith(reserved + "go/")) return afterOrigin(url).slice(reserved.length + "go/".length);
     const original = settings.way === "path" && withinWaybackPath(url);
-    return original || new NativeURL(settings.url).origin + afterOrigin(url);
+    return original || siteOrigin() + afterOrigin(url);
   }
   const [, host, secure, port] = plainOrigin.exec(url.hostname) ?? [];
   if (!host) return url.href;
@@ -75,7 +83,7 @@ function onSiteOrigin(url) {
     return url.origin === originAt(url.hostname) ? null : originAt(url.hostname) + afterOrigin(url);
   }
   if (url.origin === originAt("localhost")) return null; // The server's own address is never replayed.
-  if (url.origin === parseURL(settings.url)?.origin) return server.origin + afterOrigin(url);
+  if (url.origin === siteOrigin()) return server.origin + afterOrigin(url);
   const label = labelOf(url);
   return label ? originAt(label + ".localhost") + afterOrigin(url) : `${server.origin}${reserved}go/${url.href}`;
 }
@@ -83,9 +91,10 @@ function onSiteOrigin(url) {
 // Does toReplay's work for a page at a wayback path. The text is the reference as it was written.
 // Returns null if url needs no change.
 function onWaybackPath(url, text) {
-  const isOurs = url.host === server.host;
+  const isOnServer = url.host === server.host;
+  if (!isOnServer && url.origin === settings.home) return null; // The server's own address is never replayed.
   const climbs = /\.\.|%2e/i.test(text) && !/^([a-z]+:|\/)/i.test(text);
-  if (isOurs && !climbs && (withinWaybackPath(url) || url.pathname.startsWith(reserved))) return null;
+  if (isOnServer && !climbs && (withinWaybackPath(url) || isReserved(url))) return null;
   const original = parseURL(text, toOriginal(currentBase()));
   if (!original) return null;
   const date = settings.date ? settings.date + "/" : "";

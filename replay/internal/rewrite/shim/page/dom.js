@@ -5,7 +5,7 @@ function patchAttributes() {
     "formAction", "ping", "content", "srcdoc", "integrity"];
   for (const type of Object.getOwnPropertyNames(self).filter((name) => /^HTML\w+Element$/.test(name))) {
     for (const name of properties) {
-      patchProperty(self[type].prototype, name, { set: (value, element) => rewriteAttribute(element.localName, name, value) });
+      patchProperty(self[type].prototype, name, { set: (value, element) => rewriteGiven(element, name, value) });
     }
   }
   patchProperty(HTMLScriptElement.prototype, "type", { set: (value) => rewriteAttribute("script", "type", value) });
@@ -13,19 +13,35 @@ function patchAttributes() {
     set: (value) => (/^(https?:)?\//.test(value) ? toReplay(value) : value),
   });
   patchArgument(Element.prototype, "setAttribute", 1,
-    (value, element, [name]) => rewriteAttribute(element.localName, name, value));
+    (value, element, [name]) => rewriteGiven(element, name, value));
   patchArgument(Element.prototype, "setAttributeNS", 2,
-    (value, element, [, name]) => rewriteAttribute(element.localName, name, value));
+    (value, element, [, name]) => rewriteGiven(element, name, value));
   patchProperty(Attr.prototype, "value", {
     set: (value, node) => rewriteAttribute(node.ownerElement?.localName ?? "", node.name, value),
   });
 }
 
+// Rewrites the text that is given to a style or a script element. Any other's is left as it is.
+function rewriteText(text, element) {
+  if (element.localName === "style") return rewriteCSS(text);
+  return element.localName === "script" && isJavaScript(element.type) ? code(text) : text;
+}
+
+function fixText(node, parent) {
+  if (node.nodeType !== Node.TEXT_NODE) return;
+  const text = rewriteText(node.data, parent);
+  if (text !== node.data) node.data = text;
+}
+
 function patchMarkup() {
-  const content = (text, node) => {
-    if (node.localName === "style") return rewriteCSS(text);
-    return node.localName === "script" || node.localName === "textarea" ? text : rewriteHTML(text);
-  };
+  const content = (text, node) => (/^(style|script|textarea)$/.test(node.localName) ? rewriteText(text, node) : rewriteHTML(text));
+  patchProperty(Node.prototype, "textContent", { set: rewriteText });
+  patchProperty(HTMLElement.prototype, "innerText", { set: rewriteText });
+  for (const name of ["text", "textContent", "innerText"]) patchProperty(HTMLScriptElement.prototype, name, { set: rewriteText });
+  patchArgument(Node.prototype, "appendChild", 0, (child, parent) => {
+    if (parent.localName === "style" || parent.localName === "script") fixText(child, parent);
+    return child;
+  });
   for (const owner of [Element.prototype, ShadowRoot.prototype]) {
     patchProperty(owner, "innerHTML", { set: content });
     patchArgument(owner, "setHTMLUnsafe", 0, content);
@@ -62,47 +78,4 @@ function patchWriting() {
     flush(target);
     return close.call(target);
   });
-}
-
-function patchStyles() {
-  const properties = ["cssText", "background", "backgroundImage", "background-image", "listStyle", "listStyleImage",
-    "borderImage", "maskImage", "content", "cursor"];
-  for (const type of [CSSStyleDeclaration, self.CSSStyleProperties, self.CSS2Properties]) {
-    for (const name of properties) patchProperty(type?.prototype, name, { set: rewriteCSS });
-  }
-  patchArgument(CSSStyleDeclaration.prototype, "setProperty", 1, rewriteCSS);
-  patchArgument(CSSStyleSheet.prototype, "addRule", 1, rewriteCSS);
-  for (const name of ["insertRule", "replace", "replaceSync"]) patchArgument(CSSStyleSheet.prototype, name, 0, rewriteCSS);
-  const styleText = (text, node) => (node.localName === "style" ? rewriteCSS(text) : text);
-  patchProperty(Node.prototype, "textContent", { set: styleText });
-  patchProperty(HTMLElement.prototype, "innerText", { set: styleText });
-  patchArgument(Node.prototype, "appendChild", 0, (child, parent) => {
-    if (parent.localName === "style") fixText(child);
-    return child;
-  });
-
-  // Chromium's style properties cannot be patched, so an observer corrects their URLs before the
-  // page is next drawn.
-  new MutationObserver((changes) => {
-    for (const { target, attributeName, addedNodes } of changes) {
-      if (attributeName || target.localName === "style") fixStyle(target);
-      for (const node of addedNodes) {
-        if (node.nodeType !== Node.ELEMENT_NODE) continue;
-        fixStyle(node);
-        if (node.firstElementChild) node.querySelectorAll('style, [style*="url("]').forEach(fixStyle);
-      }
-    }
-  }).observe(document, { subtree: true, childList: true, attributeFilter: ["style"] });
-}
-
-function fixStyle(element) {
-  const style = element.getAttribute("style");
-  if (style && rewriteCSS(style) !== style) element.setAttribute("style", style);
-  if (element.localName === "style") element.childNodes.forEach(fixText);
-}
-
-function fixText(node) {
-  if (node.nodeType !== Node.TEXT_NODE) return;
-  const css = rewriteCSS(node.data);
-  if (css !== node.data) node.data = css;
 }

@@ -27,7 +27,7 @@ function patchFrameTargets() {
       at(parent).location = link.href;
       return;
     }
-    for (const view of windowsUnder(top)) view.postMessage({ revenant: "navigate", name, address: link.href }, "*");
+    for (const view of windowsUnder(top)) view.postMessage({ revenant: "navigate", name, address: toAbsoluteReplay(link.href) }, "*");
     opening = setTimeout(() => open(link.href, name), answerTimeout);
   });
 

@@ -40,7 +40,11 @@ const urlAttributes = new Map(Object.entries({
   "http-equiv": [/^meta$/, (value) => (/content-security-policy/i.test(value) ? "" : value)],
 }));
 
+const isHandler = (name) => /^on[a-z]+$/i.test(name);
+
 function rewriteAttribute(element, name, value) {
+  if (isHandler(name)) return code(value);
+  if (/^href$/i.test(name) && /^\s*javascript:/i.test(value)) return String(value).replace(/:([^]*)/, (_, text) => ":" + code(text));
   const [elements, rewrite] = urlAttributes.get(String(name).toLowerCase()) ?? [];
   return elements?.test(element.toLowerCase()) ? rewrite(String(value)) : value;
 }
@@ -63,16 +67,20 @@ const markupToken = new RegExp([
 const attributeToken = /([^\s/=]+)(\s*=\s*)(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
 function rewriteHTML(html) {
-  return String(html).replace(markupToken, (whole, rawName, rawAttributes, content, name, attributes) => {
+  return String(html).replace(markupToken, (whole, rawName, rawAttributes, content, name, attributes, offset, all) => {
     if (name) return `<${name}${rewriteAttributes(name, attributes)}>`;
     if (!rawName) return whole;
-    return `<${rawName}${rewriteAttributes(rawName, rawAttributes)}>${/style/i.test(rawName) ? rewriteCSS(content) : content}`;
+    const isWholeScript = /script/i.test(rawName) && offset + whole.length < all.length;
+    const type = /(?:^|\s)type\s*=\s*["']?([^\s"']*)/i.exec(rawAttributes)?.[1];
+    if (/style/i.test(rawName)) content = rewriteCSS(content);
+    else if (isWholeScript && isJavaScript(type)) content = code(content);
+    return `<${rawName}${rewriteAttributes(rawName, rawAttributes)}>${content}`;
   });
 }
 
 function rewriteAttributes(element, attributes) {
   return attributes.replace(attributeToken, (whole, name, equals, doubleQuoted, singleQuoted, bare) => {
-    if (!urlAttributes.has(name.toLowerCase())) return whole;
+    if (!urlAttributes.has(name.toLowerCase()) && !isHandler(name)) return whole;
     const value = unescapeAttribute(doubleQuoted ?? singleQuoted ?? bare);
     const result = rewriteAttribute(element, name, value);
     return result === value ? whole : `${name}${equals}"${result.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;

@@ -1,62 +1,42 @@
 // Intercepts the ways in which a script can leave the page, or open another.
 
-// Some pages check their host or scheme, and redirect to their own original URL if it is wrong. In
-// the archive that leads back to the same address, so they would reload for ever.
+// Some pages check their host or scheme, and redirect to their own original URL if it is wrong. Code
+// that was not rewritten always finds it wrong, and would reload for ever.
 function isCanonicalLoop(ref, address) {
   return address !== ref && address === location.href && !navigator.userActivation?.isActive;
 }
 
-// A window or a location of another origin throws when it is inspected.
-const isForeign = (object) => throws(() => "revenant" in object);
-const navigableType = /^\[object (Location|Window|\w*Document)\]$/;
+// Safari lets a sandboxed page change only the query and the fragment of its address. There the
+// address that the page asked for goes into the fragment, from which its scripts read it back.
+const routeMark = "#revenant-route=";
 
-// Returns a stand-in for a location, a window or a document, which keeps navigation in the archive.
-// Any other object is returned as it is. The server turns a.location.href = x into
-// at(a.location).href = x, and so on. For a bare "location = x" it also passes assignVariable, in
-// case location is only a variable of the script's own.
-function at(object, assignVariable) {
-  const isReal = object !== null && typeof object === "object" &&
-    (isForeign(object) || navigableType.test(Object.prototype.toString.call(object)));
-  if (!isReal) return assignVariable ? { set href(value) { assignVariable(value); } } : object;
+function changeHistory(method, history, [state, title, ref]) {
+  if (ref == null) return method.call(history, state, title);
+  const address = toAbsoluteReplay(location.hash.startsWith(routeMark) ? parseURL(ref, originalOf(location)).href : ref);
+  try {
+    return method.call(history, state, title, address);
+  } catch (error) {
+    if (error.name !== "SecurityError" || !isSandboxed) throw error;
+    return method.call(history, state, title, routeMark + toOriginal(address));
+  }
+}
 
-  function go(ref, navigate) {
-    const address = toReplay(ref);
-    if ([location, self, self.document].includes(object) && isCanonicalLoop(ref, address)) return;
-    try {
-      navigate(address);
-    } catch (error) {
-      if (error.name !== "SecurityError" || settings.way !== "path") throw error;
-      askToNavigate(object, address);
-    }
-  }
-  const standIn= {
-    set location(ref) { go(ref, (address) => { object.location = address; }); },
-    set href(ref) { go(ref, (address) => { object.href = address; }); },
-    assign(ref) { go(ref, (address) => object.assign(address)); },
-    replace(ref) { go(ref, (address) => object.replace(address)); },
-  };
-  for (const part of ["protocol", "host", "hostname", "port", "pathname"]) {
-    const original = () => new NativeURL(isWeb(object) ? toOriginal(object.href) : object.href);
-    Object.defineProperty(standIn, part, {
-      get: () => original()[part],
-      set: (value) => { standIn.href = Object.assign(original(), { [part]: value }).href; },
-    });
-  }
-  return standIn;
+// Returns the original URL of a window's real location.
+function originalOf(real) {
+  const routed = real.hash.startsWith(routeMark) && parseURL(real.hash.slice(routeMark.length));
+  return routed?.origin === siteOrigin() ? routed.href : toOriginal(real.href);
 }
 
 function patchNavigation() {
-  patchArgument(History.prototype, "pushState", 2, toReplay);
-  patchArgument(History.prototype, "replaceState", 2, toReplay);
+  for (const name of ["pushState", "replaceState"]) patchMethod(History.prototype, name, changeHistory);
   patchArgument(self, "open", 0, toReplay);
 
-  // The server cannot rewrite code that it never sees, such as eval's, so that navigation is caught here.
+  // The server cannot rewrite code that it never sees, such as a blob's, so that navigation is caught here.
   self.navigation?.addEventListener("navigate", (event) => {
     const { url } = event.destination;
     const address = toReplay(url);
     if (address === url || !event.cancelable) return;
-    const isFromBanner = event.sourceElement?.getRootNode().host?.localName === "revenant-banner";
-    if (isFromBanner) return;
+    if (event.sourceElement && isOurs(event.sourceElement)) return;
     event.preventDefault();
     if (!isCanonicalLoop(url, address)) location[event.navigationType === "replace" ? "replace" : "assign"](address);
   });

@@ -1,4 +1,4 @@
-// What the server says about the page: {way, url, time, date, collection, neighbours}.
+// What the server says about the page: {way, url, time, date, collection, prefix, home, enters, neighbours}.
 // A worker or a blank frame inherits the settings of the page that made it.
 const settings = inherited ?? readSettings();
 
@@ -10,6 +10,9 @@ function readSettings() {
   const server = location.protocol === "about:" ? new URL(script.src).origin : location.origin;
   return { ...given, server, clockShift: Math.round(given.time - realNow) };
 }
+
+// A sandboxed page has no origin of its own, so the browser gives it no storage and no way into its frames.
+const isSandboxed = self.origin === "null";
 
 // Returns source code that starts this shim in a worker or another window.
 function shimSource(more) {

@@ -26,13 +26,15 @@ function patchWorkers() {
     const source = options?.type === "module"
       ? `import ${JSON.stringify("data:text/javascript," + encodeURIComponent(shim))}; import ${JSON.stringify(url)};`
       : `${shim} importScripts(${JSON.stringify(url)});`;
-    starters.set(key, scriptURL(source));
+    // Chromium starts no module from a sandbox's blob.
+    const needsDataURL = isSandboxed && options?.type === "module";
+    starters.set(key, needsDataURL ? "data:text/javascript," + encodeURIComponent(source) : scriptURL(source));
     return starters.get(key);
   }
   patchConstructor("Worker", 0, starter);
   patchConstructor("SharedWorker", 0, starter);
 
-  if (!self.document) Object.defineProperty(self, "location", { value: new NativeURL(settings.base), configurable: true });
+  if (!self.document) Object.defineProperty(self, "location", { value: new NativeURL(toOriginal(settings.base)), configurable: true });
 }
 
 // The server refuses to send a service worker's script. Pages cope better with a registration that

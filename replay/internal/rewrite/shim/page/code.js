@@ -1,0 +1,24 @@
+// Code that a page makes while it runs needs the same hooks as the code that came from the server.
+
+const isJavaScript = (type) => /^\s*(|module|.*(java|ecma|j)script.*)\s*$/i.test(type ?? "");
+
+const hookedCode = new Map(); // Timers and templates make the same short code again and again.
+const hookedCodeKept = 200;
+
+// Returns source code as the server rewrites it. Anything but a string is returned as it is.
+function code(text) {
+  if (typeof text !== "string" || !/\b(location|postMessage|import\s*\()/.test(text) || text.includes("__revenant.")) return text;
+  if (hookedCode.size === hookedCodeKept) hookedCode.clear();
+  if (!hookedCode.has(text)) hookedCode.set(text, askServer(reserved + "script", text) ?? text);
+  return hookedCode.get(text);
+}
+
+// The server deals with eval, which would lose its caller's scope if it were replaced.
+function patchCode() {
+  const withHookedBody = (args) => args.map((text, i) => (i === args.length - 1 ? code(text) : text));
+  self.Function = Function.prototype.constructor = new Proxy(Function, {
+    apply: (type, _, args) => type(...withHookedBody(args)),
+    construct: (type, args, subclass) => Reflect.construct(type, withHookedBody(args), subclass),
+  });
+  for (const name of ["setTimeout", "setInterval"]) patchArgument(self, name, 0, code);
+}
