@@ -10,7 +10,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # so entries from one checkout give false findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache/$(firstword $(shell pwd -P | cksum))
 
-.PHONY: build test lint bench players dist clean
+.PHONY: build test lint bench players apps dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/revenant
@@ -25,11 +25,15 @@ lint:
 	golangci-lint run ./...
 
 # BENCHFLAGS='-only record,start' picks measurements; docs/performance.md lists them.
-bench: build
+bench: build apps
 	go run ./cmd/bench -revenant bin/revenant $(BENCHFLAGS)
 
 players:
 	$(PLAYERS) bin/players
+
+# The libraries that the application suite is built on, and the peer that it is compared with.
+apps:
+	internal/testkit/apps/install.sh bin/apps
 
 # internal/pack adds the licence notices to each archive, and fails if anything bundled has no licence file.
 dist:

@@ -25,6 +25,7 @@ var measurements = []measurement{
 	{"text", "the text of 30,000 pages, indexed", false, measureText},
 	{"add", "100,000 records added, beside gzip and other indexers", false, measureAdd},
 	{"replay", "requests a second, beside nginx and pywb", false, measureReplay},
+	{"apps", "applications replayed in Chromium, beside ReplayWeb.page", false, measureApps},
 	{"recover", "100,000 URLs recovered from a second Revenant", true, measureRecover},
 	{"dedup", "scanning into MariaDB, resolving a million rows, and a release", true, measureDedup},
 	{"files", "a million loose files", true, measureFiles},
