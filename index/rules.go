@@ -26,6 +26,7 @@ var (
 type BlockResult struct {
 	Captures int64    // that it covers
 	Copies   []string // the URLs of other files, which are withheld for holding a copy of those
+	CutShort bool     // some bundles were not searched for copies, being offline or past the limits
 }
 
 // Block stores a block, which takes effect at once, and then finds the files that hold a copy of
@@ -38,6 +39,7 @@ func (a *Archive) Block(ctx context.Context, b Block) (result BlockResult, err e
 	if err != nil {
 		return result, err
 	}
+	result.CutShort = a.copies.CutShort()
 	for _, err := range a.gate.View(view.Indexer).Covered(ctx, b) {
 		if err != nil {
 			return result, err

@@ -67,6 +67,8 @@ func (f *DocumentFilter) Judge(key string, private bool, originalKey string) (Ve
 		return Hidden, nil
 	case private && f.view.audience == Public && !f.policy.shared.covers(key):
 		return Hidden, nil
+	case private && f.view.audience == Public && !isMessage:
+		return Unsure, nil // The share may leave it out as a secret.
 	case f.withheld, isMessage && f.mailURLs, originalKey != "" && f.policy.blocksKey(originalKey):
 		return Unsure, nil
 	}

@@ -21,6 +21,8 @@ type policy struct {
 	aliases         rules.AliasTable
 	// fingerprint differs between policies with other blocks or shares, also in another process.
 	fingerprint uint64
+
+	named map[string]bool // the keys of the shared URLs themselves
 }
 
 // Copies says which of the sites' files hold copies of what the blocks cover.
@@ -38,9 +40,13 @@ func newPolicy(r rules.Rules) *policy {
 		p.shared = append(p.shared, SpansOf(rules.Block{URL: target})...)
 	}
 	p.shared = disjoint(p.shared)
+	p.named = map[string]bool{}
+	for _, target := range r.Shares {
+		p.named[urlkey.Key(target)] = true
+	}
 
 	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%q %q", p.blocked, p.shared)
+	fmt.Fprintf(hash, "%q %q %v", p.blocked, p.shared, p.named)
 	p.fingerprint = hash.Sum64()
 	return p
 }
@@ -101,7 +107,7 @@ func (p *policy) blocksRow(row *rows.Row) bool {
 // sharesRow reports whether a share covers a row. A part of a message goes by the message's key, so
 // that no share of a URL can publish it.
 func (p *policy) sharesRow(row *rows.Row) bool {
-	return p.shared.covers(row.PageKey())
+	return p.shared.covers(row.PageKey()) && (!isSecret(row) || p.named[row.Key])
 }
 
 // spans are ranges of keys, sorted and disjoint.

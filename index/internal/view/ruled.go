@@ -8,6 +8,7 @@ import (
 	"revenant/index/internal/mailtable"
 	"revenant/index/internal/rules"
 	"revenant/index/internal/sources"
+	"revenant/index/urlkey"
 	"revenant/internal/privacy"
 	"revenant/internal/rows"
 	"revenant/internal/seq"
@@ -19,6 +20,7 @@ type PrivateFile struct {
 	Path    string // of the file, or of the WARC that holds the capture
 	Reason  string // why it was kept private
 	Shared  bool   // the user has since made it public
+	LeftOut bool   // it may hold keys or passwords, and the target that was given to Shareable is not its own URL
 }
 
 // PrivateFiles yields the private files, source by source. The public is given none.
@@ -81,7 +83,9 @@ func (v *View) Shareable(ctx context.Context, target string) iter.Seq2[PrivateFi
 		for c, err := range v.Covered(ctx, rules.Block{URL: target}) {
 			isPrivate := c.Private || c.row.Flags.Has(rows.Private)
 			if err == nil && isPrivate && mailtable.IsID(target) == (c.Message != "") {
-				err = emit(describePrivate(c))
+				file := describePrivate(c)
+				file.LeftOut = isSecret(&c.row) && c.Key != urlkey.Key(target)
+				err = emit(file)
 			}
 			if err != nil {
 				return err

@@ -3,7 +3,6 @@ package folder
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"revenant/internal/source/screen"
 )
@@ -43,6 +42,7 @@ func (w *walker) routeTo(dir string) route {
 		if step == site.top {
 			r.place = r.place.AsRoot()
 		}
+		r = w.withServerSettings(step, r)
 		if step != dir {
 			r = w.withRulesOf(step, r)
 		}
@@ -52,11 +52,10 @@ func (w *walker) routeTo(dir string) route {
 
 // withRulesOf adds the rules of a folder that the walk is not listing.
 func (w *walker) withRulesOf(dir string, r route) route {
-	for _, own := range []string{screen.RulesName, strings.ToUpper(screen.RulesName)} {
+	for _, own := range usualRulesNames {
 		name := path.Join(dir, own)
 		if _, exists := w.site.tree.kindOf(name); exists {
 			r.place = r.place.With(w.readRules(name))
-			break
 		}
 	}
 	return r
@@ -74,7 +73,7 @@ func (w *walker) withRules(namer *urlNamer, routes []route) []route {
 	return routes
 }
 
-// readRules reads an .htaccess file. Those that links lead back to are read only once.
+// readRules reads a file of access rules. Those that links lead back to are read only once.
 func (w *walker) readRules(name string) *screen.Rules {
 	if w.rules[name] != nil {
 		return w.rules[name]

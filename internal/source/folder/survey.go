@@ -71,6 +71,7 @@ type scope struct {
 	pywbTree     *pywbTree
 	onlyArchives bool            // Loose files here belong to a package, such as a mailbag, and are never a site.
 	bag          *mailformat.Bag // bag is the mailbag that the folder lies in.
+	site         *Site           // site is set while the survey is in a site that a server held, as opposed to a mirror.
 	backup       *backup         // backup is set while the survey is in a backup but outside its document roots.
 }
 
@@ -254,6 +255,9 @@ func (s *surveyor) emitSite(site *Site, sc scope) {
 	which := site.nested
 	if which == onlyContainers && !site.isProvenMirror() {
 		which = containersAndMail
+	}
+	if !site.isProvenMirror() {
+		sc.site = site
 	}
 	isMirror := sync.OnceValue(func() bool { return site.isLikelyMirror(s.ctx) })
 	for name, entry := range s.nestedSources(site.dir, which) {

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,6 +60,9 @@ func (s *surveyor) emitArchive(name string, info fs.FileInfo, sc scope) bool {
 		find.Lost = true
 		find.Message = NotArchiveMessage(name, info.Size())
 		ok = true
+	}
+	if ok && find.Kind != Skipped {
+		find.Private = cmp.Or(find.Private, s.privateByPlace(name, sc))
 	}
 	if ok {
 		s.emit(find)

@@ -29,6 +29,8 @@ type walker struct {
 	queries        queryTable // queries is nil until a name with a hashed query is met.
 	linksAreHashed bool
 
+	settings map[string][]string // settings has the results of serverSettingsIn.
+
 	// The rest is gathered for the site's notes.
 	debris, obeyed, converted, failed, links, other, doubtful, unhashed nameList
 	logProblems                                                         []Problem
@@ -40,6 +42,8 @@ func (s *Site) newWalker(ctx context.Context, yield func(File, error) bool) *wal
 		ctx: ctx, site: s, log: s.log(), yield: yield, seen: map[*logRow]bool{},
 		mirror: s.isProvenMirror(),
 		rules:  map[string]*screen.Rules{},
+
+		settings: map[string][]string{},
 	}
 }
 
@@ -85,7 +89,7 @@ func (w *walker) entry(namer *urlNamer, entry fs.DirEntry, d descent) bool {
 	name := path.Join(namer.dir, own)
 	switch {
 	case w.site.excluded[name]:
-	case !entry.IsDir() && !w.mirror && screen.IsRulesName(own):
+	case !entry.IsDir() && !w.mirror && strings.EqualFold(own, screen.RulesName):
 		w.obeyed.add(under(w.site.dir, name))
 	case entry.IsDir() && isDebrisFolder(own), !entry.IsDir() && namer.isDebris(own):
 		w.debris.add(under(w.site.dir, name))

@@ -92,6 +92,8 @@ func nameReason(name string) privacy.Reason {
 	switch {
 	case privateNames[name] != privacy.None:
 		return privateNames[name]
+	case IsRulesName(name):
+		return privacy.ServerSettings
 	case publicLogs[name] || queried:
 		return privacy.None
 	case strings.HasSuffix(name, "access_log") || strings.HasSuffix(name, "error_log") || strings.HasSuffix(name, "ssl_log"):

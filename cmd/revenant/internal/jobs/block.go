@@ -31,6 +31,9 @@ func (j *Block) Run(ctx context.Context, a *index.Archive, out control.Output) e
 		for _, url := range result.Copies {
 			out.Notify("Note: also withheld " + url + ", which holds a copy or cannot be shown not to.")
 		}
+		if result.CutShort {
+			out.Notify("Warning: some bundles on other sites, in crawls or in mail were not searched for copies: they are offline, or there are too many.")
+		}
 		_, err = fmt.Fprintf(out, "Blocked %s, which covers %s.\n", console.Plain(target), console.Count(result.Captures, "capture"))
 		return err
 	})

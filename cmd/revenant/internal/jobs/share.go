@@ -32,11 +32,20 @@ func (j *Share) Run(ctx context.Context, a *index.Archive, out control.Output) e
 // share makes a target public and names the files that it covers, since a folder may hold more than
 // the user has in mind.
 func share(ctx context.Context, a *index.Archive, target string, out control.Output) error {
-	var covered []string
-	count := 0
+	var covered, secrets []string
+	var count, leftOut int
 	for file, err := range a.PrivateAt(ctx, target) {
 		if err != nil {
 			return err
+		}
+		if file.LeftOut {
+			if !file.Shared {
+				leftOut++
+			}
+			if !file.Shared && len(secrets) < briefListLength {
+				secrets = append(secrets, file.Capture.URL+": "+file.Reason)
+			}
+			continue
 		}
 		count++
 		if file.Capture.Message == "" && len(covered) < briefListLength {
@@ -51,6 +60,12 @@ func share(ctx context.Context, a *index.Archive, target string, out control.Out
 	}
 	if len(covered) == briefListLength && count > len(covered) {
 		out.Notify(fmt.Sprintf(`And %d more: "revenant status --all" lists them.`, count-len(covered)))
+	}
+	for _, line := range secrets {
+		out.Notify("Still private: " + line)
+	}
+	if leftOut > 0 {
+		out.Notify("Note: left out " + console.Count(leftOut, "file") + " that may hold keys or passwords; to publish one, share its own URL.")
 	}
 	if isBlocked(a, target) {
 		out.Notify("Note: a block covers it, and a block wins over a share.")
@@ -86,7 +101,7 @@ func unshare(ctx context.Context, a *index.Archive, target string, out control.O
 		if err != nil {
 			return err
 		}
-		if file.Shared {
+		if file.Shared && !file.LeftOut {
 			out.Notify("Warning: another share still covers " + file.Capture.URL + `; "revenant share --list" shows them.`)
 			break
 		}
