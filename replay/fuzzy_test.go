@@ -264,17 +264,6 @@ func BenchmarkFuzzyAmongSiblings(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	b.Run("first miss", func(b *testing.B) {
-		for i := 0; b.Loop(); i++ {
-			// A change of the rules makes the index of the siblings out of date.
-			b.StopTimer()
-			if err := a.SetSetting("round", fmt.Sprint(i)); err != nil {
-				b.Fatal(err)
-			}
-			b.StartTimer()
-			ask(b, 100_000, index.ErrNotArchived)
-		}
-	})
 	b.Run("miss", func(b *testing.B) {
 		for b.Loop() {
 			ask(b, 100_000, index.ErrNotArchived)

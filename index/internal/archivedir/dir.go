@@ -122,7 +122,8 @@ func (d *Dir) tidy() error {
 		}
 	}
 	d.loadDamage()
-	// A full disk must not keep the archive from being read. The next check tries again, and reports it.
+	// A full disk must not keep the archive from being read. The next check reports it, and both steps are tried again later.
+	_ = d.Store.UpdateFuzzyGroups()
 	_ = d.restoreFiles()
 	return os.RemoveAll(d.ScratchDir())
 }

@@ -3,6 +3,7 @@ package captures
 import (
 	"errors"
 
+	"revenant/index/internal/fuzzy"
 	"revenant/internal/codec"
 	"revenant/internal/privacy"
 	"revenant/internal/rows"
@@ -136,6 +137,9 @@ func (b *Batch) Commit() error {
 	}
 	if b.err != nil || b.batch.Empty() {
 		return b.err
+	}
+	if s.owesFuzzyVersion.Swap(false) {
+		b.Set(Work, fuzzyVersionName, []byte(fuzzy.Version))
 	}
 	number := s.commits.Load() + 1
 	b.delete(commitKey(number - 1))

@@ -17,6 +17,7 @@ import (
 //	d  8 bytes of digest, location   (revisits are left out)
 //	r  record id hash, location      (revisits are left out)
 //	a  alias key, 0, location
+//	f  fuzzy group, URL key, 0, location    the URL key has values that change, such as a session id
 //	x  location                      the row is private, and is not part of a message
 //	k  location                      the row has the flag HoldsRecords
 //	q  location                      the capture awaits the text phase
@@ -38,6 +39,7 @@ const (
 	digestTable   Table = 'd'
 	recordTable   Table = 'r'
 	aliasTable    Table = 'a'
+	fuzzyTable    Table = 'f'
 	queueTable    Table = 'q'
 	removalTable  Table = 'g'
 	siteTable     Table = 'h'

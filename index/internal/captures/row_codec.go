@@ -108,5 +108,5 @@ func indexKeys(r *rows.Row, entry *locationEntry) [][]byte {
 	for _, alias := range entry.aliases {
 		keys = append(keys, appendLocation(aliasTable.key(terminated(alias)), r.Place.Location))
 	}
-	return keys
+	return append(keys, fuzzyKeys(r)...)
 }

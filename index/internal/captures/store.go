@@ -27,6 +27,8 @@ type Store struct {
 	commits   atomic.Uint64
 	version   atomic.Uint64
 	lastID    atomic.Uint32
+	// owesFuzzyVersion makes the next commit record that the table of fuzzy groups is complete.
+	owesFuzzyVersion atomic.Bool
 
 	commitLock sync.Mutex // held from reading the counts to storing their new values
 

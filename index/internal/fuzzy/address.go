@@ -21,8 +21,7 @@ type Address struct {
 
 	path       string // the start of Stable, up to the query
 	values     []value
-	identified bool   // a stable argument already says which page is wanted
-	folder     string // the start of the key, up to a folder that is named by a token
+	identified bool // a stable argument already says which page is wanted
 }
 
 // A value is a part of a key that has the shape of something that changes.
@@ -90,7 +89,6 @@ func (a *Address) takeFolder(above []string, name string) {
 		v.shape = session
 	}
 	a.values = append(a.values, v)
-	a.folder = cmp.Or(a.folder, v.name+"/")
 }
 
 // takeParameters returns a segment without those of its parameters, such as ;jsessionid=…, that are values.
@@ -153,33 +151,4 @@ func arguments(query string) (all []string) {
 
 func (a *Address) hasExtension(extensions []string) bool {
 	return slices.Contains(extensions, path.Ext(a.path))
-}
-
-// NearSpan returns the keys that have the address's path, followed by a parameter or a query.
-func (a *Address) NearSpan() urlkey.Span {
-	return urlkey.Span{From: a.path + ";", To: a.path + "@"} // In ASCII, ";" and "?" come just before "@".
-}
-
-// deepestSession is how many folders down a session id is looked for.
-const deepestSession = 8
-
-// FarSpans returns the keys that may be the address with a value higher up in its path.
-func (a *Address) FarSpans() []urlkey.Span {
-	if a.folder != "" {
-		return []urlkey.Span{startingWith(a.folder)}
-	}
-	spans := []urlkey.Span{startingWith(a.path + "/;")}
-	segments := strings.Split(a.path, "/")
-	for depth := 1; depth < min(len(segments), deepestSession); depth++ {
-		folder := strings.Join(segments[:depth], "/")
-		spans = append(spans, startingWith(folder+"/("))
-		if depth > 1 {
-			spans = append(spans, startingWith(folder+";"))
-		}
-	}
-	return spans
-}
-
-func startingWith(prefix string) urlkey.Span {
-	return urlkey.Span{From: prefix, To: prefix + "\x7f"}
 }

@@ -20,7 +20,7 @@ type Callback struct {
 func (r *resolution) tryFuzzy() (Result, error) {
 	url := r.request.URL
 	asked := fuzzy.Parse(r.key(url))
-	result, err := r.matchIn(url, &asked, append(asked.FarSpans(), asked.NearSpan()))
+	result, err := r.match(url, &asked)
 	directory, files := urlkey.IndexNames(url)
 	if !errors.Is(err, ErrNotArchived) || directory == "" {
 		return result, err
@@ -30,7 +30,7 @@ func (r *resolution) tryFuzzy() (Result, error) {
 		if address.Stable == asked.Stable || r.view.Blocked(other) {
 			continue
 		}
-		result, err = r.matchIn(other, &address, []urlkey.Span{address.NearSpan()})
+		result, err = r.match(other, &address)
 		if !errors.Is(err, ErrNotArchived) {
 			result.Matched = joinReasons("index", result.Matched)
 			return result, err
@@ -39,24 +39,23 @@ func (r *resolution) tryFuzzy() (Result, error) {
 	return Result{}, ErrNotArchived
 }
 
-// matchIn returns the best of the captures in some spans that may answer for a URL.
-func (r *resolution) matchIn(url string, asked *fuzzy.Address, spans []urlkey.Span) (Result, error) {
-	keys := []string{asked.Stable}
-	var otherKeys []string
-	for _, span := range spans {
-		siblings, err := r.view.Siblings(r.ctx, span)
-		if err != nil {
-			return Result{}, err
-		}
-		keys = append(keys, siblings.Candidates(asked)...)
-		otherKeys = append(otherKeys, siblings.Witnesses()...)
+// match returns the best of the captures that may answer for a URL.
+func (r *resolution) match(url string, asked *fuzzy.Address) (Result, error) {
+	siblings, err := r.view.Siblings(asked)
+	if err != nil {
+		return Result{}, err
 	}
+	keys := append([]string{asked.Stable}, siblings...)
 	choices, err := r.chooseEach(url, keys)
 	if err != nil {
 		return Result{}, err
 	}
 	if len(choices) == 0 {
 		return Result{}, ErrNotArchived
+	}
+	otherKeys, err := r.view.Witnesses(asked)
+	if err != nil {
+		return Result{}, err
 	}
 	others, err := r.chooseEach(url, slices.DeleteFunc(otherKeys, func(key string) bool { return slices.Contains(keys, key) }))
 	if err != nil {

@@ -1,60 +1,89 @@
 package view
 
 import (
-	"context"
+	"slices"
 
 	"revenant/index/internal/fuzzy"
-	"revenant/index/urlkey"
 )
 
 const (
-	// fewSiblings is the number of captures that are read anew for each request.
-	fewSiblings = 200
-	// mostSiblingCaptures bounds the work of indexing one span.
-	mostSiblingCaptures = 1_000_000
-	// cachedSpans is how many larger spans keep their index in memory.
-	cachedSpans = 8
+	// keysFromEachEnd is how many keys are taken from the start of a group, and how many from its end. Keys
+	// that differ in a clock sort by time, so these are the oldest and the newest.
+	keysFromEachEnd = 12
+	// Witnesses are a few keys each from the first groups that have several.
+	witnessGroups    = 6
+	witnessesInGroup = 3
+	// mostSiblingRows bounds each walk through the groups.
+	mostSiblingRows = 2000
 )
 
-type siblingsID struct {
-	span     urlkey.Span
-	audience Audience
-}
-
-// Siblings returns the keys that the view shows in a span, indexed for fuzzy matching. The result for a
-// large span is cached, and may lag some seconds behind what is being added.
-func (v *View) Siblings(ctx context.Context, span urlkey.Span) (*fuzzy.Siblings, error) {
-	id := siblingsID{span: span, audience: v.audience}
-	cached, isLarge := v.gate.siblings.Get(id)
-	if !isLarge {
-		siblings, isWhole, err := v.readSiblings(ctx, span, fewSiblings)
-		if isWhole || err != nil {
-			return siblings, err
-		}
-		cached = &Cached[*fuzzy.Siblings]{MayLag: true}
-		if earlier, raced, _ := v.gate.siblings.PeekOrAdd(id, cached); raced {
-			cached = earlier
+// Siblings returns some keys that differ from an address only in values that may change. Their captures must still be
+// looked up through the view, which may show none.
+func (v *View) Siblings(asked *fuzzy.Address) (keys []string, err error) {
+	for _, group := range asked.Groups() {
+		for _, reverse := range []bool{false, true} {
+			found, err := v.keysAtEnd(group, reverse)
+			if err != nil {
+				return nil, err
+			}
+			for _, key := range found {
+				if !slices.Contains(keys, key) {
+					keys = append(keys, key)
+				}
+			}
+			if len(found) < keysFromEachEnd {
+				break
+			}
 		}
 	}
-	return cached.Get(v, "", func() (*fuzzy.Siblings, error) {
-		siblings, _, err := v.readSiblings(ctx, span, mostSiblingCaptures)
-		return siblings, err
-	})
+	return keys, nil
 }
 
-func (v *View) readSiblings(ctx context.Context, span urlkey.Span, limit int) (siblings *fuzzy.Siblings, isWhole bool, err error) {
-	siblings = &fuzzy.Siblings{}
-	defer siblings.Finish()
-	lastKey := ""
-	for c, err := range v.Lookup(ctx, Query{Spans: []urlkey.Span{span}}) {
+func (v *View) keysAtEnd(group fuzzy.Group, reverse bool) (keys []string, err error) {
+	read := 0
+	for member, err := range v.store.InGroups(string(group), reverse) {
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		limit--
-		if limit < 0 || c.Key != lastKey && !siblings.Add(c.Key) {
-			return siblings, false, nil
+		if !slices.Contains(keys, member.Key) {
+			keys = append(keys, member.Key)
 		}
-		lastKey = c.Key
+		read++
+		if len(keys) == keysFromEachEnd || read == mostSiblingRows {
+			break
+		}
 	}
-	return siblings, true, nil
+	return keys, nil
+}
+
+// Witnesses returns some keys of an address's path that differ from each other only in values that may change.
+// Their captures can show whether such a value matters.
+func (v *View) Witnesses(asked *fuzzy.Address) (witnesses []string, err error) {
+	var group fuzzy.Group
+	var keys []string // of that group
+	read, groups := 0, 0
+	for member, err := range v.store.InGroups(asked.PathGroups(), false) {
+		if err != nil {
+			return nil, err
+		}
+		if member.Group != group {
+			if len(keys) > 1 {
+				witnesses = append(witnesses, keys...)
+				groups++
+			}
+			group = member.Group
+			keys = nil
+		}
+		if len(keys) < witnessesInGroup && !slices.Contains(keys, member.Key) {
+			keys = append(keys, member.Key)
+		}
+		read++
+		if groups == witnessGroups || read == mostSiblingRows {
+			break
+		}
+	}
+	if len(keys) > 1 {
+		witnesses = append(witnesses, keys...)
+	}
+	return witnesses, nil
 }

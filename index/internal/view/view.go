@@ -12,10 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"revenant/index/internal/captures"
-	"revenant/index/internal/fuzzy"
 	"revenant/index/internal/rules"
 	"revenant/index/urlkey"
 	"revenant/internal/rows"
@@ -44,7 +41,6 @@ type Gate struct {
 	counts     Cached[*Counts]
 	superseded Cached[map[string]bool]
 	largest    Cached[ranking]
-	siblings   *lru.Cache[siblingsID, *Cached[*fuzzy.Siblings]]
 }
 
 // NewGate returns the gate of a store. Until SetCopies is called, any block also withholds every
@@ -52,7 +48,6 @@ type Gate struct {
 func NewGate(store *captures.Store, r rules.Rules) *Gate {
 	g := &Gate{store: store}
 	g.policy.Store(newPolicy(r))
-	g.siblings, _ = lru.New[siblingsID, *Cached[*fuzzy.Siblings]](cachedSpans) // Only a size below one is refused.
 	g.counts.MayLag = true
 	g.largest.MayLag = true
 	return g
