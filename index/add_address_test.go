@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"revenant/index"
@@ -209,4 +210,28 @@ func TestEvidenceMakesNothingPublic(t *testing.T) {
 	addCaptures(t, a, kimsFolder(t, "dump.sql", "DROP TABLE a;", ".cdx.json", stray))
 	expectList(t, urlsIn(t, a.Public(), index.Query{}),
 		"http://old.test/", "http://old.test/a.gif", "http://old.test/b.html", "http://old.test/c.html")
+}
+
+func TestABlockOnAnyHostOfASiteHoldsOnAll(t *testing.T) {
+	const otherHome = "http://kim.example.net/"
+	for _, home := range []string{kimsHome, otherHome} {
+		a := newArchive(t)
+		addCaptures(t, a, kimsFolder(t, "d.html", strings.ReplaceAll(kimsLinks, kimsHome, otherHome)))
+		expectAnswer(t, a, otherHome+"b.html", "<p>b", "")
+		expectAnswer(t, a, kimsHome+"b.html", "<p>b", "")
+		_, err := a.Block(t.Context(), index.Block{URL: home + "b.html"})
+		check(t, err)
+		for _, url := range []string{kimsHome + "b.html", otherHome + "b.html"} {
+			if _, err := a.Owner().Resolve(t.Context(), index.Request{URL: url}); err == nil {
+				t.Errorf("%s is served after a block under %s", url, home)
+			}
+		}
+		expectAnswer(t, a, otherHome+"c.html", "<p>c", "")
+	}
+}
+
+func TestADownloadersFolderThatWasHostedIsScreened(t *testing.T) {
+	a := newArchive(t)
+	addCaptures(t, a, kimsFolder(t, ".downloaded.txt", "index.html\n", ".env", "PASSWORD=secret\n"))
+	expectList(t, urlsIn(t, a.Public(), index.Query{}), kimsHome, kimsHome+"a.gif", kimsHome+"b.html", kimsHome+"c.html")
 }

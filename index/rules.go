@@ -26,27 +26,54 @@ var (
 type BlockResult struct {
 	Captures int64    // that it covers
 	Copies   []string // the URLs of other files, which are withheld for holding a copy of those
+	AlsoAt   []string // the URLs that were blocked with it, being the same files at their site's main address
 	CutShort bool     // some bundles were not searched for copies, being offline or past the limits
 }
 
 // Block stores a block, which takes effect at once, and then finds the files that hold a copy of
 // what it covers.
 func (a *Archive) Block(ctx context.Context, b Block) (result BlockResult, err error) {
-	if err := a.addBlocks(b); err != nil {
+	blocks := a.withMainAddresses(b)
+	if err := a.addBlocks(blocks...); err != nil {
 		return result, err
+	}
+	for _, other := range blocks[1:] {
+		result.AlsoAt = append(result.AlsoAt, other.URL)
 	}
 	result.Copies, err = a.copies.Refresh(ctx, false)
 	if err != nil {
 		return result, err
 	}
 	result.CutShort = a.copies.CutShort()
-	for _, err := range a.gate.View(view.Indexer).Covered(ctx, b) {
-		if err != nil {
-			return result, err
+	for _, block := range blocks {
+		for _, err := range a.gate.View(view.Indexer).Covered(ctx, block) {
+			if err != nil {
+				return result, err
+			}
+			result.Captures++
 		}
-		result.Captures++
 	}
 	return result, nil
+}
+
+// withMainAddresses returns a block, followed by those that it implies. A site with several hosts is stored under
+// its main one, so a block on another must also hold there.
+func (a *Archive) withMainAddresses(b Block) []Block {
+	blocks := []Block{b}
+	if mailtable.IsID(b.URL) {
+		return blocks
+	}
+	for _, source := range a.store.Sources() {
+		for _, site := range source.Sites {
+			for _, other := range site.Others {
+				moved, covers := view.MoveBlock(b, other, site.URL)
+				if covers && !BlockedBy(blocks)(moved.URL) {
+					blocks = append(blocks, moved)
+				}
+			}
+		}
+	}
+	return blocks
 }
 
 func (a *Archive) addBlocks(blocks ...Block) error {
@@ -58,7 +85,8 @@ func (a *Archive) addBlocks(blocks ...Block) error {
 	})
 }
 
-// Unblock removes the blocks on a URL or a message. A block on a URL above it stays.
+// Unblock removes the blocks on a URL or a message. A block on a URL above it stays, and so does
+// one at the main address of a site that has several.
 func (a *Archive) Unblock(ctx context.Context, target string) error {
 	err := a.changeRules(func(r *rules.Rules) error {
 		before := len(r.Blocks)

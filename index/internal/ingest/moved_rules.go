@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"revenant/index/internal/captures"
 	"revenant/index/internal/rules"
@@ -52,15 +51,9 @@ func (c *ruleCarrier) moveFolder(from, to string) {
 	if c.blocked == nil || from == "" || urlkey.Key(from) == urlkey.Key(to) {
 		return
 	}
-	isBeneath := view.Covers([]rules.Block{{URL: from}})
-	depth := strings.Count(urlkey.Split(from).Path, "/")
 	for _, b := range c.writer.rules.Current().Blocks {
-		if isBeneath(urlkey.Key(b.URL)) {
-			parts := urlkey.Split(b.URL)
-			steps := strings.Split(parts.Path, "/")
-			c.block(to+strings.Join(steps[min(depth, len(steps)):], "/")+parts.Query, b.Exact)
-		} else if view.Covers([]rules.Block{b})(urlkey.Key(from)) {
-			c.block(to, b.Exact)
+		if moved, covers := view.MoveBlock(b, from, to); covers {
+			c.block(moved.URL, moved.Exact)
 		}
 	}
 }

@@ -26,7 +26,8 @@ func (s *Site) isProvenMirror() bool {
 	if s.layout == torrentLayout || !s.stamp.IsZero() {
 		return true
 	}
-	return s.tree.isFile(path.Join(s.top, ".downloaded.txt"))
+	// Someone may have gone on to host a downloader's folder, and put a server's files into it.
+	return s.tree.isFile(path.Join(s.top, ".downloaded.txt")) && !s.hasServerSignIn(s.top)
 }
 
 // isToolOutput reports whether a log or the layout shows that a tool made the site's folder.
@@ -61,13 +62,20 @@ func (s *Site) isLikelyMirror(ctx context.Context) bool {
 // hasServerSignsAbove looks for signs of a server in the folders between a part of a site and the site's top.
 func (s *Site) hasServerSignsAbove() bool {
 	for dir := range selfAndParents(path.Dir(s.dir)) {
-		for entry := range s.tree.entries(dir) {
-			if s.tree.isServerSign(path.Join(dir, entry.Name()), entry) {
-				return true
-			}
+		if s.hasServerSignIn(dir) {
+			return true
 		}
 		if dir == s.top {
 			break
+		}
+	}
+	return false
+}
+
+func (s *Site) hasServerSignIn(dir string) bool {
+	for entry := range s.tree.entries(dir) {
+		if s.tree.isServerSign(path.Join(dir, entry.Name()), entry) {
+			return true
 		}
 	}
 	return false

@@ -28,6 +28,9 @@ func (j *Block) Run(ctx context.Context, a *index.Archive, out control.Output) e
 		if err != nil {
 			return err
 		}
+		for _, url := range result.AlsoAt {
+			out.Notify("Note: also blocked " + url + ", where the site has the same files. To undo this, unblock both.")
+		}
 		for _, url := range result.Copies {
 			out.Notify("Note: also withheld " + url + ", which holds a copy or cannot be shown not to.")
 		}

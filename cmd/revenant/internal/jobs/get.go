@@ -58,6 +58,9 @@ func (j *Get) warnOfSurprises(out control.Output, result *index.Resolved, respon
 	if result.Matched != "" && (!result.Capture.Recovered || strings.Contains(result.Matched, "user-alias")) {
 		out.Notify("Note: that URL was not captured; this is " + result.Capture.URL)
 	}
+	if j.Headers && (result.Capture.GuessedTime || result.Capture.Precision != index.ToTheDay) {
+		out.Notify("Note: the date of this capture is " + result.Capture.Date())
+	}
 	if result.Capture.Fragment {
 		out.Notify("Warning: only part of this file was captured.")
 	}
