@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"revenant/index/internal/text/doctable"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/shards"
 	"revenant/internal/damage"
 )
@@ -23,36 +24,39 @@ func (t *Index) Check(ctx context.Context, budget int64) error {
 	defer t.writing.Unlock()
 	return t.compare(ctx, disagreements{
 		absent: func(doctable.Document) error { return damage.At(t.dir, "some of its documents are lost") },
-		stray:  func(shards.DocumentRef) error { return damage.At(t.dir, "it has documents that belong to no capture") },
+		stray:  func(engine.Ref) error { return damage.At(t.dir, "it has documents that belong to no capture") },
 	})
 }
 
 func (t *Index) inspect(ctx context.Context, budget int64) error {
 	t.opening.Lock()
-	set := t.opened.Load()
-	if set == nil {
+	opened := t.opened.Load()
+	if opened == nil {
 		// The shards must not be opened while they are being read from outside.
 		defer t.opening.Unlock()
 		return shards.Inspect(ctx, t.dir, t.state.Load().Shards, budget)
 	}
 	t.opening.Unlock()
-	return set.Inspect(ctx, budget)
+	if set, hasFiles := opened.Engine.(*shards.Set); hasFiles {
+		return set.Inspect(ctx, budget)
+	}
+	return nil
 }
 
 // disagreements holds the functions that compare calls for each document that only one side has.
 type disagreements struct {
-	absent func(doctable.Document) error  // it is only in the document table
-	stray  func(shards.DocumentRef) error // it is only in a shard
+	absent func(doctable.Document) error // it is only in the document table
+	stray  func(engine.Ref) error        // it is only in a shard
 }
 
 // compare finds the documents on which the shards and the document table disagree. It ignores a document
 // whose write or removal was interrupted. The caller holds the writing lock.
 func (t *Index) compare(ctx context.Context, found disagreements) error {
-	set, err := t.shards()
+	e, err := t.engine()
 	if err != nil {
 		return err
 	}
-	for ref, err := range set.Documents() {
+	for ref, err := range e.Documents(ctx) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -71,7 +75,7 @@ func (t *Index) compare(ctx context.Context, found disagreements) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		lost, err := t.isLost(set, &document)
+		lost, err := t.isLost(ctx, e, &document)
 		if err != nil {
 			return err
 		}
@@ -86,17 +90,17 @@ func (t *Index) compare(ctx context.Context, found disagreements) error {
 }
 
 // isListed reports whether the document table has a document, and places it in the same shard.
-func (t *Index) isListed(ref shards.DocumentRef) (bool, error) {
+func (t *Index) isListed(ref engine.Ref) (bool, error) {
 	document, found, err := t.docTable.Document(ref.ID)
 	return found && document.Shard == ref.Shard, err
 }
 
 // isLost reports whether a document is missing from its shard although no write or removal of it is due.
-func (t *Index) isLost(set *shards.Set, document *doctable.Document) (bool, error) {
+func (t *Index) isLost(ctx context.Context, e engine.Engine, document *doctable.Document) (bool, error) {
 	if document.Generation == 0 {
 		return false, nil
 	}
-	if has, err := set.Has(document.Shard, document.ID); has || err != nil {
+	if has, err := e.Has(ctx, engine.Ref{Shard: document.Shard, ID: document.ID}); has || err != nil {
 		return false, err
 	}
 	key, _ := doctable.SplitID(document.ID)
@@ -114,28 +118,28 @@ func (t *Index) Repair(ctx context.Context) error {
 		return err
 	}
 	batch := t.docTable.NewBatch()
-	var strays []shards.Change
+	var strays []engine.Change
 	err := t.compare(ctx, disagreements{
 		absent: func(document doctable.Document) error { return t.requeue(batch, document) },
-		stray: func(ref shards.DocumentRef) error {
-			strays = append(strays, shards.Change{Shard: ref.Shard, ID: ref.ID})
+		stray: func(ref engine.Ref) error {
+			strays = append(strays, engine.Change{Shard: ref.Shard, ID: ref.ID})
 			return nil
 		},
 	})
 	if err != nil {
 		return err
 	}
-	set := t.opened.Load()
+	e := t.opened.Load()
 	if len(strays) > 0 {
 		// A stray document may be that of a private source which has been removed.
-		if err := set.Apply(strays); err != nil {
+		if err := e.Apply(ctx, strays); err != nil {
 			return err
 		}
-		if err := set.Scrub(ctx); err != nil {
+		if err := e.Scrub(ctx); err != nil {
 			return err
 		}
 	}
-	state.Shards = set.Len()
+	state.Shards = e.Len()
 	return t.commit(batch, state, true)
 }
 

@@ -1,5 +1,5 @@
 // Package fulltext is the text phase of indexing. It extracts the text and the links of captures,
-// and is the only writer of the shards and of the tables that tie their documents to captures.
+// and is the only writer of the text engine and of the tables that tie their documents to captures.
 package fulltext
 
 import (
@@ -12,7 +12,6 @@ import (
 	"revenant/index/internal/payload"
 	"revenant/index/internal/progress"
 	"revenant/index/internal/text/doctable"
-	"revenant/index/internal/text/shards"
 	"revenant/index/internal/view"
 )
 
@@ -48,10 +47,10 @@ type Index struct {
 	writing sync.Mutex
 	// opening is held while the shards are opened or closed, or are inspected without being open.
 	opening sync.Mutex
-	opened  atomic.Pointer[shards.Set] // nil until the first search or write needs it
+	opened  atomic.Pointer[openEngine] // nil until the first search or write needs it
 }
 
-// Open returns the index. It does not open the shards yet, so that replay never waits for them.
+// Open returns the index. It does not open the engine yet, so that replay never waits for it.
 func Open(c Config) (*Index, error) {
 	indexer := c.Gate.View(view.Indexer)
 	t := &Index{
@@ -70,40 +69,6 @@ func Open(c Config) (*Index, error) {
 	return t, err
 }
 
-// Close closes the shards. It returns their Failure, if they have one.
-func (t *Index) Close() error {
-	t.opening.Lock()
-	defer t.opening.Unlock()
-	if set := t.opened.Load(); set != nil {
-		return set.Close()
-	}
-	return nil
-}
-
-// shards returns the set of shards, which it opens on first use.
-func (t *Index) shards() (*shards.Set, error) {
-	t.opening.Lock()
-	defer t.opening.Unlock()
-	if set := t.opened.Load(); set != nil {
-		return set, nil
-	}
-	set, err := shards.Open(t.dir, shards.Capacity, t.state.Load().Shards)
-	if err != nil {
-		return nil, err
-	}
-	t.opened.Store(set)
-	return set, nil
-}
-
-// Failure returns the error of the first merge or flush that failed, or damage that a search has met, or
-// nil.
-func (t *Index) Failure() error {
-	if set := t.opened.Load(); set != nil {
-		return set.Failure()
-	}
-	return nil
-}
-
 // Incomplete counts the documents whose text could not be extracted, and those that were cut.
 func (t *Index) Incomplete() (unreadable, cut int64) {
 	state := t.state.Load()
@@ -120,15 +85,15 @@ func (t *Index) BeginRebuild() error {
 	return t.commit(t.docTable.NewBatch(), state, true)
 }
 
-// Scrub rewrites the shards, so that nothing of a deleted document remains in their files.
+// Scrub has the engine rewrite its files, so that nothing of a deleted document remains in them.
 func (t *Index) Scrub(ctx context.Context) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	set, err := t.shards()
+	e, err := t.engine()
 	if err != nil {
 		return err
 	}
-	return set.Scrub(ctx)
+	return e.Scrub(ctx)
 }
 
 // commit applies a batch along with the state that results from it. If synced is set, it waits until both

@@ -11,9 +11,9 @@ import (
 	"revenant/index/internal/messages"
 	"revenant/index/internal/payload"
 	"revenant/index/internal/text/doctable"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/query"
-	"revenant/index/internal/text/shards"
 	"revenant/index/internal/view"
 	"revenant/internal/rows"
 )
@@ -24,7 +24,7 @@ import (
 const (
 	// AttachmentMark separates the stored text of a message's body from that of its attachments.
 	AttachmentMark = "\n\n"
-	attachmentTag  = HasTag + "attachment"
+	attachmentTag  = engine.HasTag + "attachment"
 )
 
 // prepareMessage is prepare for a capture that is part of a message. The whole message is indexed with the
@@ -66,7 +66,8 @@ func (t *Index) analyseMessage(ctx context.Context, item *preparedCapture) (outc
 	item.body = body.Body + AttachmentMark + attached
 	item.payload.Document = doctable.PageOf(c.Key, c.Collection).ID(item.title, item.body)
 	fields := messages.Fields(&e)
-	item.terms = shards.NewDocument(item.title, item.body, fields[query.Sender]+"\n"+fields[query.Recipient])
+	item.terms = engine.NewMessage(item.title, item.body, fields[query.Sender]+"\n"+fields[query.Recipient])
+	item.terms.Attributes.Kind = extract.Mail
 	item.terms.Tags = tagsOf(c, extract.Mail, "")
 	if len(e.Attachments) > 0 {
 		item.terms.Tags = append(item.terms.Tags, attachmentTag)

@@ -10,8 +10,8 @@ import (
 
 	"revenant/index/internal/payload"
 	"revenant/index/internal/text/doctable"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
-	"revenant/index/internal/text/shards"
 	"revenant/index/internal/view"
 )
 
@@ -32,14 +32,13 @@ type preparedCapture struct {
 	outcome outcome
 	err     error // the cause, if the outcome is failed
 
-	payload     doctable.Payload
-	reason      string // why the payload's text is incomplete, if it is
-	links       []byte // from doctable.EncodeLinks
-	kind        extract.Kind
-	title       string
-	originalKey string           // the key of a revisit's original, if that has another URL
-	body        string           // set only for the kinds whose text the document table stores
-	terms       *shards.Document // nil if the payload has no document
+	payload doctable.Payload
+	reason  string // why the payload's text is incomplete, if it is
+	links   []byte // from doctable.EncodeLinks
+	kind    extract.Kind
+	title   string
+	body    string           // set only for the kinds whose text the document table stores
+	terms   *engine.Document // nil if the payload has no document
 }
 
 // markIncomplete records that not all of the payload's text is searched, and why.
@@ -112,9 +111,6 @@ func (t *Index) analyse(ctx context.Context, item *preparedCapture) (outcome, er
 	if err != nil || found.Kind == extract.Unsearched {
 		return notAPage, err
 	}
-	if original.Key != c.Key {
-		item.originalKey = original.Key
-	}
 	item.kind = found.Kind
 	item.links = doctable.EncodeLinks(found.Links)
 	if found.Kind == extract.Style {
@@ -132,8 +128,13 @@ func (t *Index) analyse(ctx context.Context, item *preparedCapture) (outcome, er
 	}
 	page := doctable.PageOf(c.Key, c.Collection)
 	item.payload.Document = page.ID(item.title, found.Body, string(found.Kind), strconv.FormatBool(c.Private))
-	item.terms = shards.NewDocument(item.title, found.Body, extract.URLWords(c.URL))
+	item.terms = engine.NewDocument(item.title, found.Body, extract.URLWords(c.URL))
 	item.terms.Tags = tagsOf(c, found.Kind, payload.MediaType(c, &original))
+	item.terms.Attributes = engine.AttributesOf(c.URL, c.Key)
+	item.terms.Attributes.Kind = found.Kind
+	if original.Key != c.Key {
+		item.terms.Attributes.OriginalKey = original.Key
+	}
 	return extracted, nil
 }
 
@@ -151,20 +152,11 @@ func (t *Index) isIndexed(item *preparedCapture) (bool, error) {
 	return document.Generation >= payload.Generation && document.Dates.Covers(item.capture.Time), err
 }
 
-// The prefixes of the tags by which documents are filtered, and the tag of a private document. They are stored.
-const (
-	TypeTag       = "type:"
-	CollectionTag = "collection:"
-	YearTag       = "year:"
-	HasTag        = "has:"
-	privateTag    = "private"
-)
-
 // tagsOf returns a capture's tags, except for its years. It has several type tags, so that the type:
 // operator can take a kind, a media type, a subtype or a file's extension.
 func tagsOf(c *view.Capture, kind extract.Kind, mediaType string) []string {
 	const longestExtension = 5
-	tags := []string{TypeTag + string(kind)}
+	tags := []string{engine.TypeTag + string(kind)}
 	_, subtype, _ := strings.Cut(mediaType, "/")
 	extension := extract.Extension(c.URL)
 	if len(extension) > longestExtension {
@@ -172,14 +164,14 @@ func tagsOf(c *view.Capture, kind extract.Kind, mediaType string) []string {
 	}
 	for _, name := range []string{mediaType, strings.TrimPrefix(subtype, "x-"), extension} {
 		if name != "" && !slices.Contains(extract.Kinds, extract.Kind(name)) {
-			tags = append(tags, TypeTag+name)
+			tags = append(tags, engine.TypeTag+name)
 		}
 	}
 	if c.Collection != "" {
-		tags = append(tags, CollectionTag+c.Collection)
+		tags = append(tags, engine.CollectionTag+c.Collection)
 	}
 	if c.Private {
-		tags = append(tags, privateTag)
+		tags = append(tags, engine.PrivateTag)
 	}
 	return tags
 }

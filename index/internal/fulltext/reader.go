@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"slices"
 	"strconv"
 
 	"revenant/index/internal/sources"
 	"revenant/index/internal/text/doctable"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
-	"revenant/index/internal/text/shards"
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 	"revenant/internal/period"
@@ -45,22 +44,13 @@ func (t *Index) For(v *view.View) *Reader {
 	return &Reader{index: t, view: v}
 }
 
-// Search visits every document that matches a request and is not private, and the private ones too if the
-// filter may show some. The caller must still pass each match to the filter. Search reports whether a
-// prefix had too many words for all of them to be tried.
-func (r *Reader) Search(
-	ctx context.Context, filter *view.DocumentFilter, request shards.Request, visit func(*shards.Match),
-) (partial bool, err error) {
-	set, err := r.index.shards()
+// Search passes a request to the text engine. The request must carry the rules of the Reader's view.
+func (r *Reader) Search(ctx context.Context, request *engine.Request) (*engine.Result, error) {
+	e, err := r.index.engine()
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	if !filter.ShowsPrivate() {
-		request.NotTags = append(slices.Clip(request.NotTags), privateTag)
-	} else if r.view.Audience() == view.Public {
-		request.Marked = privateTag
-	}
-	return set.Search(ctx, &request, visit)
+	return e.Search(ctx, request)
 }
 
 // DocumentOf returns the id of the document that has a capture's text, or "" if there is none.

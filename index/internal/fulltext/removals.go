@@ -7,7 +7,7 @@ import (
 	"revenant/index/internal/captures"
 	"revenant/index/internal/progress"
 	"revenant/index/internal/text/doctable"
-	"revenant/index/internal/text/shards"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/view"
 	"revenant/internal/rows"
 )
@@ -49,7 +49,7 @@ type reconciliation struct {
 	*Index
 	state     doctable.State
 	batch     doctable.Batch
-	deletions []shards.Change
+	deletions []engine.Change
 	// redated holds the location of one capture of each document whose dates have changed. A shard cannot
 	// update part of a document, so these captures are queued and read again.
 	redated []rows.Location
@@ -83,11 +83,11 @@ func (t *Index) applyRemovals(ctx context.Context, removals []captures.Removal) 
 		}
 	}
 	if len(r.deletions) > 0 {
-		set, err := t.shards()
+		e, err := t.engine()
 		if err != nil {
 			return nil, err
 		}
-		if err := set.Apply(r.deletions); err != nil {
+		if err := e.Apply(ctx, r.deletions); err != nil {
 			return nil, err
 		}
 	}
@@ -112,7 +112,7 @@ func (r *reconciliation) updatePage(key, collection string) error {
 		}
 		switch left := remaining[document.ID]; {
 		case left == nil:
-			r.deletions = append(r.deletions, shards.Change{Shard: document.Shard, ID: document.ID})
+			r.deletions = append(r.deletions, engine.Change{Shard: document.Shard, ID: document.ID})
 			r.batch.DeleteDocument(document.ID)
 		case !left.dates.Equal(&document.Dates) || document.Generation == 0:
 			document.Dates = left.dates

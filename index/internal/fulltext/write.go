@@ -7,8 +7,7 @@ import (
 
 	"revenant/index/internal/payload"
 	"revenant/index/internal/text/doctable"
-	"revenant/index/internal/text/ranking"
-	"revenant/index/internal/text/shards"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 	"revenant/internal/seq"
@@ -55,11 +54,11 @@ func (r *indexRun) newBatch(shard int) *writeBatch {
 func (r *indexRun) write(ctx context.Context, items []*preparedCapture) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	set, err := r.shards()
+	e, err := r.engine()
 	if err != nil {
 		return err
 	}
-	shard, err := set.Current()
+	shard, err := e.Current()
 	if err != nil {
 		return err
 	}
@@ -77,13 +76,13 @@ func (r *indexRun) write(ctx context.Context, items []*preparedCapture) error {
 	if err := r.commit(b.beforeShards, b.state, len(changes) > 0); err != nil {
 		return err
 	}
-	if err := set.Apply(changes); err != nil {
+	if err := e.Apply(ctx, changes); err != nil {
 		return err
 	}
 	if err := b.requeueWaiters(items); err != nil {
 		return err
 	}
-	b.state.Shards = set.Len()
+	b.state.Shards = e.Len()
 	return r.commit(b.afterShards, b.state, false)
 }
 
@@ -180,8 +179,8 @@ func (b *writeBatch) putPayload(item *preparedCapture) error {
 
 // changes writes the changed documents to beforeShards and afterShards, and returns the changes for the
 // shards.
-func (b *writeBatch) changes() []shards.Change {
-	changes := make([]shards.Change, 0, len(b.documents))
+func (b *writeBatch) changes() []engine.Change {
+	changes := make([]engine.Change, 0, len(b.documents))
 	for id, changed := range b.documents {
 		item := changed.item
 		changed.Generation = 0
@@ -192,14 +191,13 @@ func (b *writeBatch) changes() []shards.Change {
 		changed.Generation = item.payload.Generation
 		b.afterShards.PutDocument(&changed.Document)
 
-		item.terms.Attributes = ranking.EncodeAttributes(item.capture.URL, item.capture.Key, item.kind, &changed.Dates)
-		if item.originalKey != "" {
-			item.terms.Attributes = ranking.WithOriginalKey(item.terms.Attributes, item.originalKey)
-		}
+		item.terms.Attributes.First = changed.Dates.First.Unix()
+		item.terms.Attributes.Last = changed.Dates.Last.Unix()
+		item.terms.Attributes.Years = changed.Dates.Years
 		for _, year := range changed.Dates.Years {
-			item.terms.Tags = append(item.terms.Tags, YearTag+strconv.Itoa(year))
+			item.terms.Tags = append(item.terms.Tags, engine.YearTag+strconv.Itoa(year))
 		}
-		changes = append(changes, shards.Change{Shard: changed.Shard, ID: id, Document: item.terms})
+		changes = append(changes, engine.Change{Shard: changed.Shard, ID: id, Document: item.terms})
 	}
 	return changes
 }

@@ -49,7 +49,8 @@ func pendingKites(t *testing.T, count int) fixture {
 		records = append(records, testkit.Record{URL: fmt.Sprint("http://example.org/", i), Body: "<a href=lost>kite</a>"})
 	}
 	f := fixture{Index: text, source: testkit.WriteWARC(t, filepath.Join(t.TempDir(), "kites.warc"), records...)}
-	f.ingester = ingest.New(ingest.Config{Store: store, Files: files, Space: space, IsArchive: func(string) bool { return false }, Checkpoint: store.Sync})
+	f.ingester = ingest.New(ingest.Config{Store: store, Files: files, Space: space, IsArchive: func(string) bool { return false }, Checkpoint: store.Sync,
+		Rules: ingest.RuleBook{Current: func() rules.Rules { return rules.Rules{} }}})
 	plan, err := f.ingester.Plan(t.Context(), []string{f.source}, ingest.AddOptions{}, progress.Unlisted())
 	check(t, err)
 	_, err = f.ingester.Read(t.Context(), plan, progress.Unlisted())
@@ -59,9 +60,9 @@ func pendingKites(t *testing.T, count int) fixture {
 
 func (f fixture) documents(t *testing.T) (count int) {
 	t.Helper()
-	set, err := f.shards()
+	set, err := f.engine()
 	check(t, err)
-	for _, err := range set.Documents() {
+	for _, err := range set.Documents(t.Context()) {
 		check(t, err)
 		count++
 	}
@@ -96,9 +97,9 @@ func TestInterruptedTextWrite(t *testing.T) {
 		changes := b.changes()
 		check(t, text.commit(b.beforeShards, b.state, false))
 		if c.shardsWritten {
-			set, err := text.shards()
+			set, err := text.engine()
 			check(t, err)
-			check(t, set.Apply(changes))
+			check(t, set.Apply(t.Context(), changes))
 		}
 		want := 200
 		if c.removed {

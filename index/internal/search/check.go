@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"revenant/index/internal/payload"
 	"revenant/index/internal/text/doctable"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/query"
 	"revenant/index/internal/text/ranking"
 	"revenant/index/internal/text/words"
 	"revenant/index/internal/view"
+	"revenant/internal/period"
 )
 
 // The index is not certain of word order, and does not know every date of a page. So candidates are
@@ -32,15 +35,23 @@ const (
 // A search is one call of Search. It keeps the first error.
 type search struct {
 	*Searcher
-	filter *view.DocumentFilter
-	ctx    context.Context
-	asked  Query
-	query  *query.Query
+	ctx     context.Context
+	asked   Query
+	query   *query.Query
+	filter  *view.DocumentFilter
+	request *engine.Request
 
-	// unsureRevisits counts the matches whose original may be withheld. Those beyond maxChecks are left
-	// out unchecked.
-	unsureRevisits int
+	// admitting is held by admits, which the engine may call from several goroutines.
+	admitting sync.Mutex
+	// admittedRevisits has the answers for the matches whose original may be withheld, by id. Those beyond
+	// maxChecks are left out unchecked.
+	admittedRevisits map[string]bool
+	revisitsCutShort bool
 
+	shownDates    map[string]int64 // by id
+	orderCutShort bool             // too few of those were looked up to be sure of the page's order
+
+	rejectedIDs  map[string]bool
 	needsText    bool // the query depends on word order
 	hasRemovals  bool // captures have been removed that the index still has
 	checks       int
@@ -52,22 +63,41 @@ type search struct {
 	hits         []Hit
 	message      messageHit // of the candidate that is being checked, if it is mail
 	err          error
-	checked      map[*ranking.Candidate]*checkResult
+	checked      map[*engine.Match]*checkResult
 	superseded   map[string]bool // the ids of superseded messages; nil until a message matches
 }
 
-func (s *search) beginChecks() (err error) {
+func (s *search) begin() (err error) {
+	s.filter, err = s.view.Documents()
+	if err != nil {
+		return err
+	}
+	s.request = s.newRequest()
+	s.admittedRevisits = map[string]bool{}
+	s.shownDates = map[string]int64{}
+	s.rejectedIDs = map[string]bool{}
 	s.needsText = s.query.NeedsText()
 	s.hasRemovals, err = s.view.HasRemovals()
 	return err
 }
 
+// beginListing forgets the hits of an earlier, shorter list of matches. What its checks have spent of the
+// budgets stays spent.
+func (s *search) beginListing() {
+	s.hits = nil
+	s.checked = nil
+	s.skipped = false
+}
+
 // judge is a ranking.Judge that gathers the hits of the page that was asked for.
-func (s *search) judge(candidates []*ranking.Candidate, position int) ranking.Verdict {
-	doubtful := s.needsText || s.hasRemovals || candidates[0].Doubtful
+func (s *search) judge(candidates []*engine.Match, position int) ranking.Verdict {
+	if s.rejectedIDs[candidates[0].ID] {
+		return ranking.Rejected
+	}
+	doubtful := s.needsText || s.hasRemovals || s.request.IsDoubtful(&candidates[0].Attributes)
 	leadsToPage := position >= 0 && position < s.asked.Offset+s.asked.Limit
 	onPage := s.isOnPage(position)
-	wanted := onPage || leadsToPage && doubtful || s.canCheckAll(len(candidates))
+	wanted := onPage || leadsToPage && doubtful || s.canCheckAll(len(candidates)) || s.needsBetterEstimate()
 	if !wanted || s.err != nil || s.isBudgetSpent() {
 		s.skipped = true
 		if !doubtful && !onPage {
@@ -86,6 +116,7 @@ func (s *search) judge(candidates []*ranking.Candidate, position int) ranking.Ve
 	}
 	if verdict == ranking.Rejected {
 		s.rejected++
+		s.rejectedIDs[candidates[0].ID] = true
 	}
 	if onPage && verdict != ranking.Rejected {
 		s.bytes = bytes // A hit on the page costs nothing from the budget.
@@ -106,13 +137,18 @@ func (s *search) canCheckAll(left int) bool {
 	return !s.skipped && s.checks+left <= checksForTotal
 }
 
+// needsBetterEstimate reports whether some candidates fail, and too few are checked to tell how many.
+func (s *search) needsBetterEstimate() bool {
+	return !s.skipped && s.rejected > 0 && s.checks < checksForTotal
+}
+
 func (s *search) isOnPage(position int) bool {
 	return position >= s.asked.Offset && position < s.asked.Offset+s.asked.Limit
 }
 
 // check compares a candidate with its captures. If it passes and is on the page, its Hit is added to
 // s.hits.
-func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdict, error) {
+func (s *search) check(candidate *engine.Match, onPage bool) (ranking.Verdict, error) {
 	c, original, err := s.captureOf(candidate)
 	if c == nil || err != nil {
 		return ranking.Rejected, err
@@ -120,7 +156,7 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 	if !onPage && !s.needsText {
 		return ranking.Confirmed, nil
 	}
-	hit := Hit{Capture: *c, Type: string(candidate.Kind()), Sender: s.message.From}
+	hit := Hit{Capture: *c, Type: string(candidate.Kind), Sender: s.message.From}
 	verdict := ranking.Confirmed
 	var body *words.Text
 	hit.Title, body, err = s.textOf(candidate, c, original)
@@ -155,13 +191,15 @@ func (s *search) check(candidate *ranking.Candidate, onPage bool) (ranking.Verdi
 
 // captureOf returns the capture to show for a document, and that capture's original. It is the latest
 // capture in the period, or the earliest when the oldest come first. It is nil if none can be shown.
-func (s *search) captureOf(candidate *ranking.Candidate) (_, original *view.Capture, err error) {
+func (s *search) captureOf(candidate *engine.Match) (_, original *view.Capture, err error) {
 	s.message = messageHit{}
-	if candidate.Kind() == extract.Mail {
+	if candidate.Kind == extract.Mail {
 		return s.messageOf(candidate.Key)
 	}
 	_, collection := doctable.SplitID(candidate.ID)
-	q := view.Query{Key: candidate.Key, Period: candidate.Period(), Reverse: s.asked.Sort != OldestFirst}
+	first, last := s.request.Clamp(candidate.First, candidate.Last)
+	within := period.Period{Start: time.Unix(first, 0).UTC(), End: time.Unix(last+1, 0).UTC()}
+	q := view.Query{Key: candidate.Key, Period: within, Reverse: s.asked.Sort != OldestFirst}
 	for c, err := range s.view.Lookup(s.ctx, q) {
 		if err != nil {
 			return nil, nil, err
@@ -185,8 +223,8 @@ func (s *search) captureOf(candidate *ranking.Candidate) (_, original *view.Capt
 
 // textOf returns a document's title and text. Text that the index stores is returned even if the source is
 // offline, along with the SourceError.
-func (s *search) textOf(candidate *ranking.Candidate, c, original *view.Capture) (title string, body *words.Text, err error) {
-	found := payload.Content{Kind: candidate.Kind()}
+func (s *search) textOf(candidate *engine.Match, c, original *view.Capture) (title string, body *words.Text, err error) {
+	found := payload.Content{Kind: candidate.Kind}
 	if found.Kind.HasText() && !found.Kind.IsDocument() {
 		found, err = s.payloads.Content(s.ctx, c, original, false)
 		if err != nil {

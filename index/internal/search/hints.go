@@ -1,25 +1,22 @@
 package search
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/query"
-	"revenant/index/internal/text/ranking"
-	"revenant/index/internal/text/shards"
 )
 
 // explain adds hints on why there are fewer hits than a person might expect.
-func (s *search) explain(results *Results, partial bool) {
+func (s *search) explain(results *Results) {
 	hint := func(format string, values ...any) {
 		s.query.Hints = append(s.query.Hints, fmt.Sprintf(format, values...))
 	}
-	if partial {
-		hint("So many words start that way that not all were tried: type more letters before the *.")
+	if s.orderCutShort {
+		hint("So many pages were also captured outside these dates that only some were sorted: add a word or site: to sort them all.")
 	}
 	if s.pageCutShort {
 		hint("Only the best %d pages that have these words were checked for the exact wording: "+
@@ -44,24 +41,19 @@ func (s *search) explain(results *Results, partial bool) {
 
 // findsWordsApart reports whether a search that found nothing would have found something if the words of
 // its phrases could stand anywhere.
-func (s *search) findsWordsApart(collector *ranking.Collector) (found bool) {
+func (s *search) findsWordsApart() bool {
 	requiresOrder := slices.ContainsFunc(s.query.Phrases(), query.Phrase.NeedsText)
 	excludesByOrder := slices.ContainsFunc(s.query.Excluded, query.Phrase.NeedsText)
 	if s.hasRemovals || !requiresOrder || excludesByOrder {
 		return false
 	}
-	request := s.request()
+	request := *s.request
 	request.AnyOrder = true
-	ctx, stop := context.WithCancel(s.ctx)
-	defer stop()
-	_, err := s.text.Search(ctx, s.filter, request, func(match *shards.Match) {
-		found = found || collector.Add(match)
-		if found {
-			stop()
-		}
-	})
-	if !found {
-		s.err = cmp.Or(s.err, err)
+	request.Facets = false
+	result, err := s.text.Search(s.ctx, &request)
+	if err != nil {
+		s.err = err
+		return false
 	}
-	return found
+	return slices.ContainsFunc(result.Matches, func(m *engine.Match) bool { return !request.IsDoubtful(&m.Attributes) })
 }

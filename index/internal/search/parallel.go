@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
 	"revenant/index/internal/text/ranking"
 )
@@ -27,10 +28,10 @@ type checkResult struct {
 
 // checkInOrder returns the verdict on candidates[0]. It checks the candidates that follow in parallel with
 // it and keeps their results, so that the verdicts and the hits still come in rank order.
-func (s *search) checkInOrder(candidates []*ranking.Candidate, position int) (ranking.Verdict, error) {
+func (s *search) checkInOrder(candidates []*engine.Match, position int) (ranking.Verdict, error) {
 	candidate := candidates[0]
 	onPage := s.isOnPage(position)
-	if _, done := s.checked[candidate]; !done && candidate.Kind() != extract.Mail {
+	if _, done := s.checked[candidate]; !done && candidate.Kind != extract.Mail {
 		s.checkInParallel(candidates, position)
 	}
 	checked, done := s.checked[candidate]
@@ -46,13 +47,13 @@ func (s *search) checkInOrder(candidates []*ranking.Candidate, position int) (ra
 
 // checkInParallel checks the candidates that are likely to be wanted next. To guess their positions, it
 // assumes that each will pass.
-func (s *search) checkInParallel(candidates []*ranking.Candidate, position int) {
+func (s *search) checkInParallel(candidates []*engine.Match, position int) {
 	candidates = candidates[:min(len(candidates), maxParallelChecks, s.likelyWanted(len(candidates), position))]
-	s.checked = make(map[*ranking.Candidate]*checkResult, len(candidates))
+	s.checked = make(map[*engine.Match]*checkResult, len(candidates))
 	var readers errgroup.Group
 	readers.SetLimit(parallelReaders)
 	for i, candidate := range candidates {
-		if candidate.Kind() == extract.Mail { // Its check depends on the messages before it.
+		if candidate.Kind == extract.Mail { // Its check depends on the messages before it.
 			continue
 		}
 		checked := &checkResult{forPage: position >= 0 && s.isOnPage(position+i)}
@@ -64,7 +65,7 @@ func (s *search) checkInParallel(candidates []*ranking.Candidate, position int) 
 					checked.err = fmt.Errorf("internal error in checking a hit: %v", cause)
 				}
 			}()
-			own := search{Searcher: s.Searcher, ctx: s.ctx, asked: s.asked, query: s.query, needsText: s.needsText}
+			own := search{Searcher: s.Searcher, ctx: s.ctx, asked: s.asked, query: s.query, request: s.request, needsText: s.needsText}
 			checked.verdict, checked.err = own.check(candidate, checked.forPage)
 			checked.hits = own.hits
 			checked.bytes = own.bytes

@@ -2,18 +2,16 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"revenant/index/internal/fulltext"
 	"revenant/index/internal/messages"
 	"revenant/index/internal/payload"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/query"
 	"revenant/index/internal/text/ranking"
-	"revenant/index/internal/text/shards"
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 )
@@ -22,8 +20,6 @@ const (
 	defaultHits = 10
 	maxHits     = 1000
 )
-
-var rankingOrders = map[Sort]ranking.Order{ByRelevance: ranking.Relevant, NewestFirst: ranking.Newest, OldestFirst: ranking.Oldest}
 
 // A Searcher searches what one view shows. It is safe for concurrent use.
 type Searcher struct {
@@ -45,7 +41,7 @@ func (e *Searcher) Search(ctx context.Context, asked Query) (Results, error) {
 		asked.Limit = defaultHits
 	}
 	asked.Limit = min(asked.Limit, maxHits)
-	asked.Offset = min(max(asked.Offset, 0), ranking.MaxCandidates)
+	asked.Offset = min(max(asked.Offset, 0), maxMatches)
 	goTo, err := e.typedURL(ctx, asked.Text)
 	if err != nil {
 		return Results{}, err
@@ -66,30 +62,16 @@ func (e *Searcher) Search(ctx context.Context, asked Query) (Results, error) {
 	return results, nil
 }
 
-// run collects the matches from the index, checks the best of them, and builds the results.
+// run gets the best matches from the engine, checks them, and builds the results.
 func (s *search) run() (Results, error) {
-	filter, err := s.view.Documents()
+	if err := s.begin(); err != nil {
+		return Results{}, err
+	}
+	listing, err := s.list()
 	if err != nil {
 		return Results{}, err
 	}
-	s.filter = filter
-	collector := s.collector()
-	partial, err := s.text.Search(s.ctx, s.filter, s.request(), func(match *shards.Match) { collector.Add(match) })
-	if err != nil {
-		return Results{}, err
-	}
-	if err := s.beginChecks(); err != nil {
-		return Results{}, err
-	}
-	listing := collector.List(s.judge, func(root string) bool {
-		return slices.ContainsFunc(s.query.Sites.Only, func(span urlkey.Span) bool { return strings.HasPrefix(span.From, root) })
-	})
-	if s.err != nil {
-		return Results{}, s.err
-	}
-
-	isExact := listing.Exact && !partial && s.unsureRevisits <= maxChecks
-	results := Results{Total: listing.Total, TotalExact: isExact, Hits: s.hits}
+	results := Results{Total: listing.Total, TotalExact: listing.Exact && !s.revisitsCutShort, Hits: s.hits}
 	for i := range results.Hits {
 		hit := &results.Hits[i]
 		hit.Similar = listing.Similar[hit.Capture.Key]
@@ -104,51 +86,20 @@ func (s *search) run() (Results, error) {
 			Types: facets(listing.Facets.Kinds, "type:%s"),
 		}
 	}
-	s.explain(&results, partial)
-	if results.Total == 0 && !s.pageCutShort && s.findsWordsApart(s.collector()) {
+	s.explain(&results)
+	if results.Total == 0 && !s.pageCutShort && s.findsWordsApart() {
 		s.query.Hints = append(s.query.Hints,
 			"Some pages have the words, but not together as typed: try them with spaces between and without quotes.")
 	}
 	return results, s.err
 }
 
-func (s *search) collector() *ranking.Collector {
-	return &ranking.Collector{
-		Order: rankingOrders[s.asked.Sort], Period: s.query.Period, Capacity: ranking.MaxCandidates,
-		Allows: func(key string) bool {
-			return s.allowsMessage(key) && s.query.Sites.Keeps(func(span urlkey.Span) bool { return span.Contains(key) })
-		},
-		Admits: s.admits,
-	}
-}
-
-// admits reports whether the view's audience may see a match. It runs before the match is counted, so that
-// what is withheld shows in neither the hits, the total nor the facets.
-func (s *search) admits(candidate *ranking.Candidate, match *shards.Match, originalKey string) bool {
-	verdict, err := s.filter.Judge(candidate.Key, match.Marked, originalKey)
-	s.err = cmp.Or(s.err, err)
-	if verdict != view.Unsure {
-		return verdict == view.Shown
-	}
-	if originalKey != "" {
-		s.unsureRevisits++
-		if s.unsureRevisits > maxChecks {
-			return false
-		}
-	}
-	c, _, err := s.captureOf(candidate)
-	s.err = cmp.Or(s.err, err)
-	return c != nil
-}
-
 // facets converts counted values for the results. Filter is the format that turns a value into a query's
 // operator.
-func facets(counted []ranking.Facet, filter string) []Facet {
+func facets(counted []engine.Facet, filter string) []Facet {
 	var all []Facet
 	for _, f := range counted {
-		if f.Value != "" { // Mail is on no site.
-			all = append(all, Facet{Value: f.Value, Count: f.Count, Filter: fmt.Sprintf(filter, f.Value)})
-		}
+		all = append(all, Facet{Value: f.Value, Count: f.Count, Filter: fmt.Sprintf(filter, f.Value)})
 	}
 	return all
 }

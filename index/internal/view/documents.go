@@ -1,24 +1,17 @@
 package view
 
 import (
+	"slices"
+
 	"revenant/index/internal/captures"
+	"revenant/index/urlkey"
 	"revenant/internal/rows"
 	"revenant/internal/seq"
 )
 
-// The text index is made without regard to the user's rules, so that changing one needs no
-// indexing. A search therefore asks a DocumentFilter about every match before it counts it.
-
-// A Verdict says whether a document of the text index may count as a hit.
-type Verdict int
-
-// The verdicts.
-const (
-	Hidden Verdict = iota
-	Shown
-	// Unsure means that the document counts only if the view shows one of its captures.
-	Unsure
-)
+// The text index is made without regard to the user's rules, so that changing one needs no indexing. A
+// search therefore gives the rules to the engine as filters, and asks about the matches that they leave in
+// doubt.
 
 // A DocumentFilter judges the matches of one search.
 type DocumentFilter struct {
@@ -53,44 +46,66 @@ func (v *View) HasRemovals() (bool, error) {
 	return seq.Any(v.store.Removals())
 }
 
-// ShowsPrivate reports whether any document that was indexed as private can be a hit.
-func (f *DocumentFilter) ShowsPrivate() bool {
-	return f.view.audience != Public || len(f.policy.shared) > 0
+// JoinSpans returns the keys in any of some spans, sorted and disjoint.
+func JoinSpans(all ...[]urlkey.Span) []urlkey.Span { return disjoint(slices.Concat(all...)) }
+
+// Blocked returns the keys whose documents may not count as hits.
+func (f *DocumentFilter) Blocked() []urlkey.Span {
+	blocked := slices.Clone(f.policy.blocked)
+	for key := range f.policy.copies.Keys {
+		blocked = append(blocked, spanOfKey(key))
+	}
+	return blocked
 }
 
-// Judge says whether a document may count as a hit. It takes the key of the document's page, and
-// whether it was indexed as private. For a revisit of another URL, originalKey is the key of that URL.
-func (f *DocumentFilter) Judge(key string, private bool, originalKey string) (Verdict, error) {
+// Shared returns the keys whose documents may count as hits for the public although they are private.
+// IsSure can be false of them. For another audience there are none.
+func (f *DocumentFilter) Shared() []urlkey.Span {
+	if f.view.audience != Public {
+		return nil
+	}
+	return f.policy.shared
+}
+
+// DoubtsAll reports whether IsSure can be false of any document, and not only of messages, revisits
+// and what is shared.
+func (f *DocumentFilter) DoubtsAll() bool { return f.withheld || f.removals }
+
+// DoubtsRevisits reports whether IsSure can be false of a revisit because of its original.
+func (f *DocumentFilter) DoubtsRevisits() bool {
+	return f.privateFiles || len(f.policy.blocked)+len(f.policy.copies.Keys) > 0
+}
+
+// IsSure reports whether a document that is neither blocked nor private may count as a hit. If not, it
+// counts only if the view shows one of its captures. For a revisit of another URL, originalKey is the key of
+// that URL.
+func (f *DocumentFilter) IsSure(key, originalKey string) (bool, error) {
 	_, isMessage := CutMessageKey(key)
-	switch {
-	case f.policy.blocksKey(key):
-		return Hidden, nil
-	case private && f.view.audience == Public && !f.policy.shared.covers(key):
-		return Hidden, nil
-	case private && f.view.audience == Public && !isMessage:
-		return Unsure, nil // The share may leave it out as a secret.
-	case f.withheld, isMessage && f.mailURLs, originalKey != "" && f.policy.blocksKey(originalKey):
-		return Unsure, nil
+	if f.view.audience == Public && !isMessage && f.policy.shared.covers(key) {
+		return false, nil // The share may leave it out as a secret.
+	}
+	if f.withheld || isMessage && f.mailURLs || originalKey != "" && f.policy.blocksKey(originalKey) {
+		return false, nil
 	}
 	if f.removals {
 		if gone, err := f.view.store.HasRemoval(key); gone || err != nil {
-			return Unsure, err
+			return false, err
 		}
 	}
 	if originalKey != "" && f.privateFiles {
-		return f.judgeOriginal(originalKey)
+		return f.isAllPublic(originalKey)
 	}
-	return Shown, nil
+	return true, nil
 }
 
-// judgeOriginal returns Unsure for a revisit's text if the URL that it came from has any private capture.
-func (f *DocumentFilter) judgeOriginal(key string) (Verdict, error) {
+// isAllPublic reports whether a URL key has no private capture.
+func (f *DocumentFilter) isAllPublic(key string) (bool, error) {
 	for row, err := range f.view.store.Rows(captures.OneKey(key)) {
 		if err != nil || row.Flags.Has(rows.Private) {
-			return Unsure, err
+			return false, err
 		}
 	}
-	return Shown, nil
+	return true, nil
 }
 
 // ShowsEverything reports whether nothing but mail is withheld from the audience.

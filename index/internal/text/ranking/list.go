@@ -1,16 +1,18 @@
+// Package ranking turns the best matches of a search into a list with one hit for each URL. It folds
+// crawler traps, and corrects the engine's counts by what the checks of the matches find.
 package ranking
 
 import (
+	"math"
 	"slices"
 
+	"revenant/index/internal/text/engine"
 	"revenant/internal/trap"
 )
 
 const (
-	// foldedFamily is the number of matching URLs from which a crawler trap is shown as one hit.
-	foldedFamily = 5
-	// Of any other family with largeFamily matching URLs, all but the first few go to the end.
-	largeFamily = 20
+	// LargeFamily is the number of matching URLs from which all but a family's first few go to the end.
+	LargeFamily = 20
 	firstFew    = 3
 )
 
@@ -27,9 +29,12 @@ const (
 
 // A Listing is what List found about all the hits together.
 type Listing struct {
-	Total  int
-	Exact  bool // false if Total and Facets are estimates
-	Facets Facets
+	Listed int // how many of the hits are among the result's matches
+	// Deferred is set if a large family has URLs that come after all the other hits.
+	Deferred bool
+	Total    int
+	Exact    bool // false if Total and Facets are estimates
+	Facets   engine.Facets
 	// Similar counts, by a hit's key, the URLs that were folded into it.
 	Similar map[string]int
 }
@@ -37,26 +42,35 @@ type Listing struct {
 // A Judge decides whether left[0] is a hit. The rest of left are the candidates that follow it. Position
 // is the place, from 0, that the hit would have in the results, or -1 if its URL is already a hit through
 // another document.
-type Judge func(left []*Candidate, position int) Verdict
+type Judge func(left []*engine.Match, position int) Verdict
 
-// List passes the candidates to a judge, best first, and counts the hits. The URLs of a crawler trap are
-// folded into one hit, unless unfolded returns true for the key prefix that they share.
-func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
-	c.sort()
-	families := c.families(unfolded)
-	listing := Listing{Exact: c.cutoff == nil, Similar: map[string]int{}}
-	counter := newFacetCounter(len(c.candidates))
-	var listed, rejected int
-	for i, candidate := range c.candidates {
-		family := families[candidate.family]
-		position := listed
-		if counter.has(candidate.Key) {
+// List passes a result's matches to a judge, best first, and counts the hits. NeedsChecks says that any
+// match might be rejected, so that those which the result lacks make the total an estimate.
+func List(request *engine.Request, result *engine.Result, judge Judge, needsChecks bool) Listing {
+	families := familiesOf(request, result)
+	candidates := result.Matches
+	listing := Listing{Exact: true, Similar: map[string]int{}}
+	if request.Order == engine.Relevant {
+		var later []*engine.Match
+		candidates, later = families.demote(candidates)
+		// They can follow only if no other match is missing, and none of their own that ranks before the page.
+		if !result.More && (!result.Thinned || request.PerGroup > LargeFamily) {
+			candidates = append(candidates, later...)
+		}
+		listing.Deferred = slices.ContainsFunc(later, func(m *engine.Match) bool { return !families[m.Family].folded })
+	}
+	tally := engine.NewTally(request, len(candidates))
+	isHit := map[string]bool{}
+	rejected := 0
+	for i, candidate := range candidates {
+		family := families[candidate.Family]
+		position := listing.Listed
+		if isHit[candidate.Key] {
 			position = -1
 		} else if family != nil && family.folded && family.shown != "" {
-			listing.Similar[family.shown] = len(family.ranks) - 1
 			continue
 		}
-		verdict := judge(c.candidates[i:], position)
+		verdict := judge(candidates[i:], position)
 		if position < 0 && verdict != Confirmed {
 			continue
 		}
@@ -64,77 +78,90 @@ func (c *Collector) List(judge Judge, unfolded func(root string) bool) Listing {
 			rejected++
 			continue
 		}
-		counter.add(candidate)
+		isHit[candidate.Key] = true
+		tally.Add(candidate)
 		listing.Exact = listing.Exact && verdict == Confirmed
 		if position >= 0 && verdict != Unchecked {
-			listed++
+			listing.Listed++
 		}
-		if family != nil && family.shown == "" {
+		if family != nil && family.folded && family.shown == "" {
 			family.shown = candidate.Key
+			listing.Similar[candidate.Key] = family.size - 1
 		}
 	}
-
-	// The estimate assumes that unchecked candidates pass as often as checked ones, and that dropped
-	// matches are like those that were kept.
-	counted := counter.urls()
-	estimate := float64(listed) + float64(counted-listed)*float64(listed+1)/float64(listed+rejected+1)
-	if c.cutoff != nil {
-		estimate *= float64(c.matches) / float64(len(c.candidates))
-		// The dropped candidates' URLs are unknown, so the facets count documents in their place.
-		counter = newFacetCounter(0)
-		counted = c.matches
-		counter.addGroupCounts(c, func(t counts) int { return t.matches })
+	counts := result.Counts
+	if result.More || result.Thinned {
+		listing.Exact = listing.Exact && counts.Exact && !counts.Doubtful && !needsChecks && rejected == 0
+		listing.estimate(counts, counts.Total-rejected, rejected)
 	} else {
-		counter.addGroupCounts(c, func(t counts) int { return t.hits })
+		counts = tally.Counts()
+		listing.estimate(counts, counts.Total, rejected)
 	}
-	listing.Total = int(estimate + 0.5)
-	listing.Facets = counter.facets(estimate / float64(max(counted, 1)))
 	return listing
+}
+
+// estimate sets the total and the facets, given how many URLs were not rejected. It assumes that unchecked
+// candidates pass as often as checked ones.
+func (l *Listing) estimate(counts engine.Counts, remaining, rejected int) {
+	unchecked := max(0, remaining-l.Listed)
+	total := float64(l.Listed) + float64(unchecked)*float64(l.Listed+1)/float64(l.Listed+rejected+1)
+	l.Total = int(math.Round(total))
+	scale := total / float64(max(counts.Total, 1))
+	scaled := func(facets []engine.Facet) (all []engine.Facet) {
+		for _, f := range facets {
+			all = append(all, engine.Facet{Value: f.Value, Count: max(1, int(math.Round(float64(f.Count)*scale)))})
+		}
+		return all
+	}
+	if l.Total > 0 {
+		l.Facets = engine.Facets{Sites: scaled(counts.Facets.Sites), Years: scaled(counts.Facets.Years), Kinds: scaled(counts.Facets.Kinds)}
+	}
 }
 
 // A family is the matching URLs that have one shape, such as the pages of a calendar. See package trap.
 type family struct {
 	ranks  map[string]int // each URL's place among the family's URLs, by URL key
+	size   int            // its number of URLs, with those that the result lacks
 	folded bool           // it is a crawler trap, and is shown as one hit
-	shown  string         // the key of its first hit
+	shown  string         // the key of that hit
 }
 
-// families groups the candidates by family, and marks the crawler traps to be folded. When the order is by
-// relevance, it also moves all but the first few URLs of a large family to the end.
-func (c *Collector) families(unfolded func(root string) bool) map[uint32]*family {
-	all := map[uint32]*family{}
-	for _, candidate := range c.candidates {
-		if candidate.family == 0 {
+type families map[uint32]*family
+
+// familiesOf groups a result's matches by family, and marks the crawler traps to be folded.
+func familiesOf(request *engine.Request, result *engine.Result) families {
+	all := families{}
+	for _, candidate := range result.Matches {
+		if candidate.Family == 0 {
 			continue
 		}
-		f := all[candidate.family]
+		f := all[candidate.Family]
 		if f == nil {
-			f = &family{ranks: map[string]int{}}
-			all[candidate.family] = f
+			f = &family{ranks: map[string]int{}, size: result.Counts.Families[candidate.Family]}
+			all[candidate.Family] = f
 		}
 		if _, seen := f.ranks[candidate.Key]; seen {
 			continue
 		}
 		f.ranks[candidate.Key] = len(f.ranks)
-		if len(f.ranks) == foldedFamily {
-			shape := trap.Of(candidate.Key)
-			f.folded = shape.Reason != "" && !unfolded(shape.Root())
-		}
-	}
-	if c.Order == Relevant && len(all) > 0 {
-		var later []*Candidate
-		c.candidates = slices.DeleteFunc(c.candidates, func(candidate *Candidate) bool {
-			f := all[candidate.family]
-			crowds := f != nil && len(f.ranks) >= largeFamily && f.ranks[candidate.Key] >= firstFew
-			if crowds {
-				later = append(later, candidate)
-			}
-			return crowds
-		})
-		c.candidates = append(c.candidates, later...)
+		f.size = max(f.size, len(f.ranks))
+		f.folded = f.size >= engine.FoldedFamily && request.Folds != nil && request.Folds(candidate.Key)
 	}
 	return all
 }
 
+// demote takes all but the first few URLs of each large family out of the candidates.
+func (all families) demote(candidates []*engine.Match) (kept, later []*engine.Match) {
+	for _, candidate := range candidates {
+		f := all[candidate.Family]
+		if f != nil && f.size >= LargeFamily && f.ranks[candidate.Key] >= firstFew {
+			later = append(later, candidate)
+		} else {
+			kept = append(kept, candidate)
+		}
+	}
+	return kept, later
+}
+
 // FamilySite returns the value of a site: operator that lists the family of a URL.
-func FamilySite(url, key string) string { return siteName(trap.Of(key).RootURL(url)) }
+func FamilySite(url, key string) string { return engine.SiteName(trap.Of(key).RootURL(url)) }

@@ -40,7 +40,7 @@ func build(batch []index.Document) (*newSegment, uint64, error) {
 	invertPairHashes(w, documents)
 	for _, d := range documents {
 		record := append(appendCounted(nil, d.ID()), d.Attributes...)
-		w.document(record, []byte{d.Text.Length, d.Title.Length, d.Tags.Length})
+		w.document(record, d.Values, []byte{d.Text.Length, d.Title.Length, d.Tags.Length})
 	}
 	size, err := w.finish()
 	if err != nil {
@@ -75,7 +75,7 @@ func invert(w *writer, field int, documents []*Document) {
 	}
 	postings := make([]uint32, total) // each is a document's number, followed by 8 bits of frequency
 	for document, d := range documents {
-		for _, frequency := range d.terms()[field].all {
+		for _, frequency := range d.terms()[field].All {
 			postings[next[numbers[0]]] = uint32(document)<<8 | uint32(frequency)
 			next[numbers[0]]++
 			numbers = numbers[1:]

@@ -43,6 +43,7 @@ type cursor struct {
 	nextBlock int
 	block     reader // what is left of the current block
 	sought    []byte // the key of the last seek; a seek to an earlier key must read the block again
+	mapsLarge bool   // it is used under Guard, so it need not copy a large block
 	err       error
 
 	key     []byte // empty before the first term of a block
@@ -50,10 +51,19 @@ type cursor struct {
 	encoded []byte // the postings, which stay valid when the cursor moves
 }
 
+// largeBlock is the size from which a search reads a block where it is mapped. Such a block holds one
+// common term, and copies of several would take more memory than the rest of the search.
+const largeBlock = 64 << 10
+
 func (c *cursor) readBlock(number int) {
 	b := c.blocks[number]
-	data := make([]byte, b.size)
-	c.err = c.readAt(data, b.offset)
+	var data []byte
+	if c.mapsLarge && b.size >= largeBlock {
+		data = c.data[b.offset:][:b.size]
+	} else {
+		data = make([]byte, b.size)
+		c.err = c.readAt(data, b.offset)
+	}
 	if c.err == nil && crc32.Checksum(data, castagnoli) != b.checksum {
 		c.err = c.damaged("the checksum of some terms differs")
 	}

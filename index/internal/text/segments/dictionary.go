@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	index "github.com/blevesearch/bleve_index_api"
@@ -23,11 +24,20 @@ func (c *contents) dictionary(field int) *dictionary {
 }
 
 func (c *contents) Dictionary(field string) (segment.TermDictionary, error) {
+	if field == PairField {
+		return pairDictionary{c.dictionary(pairField)}, nil
+	}
+	field, isRange := strings.CutSuffix(field, rangeSuffix)
 	number := slices.Index(fields[:], field)
 	if number < 0 {
 		return nil, fmt.Errorf("the text index has no field %q", field)
 	}
-	return c.dictionary(number), nil
+	d := c.dictionary(number)
+	if isRange {
+		return rangeDictionary{d}, nil
+	}
+	d.mapsLarge = true
+	return d, nil
 }
 
 func (d *dictionary) keyOf(term []byte) []byte {
@@ -65,7 +75,7 @@ func (d *dictionary) Cardinality() (count int) {
 
 func (d *dictionary) PostingsList(term []byte, except *roaring.Bitmap, _ segment.PostingsList) (segment.PostingsList, error) {
 	if !d.find(term) {
-		return &postingsList{}, d.err
+		return &holderList{}, d.err
 	}
 	return &postingsList{start: d.postings(except), count: d.count}, nil
 }

@@ -14,6 +14,7 @@ type Document struct {
 	Text, Title, Tags  Terms
 	PairHashes         PairHashes
 	Attributes         []byte
+	Values             Values
 }
 
 // NewDocument returns an empty document.
@@ -27,18 +28,30 @@ func (d *Document) terms() [termFields]Terms {
 
 // Terms are the different terms of a field, with their frequencies.
 type Terms struct {
-	// Length is the field's length, on a scale that the caller chooses. A posting's norm is
-	// 1/sqrt(Length).
+	// Length is the field's length, as LengthOf gives it.
 	Length byte
 	count  int
 	packed string // for each term: its frequency, its length as a varint, and its bytes
 }
 
+// lengthSteps is how much Terms.Length grows when the number of units doubles.
+const lengthSteps = 4
+
+// LengthOf puts a number of units on a logarithmic scale, to fit one byte.
+func LengthOf(units int) byte {
+	return 1 + byte(math.Round(lengthSteps*math.Log2(float64(1+units))))
+}
+
+// UnitsIn returns about how many units a Terms.Length stands for.
+func UnitsIn(length byte) float64 {
+	return math.Exp2(float64(max(length, 1)-1)/lengthSteps) - 1
+}
+
 // Len returns the number of different terms.
 func (t Terms) Len() int { return t.count }
 
-// all yields each term with its frequency.
-func (t Terms) all(yield func(term string, frequency byte) bool) {
+// All yields each term with its frequency.
+func (t Terms) All(yield func(term string, frequency byte) bool) {
 	for rest := t.packed; rest != ""; {
 		length, width := uint64(rest[1]), 1
 		if length >= 0x80 {

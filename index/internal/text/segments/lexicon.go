@@ -49,14 +49,14 @@ func keyOf(term string) uint64 {
 func (l *lexicon) numberAll(numbers []uint32, terms Terms) []uint32 {
 	l.firstSlots = l.firstSlots[:0]
 	if len(l.slots) > 0 {
-		for term := range terms.all {
+		for term := range terms.All {
 			l.firstSlots = append(l.firstSlots, l.firstSlot(keyOf(term)))
 		}
 		for i, firstSlot := range l.firstSlots {
 			l.firstSlots[i] = int(l.slots[firstSlot].number)
 		}
 	}
-	for term := range terms.all {
+	for term := range terms.All {
 		numbers = append(numbers, l.number(term))
 	}
 	return numbers

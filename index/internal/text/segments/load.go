@@ -36,6 +36,7 @@ func trailerFor(footer []byte, documentsChecksum uint32) []byte {
 func (c *contents) load(name string, data []byte, file io.ReaderAt) error {
 	c.name = name
 	c.file = file
+	c.data = data
 	end := make([]byte, footerSize+trailerSize)
 	if len(data) < len(end) {
 		return c.damaged(cutShort)

@@ -135,7 +135,7 @@ func mergeDocuments(w *writer, parts []*part) error {
 				return err
 			}
 			if number != dropped {
-				w.document(record, p.lengths[old*termFields:][:termFields])
+				w.document(record, p.Values(uint32(old)), p.lengths[old*termFields:][:termFields])
 			}
 		}
 		// The file may have been damaged since it was opened, and the new checksum would hide that.

@@ -2,10 +2,11 @@ package segments
 
 import (
 	"encoding/binary"
-	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
@@ -28,6 +29,9 @@ type PairHashes struct{ hashes []uint32 }
 // Len returns the number of hashes.
 func (s PairHashes) Len() int { return len(s.hashes) }
 
+// All yields the hashes, as ShortPairHash gives them.
+func (s PairHashes) All() iter.Seq[uint32] { return slices.Values(s.hashes) }
+
 // A PairHashSet collects a document's pair hashes without duplicates. Its zero value is ready to use. It
 // takes 128 KB, so it should be reused.
 type PairHashSet struct {
@@ -37,7 +41,7 @@ type PairHashSet struct {
 
 // Add adds a hash, whose top bits must be evenly distributed.
 func (s *PairHashSet) Add(hash uint32) {
-	hash >>= 32 - pairHashBits
+	hash = ShortPairHash(hash)
 	if bit := uint64(1) << (hash % 64); s.has[hash/64]&bit == 0 {
 		s.has[hash/64] |= bit
 		s.hashes = append(s.hashes, hash)
@@ -58,25 +62,29 @@ func pairListKey(list uint32) []byte {
 	return []byte{byte(pairField), byte(list >> 8), byte(list)}
 }
 
-// WithPairHash returns, in order, the numbers of the documents that may have a pair hash, deleted ones
-// included.
-func WithPairHash(s segment.Segment, hash uint32) ([]uint32, error) {
-	own, ok := s.(interface{ readable() *contents })
-	if !ok {
-		return nil, fmt.Errorf("a segment of type %T has no pair hashes", s)
-	}
-	hash >>= 32 - pairHashBits
-	d := own.readable().dictionary(pairField)
+// ShortPairHash returns the part of a pair hash that is stored.
+func ShortPairHash(hash uint32) uint32 { return hash >> (32 - pairHashBits) }
+
+// PairTerm returns the term of PairField that the documents have which may have a pair hash.
+func PairTerm(hash uint32) string {
+	return string(binary.BigEndian.AppendUint32(nil, ShortPairHash(hash)))
+}
+
+// A pairDictionary looks up the terms of PairField.
+type pairDictionary struct{ *dictionary }
+
+func (d pairDictionary) PostingsList(term []byte, except *roaring.Bitmap, _ segment.PostingsList) (segment.PostingsList, error) {
+	hash := binary.BigEndian.Uint32(term)
 	if !d.find(pairListKey(hash >> 8)[1:]) {
-		return nil, d.err
+		return &holderList{}, d.err
 	}
-	var holders []uint32
+	holders := roaring.New()
 	for document, lowByte := range d.pairHashes {
 		if lowByte == byte(hash) {
-			holders = append(holders, document)
+			holders.Add(document)
 		}
 	}
-	return holders, d.err
+	return newHolderList(holders, except), d.err
 }
 
 // invertPairHashes writes the lists of pair hashes, with the same counting sort as invert.

@@ -38,8 +38,10 @@ func (h pairHashHolders) expect(t *testing.T, s segment.Segment) {
 	t.Helper()
 	for pairHash, want := range h {
 		var got []string
-		for _, number := range check(WithPairHash(s, pairHash)) {
-			got = append(got, string(check(s.DocID(uint64(number)))))
+		list := check(check(s.Dictionary(PairField)).PostingsList([]byte(PairTerm(pairHash)), nil, nil))
+		holders := list.Iterator(false, false, false, nil)
+		for range list.Count() {
+			got = append(got, string(check(s.DocID(check(holders.Next()).Number()))))
 		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("%d documents have the pair hash %x, not %d", len(got), pairHash, len(want))

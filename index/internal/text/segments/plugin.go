@@ -18,7 +18,8 @@
 //	           in a Rice code. That is, from the lowest bit up: step>>k zeros, a one, and the step's
 //	           low k bits.
 //	records    for each document, its id (counted) and its attributes
-//	ends       8 bytes for each document: where its record ends
+//	ends       8 bytes for each document: 5 for where its record ends, and 3 for its Values, which are
+//	           zero in a document from format 1
 //	lengths    for each document, a byte for each field
 //	table      number of documents, size of the records, and for each block its first key
 //	           (counted), size and CRC-32C
@@ -54,6 +55,8 @@ const (
 	TagField        = "tag"
 	IDField         = "_id"
 	AttributesField = "attributes"
+	// PairField can be searched for the terms that PairTerm returns.
+	PairField = "pair"
 )
 
 // fields lists the searchable fields. A field's index here is the number under which it is stored.

@@ -7,33 +7,30 @@ import (
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
-// postings iterates over the documents that have a term. It also serves as the current posting, which
-// saves an allocation for each document.
+// A postingsList is the documents that have a term.
 type postingsList struct {
 	unmetered
 	start postings
 	count uint64 // deleted documents included
 }
 
-func (l *postingsList) Count() (count uint64) {
-	if l.start.except == nil {
-		return l.count
-	}
-	for p := l.start; p.step(); {
-		count++
-	}
-	return count
-}
+// Count includes deleted documents, since it serves only to weigh a term and to plan a search.
+func (l *postingsList) Count() uint64 { return l.count }
 
-func (l *postingsList) Iterator(_, _, _ bool, _ segment.PostingsIterator) segment.PostingsIterator {
+func (l *postingsList) Iterator(frequencies, _, _ bool, _ segment.PostingsIterator) segment.PostingsIterator {
 	p := l.start
-	return &p
+	if frequencies {
+		return &p
+	}
+	set := newDocumentSet(len(p.lengths) / termFields)
+	set.addPostings(p.encoded)
+	return newHolderList(set.bitmap(), p.except).Iterator(false, false, false, nil)
 }
 
 // postings goes through the documents that have a term, and is itself the current posting.
 type postings struct {
 	unmetered
-	encoded   reader
+	encoded   []byte
 	except    *roaring.Bitmap // the deleted documents, or nil
 	lengths   []byte
 	field     byte
@@ -42,18 +39,33 @@ type postings struct {
 }
 
 func (c *cursor) postings(except *roaring.Bitmap) postings {
-	return postings{encoded: reader{rest: c.encoded}, except: except, lengths: c.lengths, field: c.key[0]}
+	return postings{encoded: c.encoded, except: except, lengths: c.lengths, field: c.key[0]}
+}
+
+// nextPosting decodes the posting at an offset, and returns the offset of the next one.
+func nextPosting(encoded []byte, at int) (step uint32, frequency byte, next int) {
+	var number uint32
+	for shift := 0; at < len(encoded); shift += 7 {
+		b := encoded[at]
+		at++
+		number |= uint32(b&0x7f) << (shift & 31)
+		if b < 0x80 {
+			break
+		}
+	}
+	if number&1 == 0 || at == len(encoded) {
+		return number >> 1, 1, at
+	}
+	return number >> 1, encoded[at], at + 1
 }
 
 // step moves to the next document that is not deleted, and reports whether there is one.
 func (p *postings) step() bool {
-	for len(p.encoded.rest) > 0 {
-		step := p.encoded.number()
-		p.document += uint32(step >> 1)
-		p.frequency = 1
-		if step&1 != 0 && len(p.encoded.rest) > 0 {
-			p.frequency = p.encoded.take(1)[0]
-		}
+	for len(p.encoded) > 0 {
+		step, frequency, next := nextPosting(p.encoded, 0)
+		p.encoded = p.encoded[next:]
+		p.document += step
+		p.frequency = frequency
 		if p.except == nil || !p.except.Contains(p.document) {
 			return true
 		}
@@ -78,10 +90,13 @@ func (p *postings) Frequency() uint64 { return uint64(p.frequency) }
 
 func (p *postings) Locations() []segment.Location { return nil }
 
+// Norm returns bleve's norm for a field whose Terms.Length is given.
+func Norm(length byte) float64 { return 1 / math.Sqrt(max(1, UnitsIn(length))) }
+
 // norms holds the norm for each value of Terms.Length.
 var norms = func() (table [256]float64) {
 	for length := range table {
-		table[length] = 1 / math.Sqrt(float64(max(1, length)))
+		table[length] = Norm(byte(length))
 	}
 	return table
 }()

@@ -12,12 +12,13 @@ import (
 )
 
 // contents is the part of a segment that reads it, whether it is in memory or on disk. Blocks are read as
-// they are needed and not mapped, so that resident memory does not grow with the index. Only records, ends
-// and lengths are mapped, and must be read under Guard.
+// they are needed and not mapped, so that resident memory does not grow with the index. Records, ends,
+// lengths and the few large blocks are mapped, and must be read under Guard.
 type contents struct {
 	unmetered
 	name                   string
 	file                   io.ReaderAt
+	data                   []byte // all that the file holds
 	blocks                 []block
 	records, ends, lengths []byte
 	documents              extent // records, ends and lengths together
@@ -54,9 +55,9 @@ func (c *contents) record(number uint64) ([]byte, error) {
 	if number >= c.Count() {
 		return nil, c.malformed()
 	}
-	start, end := uint64(0), binary.LittleEndian.Uint64(c.ends[8*number:])
+	start, end := uint64(0), binary.LittleEndian.Uint64(c.ends[8*number:])&endMask
 	if number > 0 {
-		start = binary.LittleEndian.Uint64(c.ends[8*number-8:])
+		start = binary.LittleEndian.Uint64(c.ends[8*number-8:]) & endMask
 	}
 	if start > end || end > uint64(len(c.records)) {
 		return nil, c.malformed()

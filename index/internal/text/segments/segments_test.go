@@ -57,8 +57,7 @@ func read(s segment.Segment, except *roaring.Bitmap) (model, error) {
 		}
 		list := check(dictionary.PostingsList([]byte(entry.Term), except, nil))
 		postings := list.Iterator(true, true, false, nil)
-		for range list.Count() {
-			p := check(postings.Next())
+		for p := check(postings.Next()); p != nil; p = check(postings.Next()) {
 			id, err := s.DocID(p.Number())
 			if err != nil || p.Norm() != norms[byte(len(id))] {
 				return nil, errors.Join(err, fmt.Errorf("%q has the norm %g", id, p.Norm()))

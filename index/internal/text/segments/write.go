@@ -100,12 +100,12 @@ func (w *writer) endBlock() {
 	}
 }
 
-// document writes the next document's record, and keeps its field lengths for finish.
-func (w *writer) document(record, lengths []byte) {
+// document writes the next document's record, and keeps its values and field lengths for finish.
+func (w *writer) document(record []byte, values Values, lengths []byte) {
 	w.endBlock()
 	w.writeDocuments(record)
 	w.recordsSize += uint64(len(record))
-	w.ends = binary.LittleEndian.AppendUint64(w.ends, w.recordsSize)
+	w.ends = binary.LittleEndian.AppendUint64(w.ends, w.recordsSize|values.packed())
 	w.lengths = append(w.lengths, lengths...)
 }
 

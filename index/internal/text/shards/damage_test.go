@@ -16,6 +16,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/segments"
 )
 
@@ -99,7 +100,7 @@ func (files tree) moved(from, to string) tree {
 // segmentOf returns the name of the segment that holds a document.
 func (files tree) segmentOf(id string) string {
 	for name, data := range files {
-		if bytes.Contains(data, []byte("attributes of "+id)) {
+		if bytes.Contains(data, []byte("site of "+id)) {
 			return name
 		}
 	}
@@ -122,14 +123,14 @@ func sample(t *testing.T) (string, tree) {
 	dir := filepath.Join(t.TempDir(), "text")
 	// A shard with one small segment is never merged, and bleve keeps a file that has a deletion.
 	set := open(t, dir)
-	must(t, set.Apply([]Change{change(0, "ann", "", "kite"), change(0, "bob", "", "kite"), change(0, "gone", "", "kite")}))
-	must(t, set.Apply([]Change{change(1, "cyd", "", "kite"), change(1, "dee", "", "kite"), {Shard: 0, ID: "gone"}}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(0, "ann", "", "kite"), change(0, "bob", "", "kite"), change(0, "gone", "", "kite")}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(1, "cyd", "", "kite"), change(1, "dee", "", "kite"), {Shard: 0, ID: "gone"}}))
 	must(t, set.Close())
 	must(t, open(t, dir).Close())
 	return dir, readTree(t, dir)
 }
 
-func keepLive(p DocumentRef) (bool, error) { return p.ID != "gone", nil }
+func keepLive(p engine.Ref) (bool, error) { return p.ID != "gone", nil }
 
 // kites returns the documents of a sound set of two shards, on which all ways to list them agree.
 func kites(t *testing.T, dir string) []string {
@@ -138,11 +139,11 @@ func kites(t *testing.T, dir string) []string {
 	set, err := Open(dir, 100, 2)
 	must(t, err)
 	var ids []string
-	for ref, err := range set.Documents() {
+	for ref, err := range set.Documents(t.Context()) {
 		must(t, err)
-		has, err := set.Has(ref.Shard, ref.ID)
+		has, err := set.Has(t.Context(), ref)
 		must(t, err)
-		elsewhere, err := set.Has(ref.Shard+1, ref.ID)
+		elsewhere, err := set.Has(t.Context(), engine.Ref{Shard: ref.Shard + 1, ID: ref.ID})
 		must(t, err)
 		if !has || elsewhere {
 			t.Fatalf("Has disagrees about %v", ref)
@@ -236,7 +237,7 @@ func TestARootFileWithoutAChecksum(t *testing.T) {
 			continue
 		}
 		must(t, err)
-		must(t, set.Apply([]Change{change(0, "eve", "", "kite")}))
+		must(t, set.Apply(t.Context(), []engine.Change{change(0, "eve", "", "kite")}))
 		if len(scores(t, set, "kite")) != len(sampleIDs)+1 {
 			t.Errorf("byte %d: the documents differ", at)
 		}
@@ -337,13 +338,13 @@ func TestAStoppedRepairThrowsNothingAway(t *testing.T) {
 	files = files.with("1/root.bolt", nil)
 	files.write(t, dir)
 	refusal := errors.New("the document table cannot be read")
-	err := Repair(t.Context(), dir, 2, func(DocumentRef) (bool, error) { return false, refusal })
+	err := Repair(t.Context(), dir, 2, func(engine.Ref) (bool, error) { return false, refusal })
 	if !errors.Is(err, refusal) {
 		t.Errorf("got %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err = Repair(ctx, dir, 2, func(p DocumentRef) (bool, error) {
+	err = Repair(ctx, dir, 2, func(p engine.Ref) (bool, error) {
 		if p.ID == "dee" {
 			cancel()
 		}
@@ -358,7 +359,7 @@ func TestRepairChoosesAmongCopies(t *testing.T) {
 	dir, files := sample(t)
 	other := t.TempDir()
 	set := open(t, other)
-	must(t, set.Apply([]Change{change(0, "cyd", "", "kite later")}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(0, "cyd", "", "kite later")}))
 	must(t, set.Close())
 	written := readTree(t, other)
 	files = files.with("1/0000000000ff.zap", written[written.segmentOf("cyd")])

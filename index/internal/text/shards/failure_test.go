@@ -9,7 +9,7 @@ import (
 
 	index "github.com/blevesearch/bleve_index_api"
 
-	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/segments"
 )
 
@@ -49,18 +49,18 @@ func TestAFailedMergeIsReportedAndNotRetried(t *testing.T) {
 	for i := range 5000 {
 		words += fmt.Sprint(" a", i)
 	}
-	must(t, set.Apply([]Change{change(0, "ann", "", words+" kite")}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(0, "ann", "", words+" kite")}))
 	files := readTree(t, dir)
 	name := files.segmentOf("ann")
 	overwrite(t, filepath.Join(dir, name), flipped(files[name], 0))
 
 	for i := 0; i < 30 && set.Failure() == nil; i++ {
-		_ = set.Apply([]Change{change(0, fmt.Sprint(i), "", "kite")}) // It may return the failure.
+		_ = set.Apply(t.Context(), []engine.Change{change(0, fmt.Sprint(i), "", "kite")}) // It may return the failure.
 	}
 	<-set.failure.Done()
 	wantDamage(t, "Failure", set.Failure())
 	wantOneAttempt(t, set.shards[0])
-	wantDamage(t, "Apply", set.Apply([]Change{change(0, "bob", "", "kite")}))
+	wantDamage(t, "Apply", set.Apply(t.Context(), []engine.Change{change(0, "bob", "", "kite")}))
 	if scores(t, set, "kite")["ann"] == 0 {
 		t.Error("what is sound cannot be searched")
 	}
@@ -80,7 +80,7 @@ func TestAFailedFlushIsReportedAndNotRetried(t *testing.T) {
 	for _, link := range links {
 		must(t, os.Symlink(link, link))
 	}
-	err := set.Apply([]Change{change(1, "eve", "", "kite")})
+	err := set.Apply(t.Context(), []engine.Change{change(1, "eve", "", "kite")})
 	if err == nil || segments.IsDamage(err) || set.Failure() == nil {
 		t.Fatalf("got %v, and the failure %v", err, set.Failure())
 	}
@@ -125,7 +125,7 @@ func TestARootFileThatIsCutUnderAWrite(t *testing.T) {
 		s.waitUntilIdle()
 		must(t, os.Truncate(rootPath(s.path), 0))
 	}
-	wantDamage(t, "Apply", set.Apply([]Change{change(0, "eve", "", "kite")}))
+	wantDamage(t, "Apply", set.Apply(t.Context(), []engine.Change{change(0, "eve", "", "kite")}))
 
 	// This write goes past the check, as one would that is already under way.
 	batch := index.NewBatch()
@@ -139,16 +139,19 @@ func TestAPanicOrAMemoryFaultCostsOneSearch(t *testing.T) {
 	needsUnix(t)
 	dir, files := sample(t)
 	set := open(t, dir)
-	request := &Request{Required: query.Parse("kite").Required}
-	_, err := set.Search(t.Context(), request, func(*Match) { panic("a bug") })
+	request := asking("kite")
+	request.Review = engine.Review{All: true, Admits: func(*engine.Match) bool { panic("a bug") }}
+	_, err := set.Search(t.Context(), request)
 	if err == nil || segments.IsDamage(err) || set.Failure() != nil {
 		t.Errorf("got %v, and the failure %v", err, set.Failure())
 	}
-	_, err = set.Search(t.Context(), request, func(m *Match) {
-		if string(m.ID) == "cyd" {
+	request.Review.Admits = func(m *engine.Match) bool {
+		if m.ID == "cyd" {
 			must(t, os.Truncate(filepath.Join(dir, files.segmentOf("cyd")), 0))
 		}
-	})
+		return true
+	}
+	_, err = set.Search(t.Context(), request)
 	wantDamage(t, "Search", err)
 	wantDamage(t, "Close", set.Close())
 }

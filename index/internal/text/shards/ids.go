@@ -1,30 +1,27 @@
 package shards
 
 import (
+	"context"
 	"iter"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/blevesearch/bleve/v2/index/scorch"
-)
 
-// A DocumentRef is a document's id, with the number of the shard that holds it.
-type DocumentRef struct {
-	Shard int
-	ID    string
-}
+	"revenant/index/internal/text/engine"
+)
 
 // Documents yields every document that is not deleted, shard by shard, and ends after an error.
 // It holds one shard's ids in memory and no lock while it yields, so the loop may use the set.
-func (s *Set) Documents() iter.Seq2[DocumentRef, error] {
-	return func(yield func(DocumentRef, error) bool) {
+func (s *Set) Documents(context.Context) iter.Seq2[engine.Ref, error] {
+	return func(yield func(engine.Ref, error) bool) {
 		for number := range s.Len() {
 			ids, err := s.idsIn(number)
 			if err != nil {
-				yield(DocumentRef{}, err)
+				yield(engine.Ref{}, err)
 				return
 			}
 			for _, id := range ids {
-				if !yield(DocumentRef{number, id}, nil) {
+				if !yield(engine.Ref{Shard: number, ID: id}, nil) {
 					return
 				}
 			}
@@ -50,13 +47,13 @@ func (s *Set) idsIn(number int) (ids []string, err error) {
 
 // Has reports whether a shard, which need not exist, holds a document that is not deleted. It reads
 // at most one block of each of the shard's segments.
-func (s *Set) Has(number int, id string) (found bool, err error) {
-	if number < 0 || number >= s.Len() {
+func (s *Set) Has(_ context.Context, ref engine.Ref) (found bool, err error) {
+	if ref.Shard < 0 || ref.Shard >= s.Len() {
 		return false, nil
 	}
-	err = s.read(number, func(_ *shard, parts []*scorch.SegmentSnapshot) error {
+	err = s.read(ref.Shard, func(_ *shard, parts []*scorch.SegmentSnapshot) error {
 		for _, part := range parts {
-			holders, err := part.DocNumbers([]string{id})
+			holders, err := part.DocNumbers([]string{ref.ID})
 			if err != nil {
 				return err
 			}

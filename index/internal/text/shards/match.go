@@ -1,116 +1,149 @@
 package shards
 
 import (
-	"cmp"
-	"slices"
+	"context"
 
+	"github.com/blevesearch/bleve/v2/search"
+	"github.com/blevesearch/bleve/v2/search/searcher"
+	index "github.com/blevesearch/bleve_index_api"
+
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/segments"
 )
 
-// Scores are BM25, with a bonus for the title.
-const (
-	saturation   = 1.2 // BM25's k1
-	lengthEffect = 0.6 // BM25's b
-	typicalText  = 400 // the usual length of a text, in units
-	typicalTitle = 8
-	titleBonus   = 1.5
-	otherForm    = 0.8 // what a plural is worth when the singular was typed
-)
+// unscored lets bleve's searchers combine whole lists of documents as bitmaps.
+var unscored = search.SearcherOptions{Score: "none"}
 
-// matches returns the documents of the current segment that the request selects.
-func (e *evaluation) matches() scoredDocs {
-	// The rarest words go first, so that the others have few candidates left to check.
-	groups := slices.Clone(e.request.Required)
-	slices.SortStableFunc(groups, func(a, b []query.Phrase) int { return cmp.Compare(e.groupRarity(b), e.groupRarity(a)) })
-
-	found := e.withIDs()
-	for _, group := range groups {
-		var either scoredDocs
-		for _, phrase := range group {
-			either = union(either, e.phrase(phrase, found), sum)
-		}
-		found = addScores(found, either)
-	}
-	for _, group := range e.request.Tags {
-		found = addScores(found, e.tagged(group, found))
-	}
-	if found.everything() {
-		found = e.live()
-	}
-	found = without(found, e.tagged(e.request.NotTags, found))
-	for _, phrase := range e.request.Excluded {
-		if !phrase.NeedsText() {
-			found = without(found, e.phrase(phrase, found))
-		}
-	}
-	return found
+// A translation turns a request into bleve's searchers, for one shard. It keeps the first error, after
+// which its methods return nil.
+type translation struct {
+	ctx     context.Context
+	reader  index.IndexReader
+	request *engine.Request
+	err     error
 }
 
-func (e *evaluation) groupRarity(group []query.Phrase) float32 {
-	return e.rarity[group[0].Terms[0].Forms[0]] / float32(len(group))
+// newSearcher returns a searcher for all the conditions of a request but those that Request.Keeps applies.
+func newSearcher(ctx context.Context, reader index.IndexReader, request *engine.Request) (search.Searcher, error) {
+	t := translation{ctx: ctx, reader: reader, request: request}
+	whole := t.without(t.allOf(t.required()), t.excluded())
+	return whole, t.err
 }
 
-// phrase returns the candidates that have all of a phrase's terms and pair hashes. Their scores are for
-// this phrase alone.
-func (e *evaluation) phrase(p query.Phrase, candidates scoredDocs) scoredDocs {
-	terms := slices.Clone(p.Terms)
-	slices.SortStableFunc(terms, func(a, b query.Term) int {
-		return cmp.Compare(e.rarity[b.Forms[0]], e.rarity[a.Forms[0]])
+func (t *translation) required() (required []search.Searcher) {
+	for _, group := range t.request.Required {
+		required = append(required, t.anyOf(each(group, t.phrase)))
+	}
+	for _, group := range t.request.Tags {
+		required = append(required, t.anyOf(each(group, t.tag)))
+	}
+	if len(t.request.Keys) > 0 {
+		required = append(required, t.anyOf(t.spans(t.request.Keys)))
+	}
+	if len(required) == 0 {
+		required = append(required, t.term(segments.Range(segments.IDField, "", "")))
+	}
+	return required
+}
+
+func (t *translation) excluded() []search.Searcher {
+	excluded := append(each(t.request.NotTags, t.tag), each(t.request.Excluded, t.phrase)...)
+	if t.request.HidesPrivate {
+		excluded = append(excluded, t.without(t.tag(engine.PrivateTag), t.spans(t.request.Shared)))
+	}
+	return excluded
+}
+
+// phrase finds the documents that have all of a phrase's terms and pair hashes.
+func (t *translation) phrase(p query.Phrase) search.Searcher {
+	field := segments.TextField
+	prefix := ""
+	switch {
+	case p.Field != "":
+		field = segments.TagField
+		prefix = engine.FieldTag(p.Field, "")
+	case p.InTitle:
+		field = segments.TitleField
+	}
+	parts := each(p.Terms, func(term query.Term) search.Searcher {
+		if term.Prefix {
+			return t.term(segments.Range(field, prefix+term.Forms[0], prefix+term.Forms[0]+"\xff"))
+		}
+		return t.anyOf(each(term.Forms, func(form string) search.Searcher { return t.term(field, prefix+form) }))
 	})
-	inField := func(field string, typical, weight float32, candidates scoredDocs) scoredDocs {
-		found := e.term(field, terms[0], typical, weight, candidates)
-		for _, term := range terms[1:] {
-			found = addScores(found, e.term(field, term, typical, weight, found))
-		}
-		return found
-	}
-	if p.Field != "" {
-		for i := range terms {
-			terms[i].Forms = slices.Clone(terms[i].Forms)
-			for j, form := range terms[i].Forms {
-				terms[i].Forms[j] = fieldTag(p.Field, form)
-			}
-		}
-		return inField(tagField, typicalTitle, 0, candidates)
-	}
-	if !e.request.AnyOrder {
+	if p.Field == "" && !t.request.AnyOrder {
 		for _, group := range p.PairHashes {
-			candidates = e.withPairHash(group, candidates)
+			parts = append(parts, t.anyOf(each(group, t.pairHash)))
 		}
 	}
-	if p.InTitle {
-		return inField(titleField, typicalTitle, titleBonus, candidates)
-	}
-	found := inField(textField, typicalText, 1, candidates)
-	return union(found, inField(titleField, typicalTitle, titleBonus, found), sum)
+	return t.allOf(parts)
 }
 
-// term returns the candidates that have any form of a term in a field, each with the score of its best
-// form.
-func (e *evaluation) term(field string, term query.Term, typicalLength, weight float32, candidates scoredDocs) scoredDocs {
-	weight *= e.rarity[term.Forms[0]]
-	found := scoredDocs{}
-	if term.Prefix {
-		found = e.prefixed(field, term.Forms[0], weight*otherForm, candidates)
-	}
-	for i, form := range term.Forms {
-		if i == 1 {
-			weight *= otherForm
-		}
-		bm25 := func(frequency, length float32) float32 {
-			relativeLength := 1 - lengthEffect + lengthEffect*length/typicalLength
-			return weight * frequency * (saturation + 1) / (frequency + saturation*relativeLength)
-		}
-		found = union(found, e.postings(field, form, candidates, bm25), larger)
-	}
-	return found
+func (t *translation) pairHash(hash uint32) search.Searcher {
+	return t.term(segments.PairField, segments.PairTerm(hash))
 }
 
-// tagged returns the candidates that have any of some tags, without scores.
-func (e *evaluation) tagged(tags []string, candidates scoredDocs) scoredDocs {
-	found := scoredDocs{}
-	for _, tag := range tags {
-		found = union(found, e.postings(tagField, tag, candidates, nil), sum)
+func (t *translation) tag(tag string) search.Searcher { return t.term(segments.TagField, tag) }
+
+func (t *translation) spans(spans engine.Spans) (searchers []search.Searcher) {
+	for _, span := range spans {
+		searchers = append(searchers, t.term(segments.Range(segments.IDField, span.From, span.To)))
 	}
-	return found
+	return searchers
+}
+
+func (t *translation) term(field, term string) search.Searcher {
+	return t.attempt(func() (search.Searcher, error) {
+		return searcher.NewTermSearcher(t.ctx, t.reader, term, field, 1, unscored)
+	})
+}
+
+func (t *translation) allOf(parts []search.Searcher) search.Searcher {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return t.attempt(func() (search.Searcher, error) {
+		return searcher.NewConjunctionSearcher(t.ctx, t.reader, parts, unscored)
+	})
+}
+
+func (t *translation) anyOf(parts []search.Searcher) search.Searcher {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return t.attempt(func() (search.Searcher, error) {
+		return searcher.NewDisjunctionSearcher(t.ctx, t.reader, parts, 0, unscored)
+	})
+}
+
+func (t *translation) without(wanted search.Searcher, unwanted []search.Searcher) search.Searcher {
+	if len(unwanted) == 0 {
+		return wanted
+	}
+	either := t.anyOf(unwanted)
+	return t.attempt(func() (search.Searcher, error) {
+		return searcher.NewBooleanSearcher(t.ctx, t.reader, wanted, nil, either, unscored)
+	})
+}
+
+func (t *translation) attempt(create func() (search.Searcher, error)) (made search.Searcher) {
+	if t.err == nil {
+		t.err = t.ctx.Err()
+	}
+	if t.err == nil {
+		made, t.err = create()
+	}
+	if t.err != nil {
+		return nil
+	}
+	return made
+}
+
+func each[T any](values []T, translate func(T) search.Searcher) []search.Searcher {
+	searchers := make([]search.Searcher, len(values))
+	for i, value := range values {
+		searchers[i] = translate(value)
+	}
+	return searchers
 }

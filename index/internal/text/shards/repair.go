@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/segments"
 )
 
@@ -18,7 +19,7 @@ import (
 // files also hold deleted documents, so keep must refuse those. If there are several copies of a
 // document, Repair takes the one that the root file says is in use. If the root file is damaged or
 // names none, it takes the one in the latest file.
-func Repair(ctx context.Context, dir string, expected int, keep func(DocumentRef) (bool, error)) error {
+func Repair(ctx context.Context, dir string, expected int, keep func(engine.Ref) (bool, error)) error {
 	f := folder(dir)
 	if f.isFile() {
 		err := os.Remove(dir)
@@ -64,7 +65,7 @@ func (f folder) damagedShards(ctx context.Context, expected int) ([]int, error) 
 	return damaged, nil
 }
 
-func (f folder) repair(ctx context.Context, number int, keep func(DocumentRef) (bool, error)) error {
+func (f folder) repair(ctx context.Context, number int, keep func(engine.Ref) (bool, error)) error {
 	err := f.finishReplacing(number)
 	if err != nil {
 		return err
@@ -81,7 +82,7 @@ func (f folder) repair(ctx context.Context, number int, keep func(DocumentRef) (
 }
 
 // salvage builds a shard's replacement from its sound segment files.
-func (f folder) salvage(ctx context.Context, number int, keep func(DocumentRef) (bool, error)) error {
+func (f folder) salvage(ctx context.Context, number int, keep func(engine.Ref) (bool, error)) error {
 	path := f.path(number)
 	listed, err := readClosedRoot(ctx, path)
 	if unlessDamage(err) != nil {
@@ -133,7 +134,7 @@ func openSound(ctx context.Context, shardPath string) ([]*segments.File, error) 
 // A chooser picks the first copy that it is offered of each document that is to be kept.
 type chooser struct {
 	shard int
-	keep  func(DocumentRef) (bool, error)
+	keep  func(engine.Ref) (bool, error)
 	seen  map[string]bool
 }
 
@@ -187,7 +188,7 @@ func (c *chooser) offer(ctx context.Context, file *segments.File, offered, chose
 			continue
 		}
 		c.seen[id] = true
-		kept, err := c.keep(DocumentRef{c.shard, id})
+		kept, err := c.keep(engine.Ref{Shard: c.shard, ID: id})
 		if err != nil {
 			return err
 		}

@@ -9,22 +9,22 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/engine"
 )
 
 func TestScrubLeavesNoTraceWhileSearchesGoOn(t *testing.T) {
 	forbidLogging(t)
 	dir := t.TempDir()
 	set := open(t, dir)
-	must(t, set.Apply([]Change{change(2, "untouched", "", "kite")}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(2, "untouched", "", "kite")}))
 	const count = 20
-	var deletions []Change
+	var deletions []engine.Change
 	for i := range count {
 		secret := change(i%2, fmt.Sprint("zzsecret", i), "zzsecret", "kite zzsecret")
-		must(t, set.Apply([]Change{secret, change(i%2, fmt.Sprint(i), "", "kite")}))
-		deletions = append(deletions, Change{Shard: secret.Shard, ID: secret.ID})
+		must(t, set.Apply(t.Context(), []engine.Change{secret, change(i%2, fmt.Sprint(i), "", "kite")}))
+		deletions = append(deletions, engine.Change{Shard: secret.Shard, ID: secret.ID})
 	}
-	must(t, set.Apply(deletions))
+	must(t, set.Apply(t.Context(), deletions))
 	tree{"old.zap": []byte("zzsecret")}.write(t, filepath.Join(dir, "2"+partialSuffix))
 	before, err := os.Stat(rootPath(set.dir.path(2)))
 	must(t, err)
@@ -47,7 +47,7 @@ func TestScrubLeavesNoTraceWhileSearchesGoOn(t *testing.T) {
 	if !os.SameFile(before, after) {
 		t.Error("a shard without deletions is rewritten")
 	}
-	must(t, set.Apply([]Change{change(0, "new", "", "kite"), {Shard: 1, ID: "1"}}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(0, "new", "", "kite"), {Shard: 1, ID: "1"}}))
 	must(t, set.Close())
 	if len(kites(t, dir)) != count+1 {
 		t.Error("the documents differ after reopening")
@@ -57,15 +57,14 @@ func TestScrubLeavesNoTraceWhileSearchesGoOn(t *testing.T) {
 // searchUntil searches and inspects a set until done is closed.
 func searchUntil(t *testing.T, set *Set, done <-chan struct{}, want int) error {
 	for {
-		found := 0
-		_, err := set.Search(t.Context(), &Request{Required: query.Parse("kite").Required}, func(*Match) { found++ })
+		result, err := set.Search(t.Context(), asking("kite"))
 		if err == nil {
 			err = set.Inspect(t.Context(), -1)
 		}
 		if err != nil {
 			return err
 		}
-		if want >= 0 && found != want {
+		if found := len(result.Matches); want >= 0 && found != want {
 			return fmt.Errorf("a search finds %d of %d", found, want)
 		}
 		select {
@@ -85,7 +84,7 @@ func TestWritesAndMergesAreNotTakenForDamage(t *testing.T) {
 	readers.Go(func() error { return searchUntil(t, set, done, -1) })
 	var err error
 	for i := 0; i < 200 && err == nil; i++ {
-		err = set.Apply([]Change{change(0, fmt.Sprint(i%70), "", "kite")})
+		err = set.Apply(t.Context(), []engine.Change{change(0, fmt.Sprint(i%70), "", "kite")})
 	}
 	close(done)
 	must(t, readers.Wait())

@@ -2,140 +2,210 @@ package shards
 
 import (
 	"context"
-	"math"
+	"runtime"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
+	"github.com/blevesearch/bleve/v2/search"
+	index "github.com/blevesearch/bleve_index_api"
+	"golang.org/x/sync/errgroup"
 
-	"revenant/index/internal/text/query"
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/segments"
-	"revenant/index/urlkey"
 )
 
-// A Request selects documents. A phrase is matched by its terms and pair hashes, so a few documents match
-// without having the phrase.
-type Request struct {
-	Required [][]query.Phrase
-	Excluded []query.Phrase // a phrase for which NeedsText is true is ignored, and the caller must check it
-	AnyOrder bool           // a phrase's terms may stand anywhere, so its pair hashes are ignored
-	// Tags holds groups of alternatives. A document has a tag of every group, and none of NotTags.
-	Tags    [][]string
-	NotTags []string
-	// IDs, if not empty, says that only ids in these spans are wanted. Others may still be visited.
-	IDs []urlkey.Span
-	// Marked, if not empty, is a tag that sets Match.Marked. It does not change what matches.
-	Marked string
-}
+// maxSweepers is how many shards one search reads at a time. Each takes up to 4 MB for its scores.
+const maxSweepers = 3
 
-// A Match is a document that a request selects. Its bytes are valid during the visit.
-type Match struct {
-	ID, Attributes []byte
-	Score          float32
-	Marked         bool // it has the tag that Request.Marked names
-}
-
-// Search visits every match, in no order. It reports whether a prefix had too many words for
-// all of them to be tried. A panic or a memory fault is the error of this search alone. The visit
-// function must not use the set.
+// Search returns the best matches of a request, and counts them all. A panic or a memory fault is the error
+// of this search alone.
 //
-// bleve's own search keeps the best few matches of each shard. Folding matches by URL and
-// counting them needs all, scored alike across shards, so this reads its segments directly.
-func (s *Set) Search(ctx context.Context, request *Request, visit func(*Match)) (partial bool, err error) {
-	e := evaluation{ctx: ctx, request: request, rarity: map[string]float32{}}
+// bleve's searchers find the matches. Its collectors would take every one, and could not keep one for each
+// URL. So a search sweeps the shards up to three times, and each time uses the doc values to advance the
+// searchers past the documents that it has no use for:
+//
+//  1. count takes a sample of the URLs, which is all of them if they are few.
+//  2. findBest takes those that rank before the worst that it keeps.
+//  3. recount takes more of those facets of which the sample had too few.
+func (s *Set) Search(ctx context.Context, request *engine.Request) (*engine.Result, error) {
 	s.replacing.RLock()
 	defer s.replacing.RUnlock()
+	e := &evaluation{ctx: ctx, dir: string(s.dir), request: request}
 	for _, shard := range s.all() {
 		snapshot, err := shard.snapshot()
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		defer snapshot.Close()
-		e.segments = append(e.segments, snapshot.Segments()...)
+		if len(snapshot.Segments()) > 0 {
+			e.snapshots = append(e.snapshots, snapshot)
+		}
 	}
-	err = segments.Guard(string(s.dir), func() error { return e.run(visit) })
-	return e.partial, s.failure.SetIfDamage(err)
+	var result *engine.Result
+	err := segments.Guard(e.dir, func() (err error) {
+		result, err = e.run()
+		return err
+	})
+	return result, s.failure.SetIfDamage(err)
 }
 
-// An evaluation is the state of one search. It works through one segment at a time, and keeps the first
-// error.
+// An evaluation is one search.
 type evaluation struct {
-	ctx      context.Context
-	request  *Request
-	segments []*scorch.SegmentSnapshot
-	rarity   map[string]float32 // each term's inverse document frequency, by its first form
-
-	segment *scorch.SegmentSnapshot // the one that is being searched
-	partial bool                    // a prefix had too many words for all to be tried
-	err     error
+	ctx       context.Context
+	dir       string
+	request   *engine.Request
+	snapshots []*scorch.IndexSnapshot
 }
 
-func (e *evaluation) run(visit func(*Match)) error {
-	e.weighTerms()
-	for _, segment := range e.segments {
-		e.fail(e.ctx.Err())
-		if e.err != nil {
+func (e *evaluation) run() (*engine.Result, error) {
+	sample, err := e.count()
+	if err != nil {
+		return nil, err
+	}
+	result := &engine.Result{}
+	counts := sample.tally.Counts()
+	if counts.Total > 0 || !counts.Exact {
+		result, err = e.findBest(sample.best.Floor())
+	}
+	if err == nil && e.request.Facets && !counts.Exact {
+		counts.Facets, err = e.recount(sample.tally, counts.Facets)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Counts = counts
+	return result, nil
+}
+
+// A sweeper takes the matches that it wants from one shard after another, a segment at a time.
+type sweeper interface {
+	// enter is called with each segment that has a match.
+	enter(segment segments.Scanner) error
+	// next returns the first document of the segment, from a given one on, that would be wanted if it
+	// matched. If there is none, it returns the number of documents.
+	next(from uint32) uint32
+	take(document uint32, m *engine.Match)
+}
+
+// sweep offers the matches of all shards to sweepers that work in parallel.
+func (e *evaluation) sweep(newSweeper func() sweeper) error {
+	queue := make(chan *scorch.IndexSnapshot, len(e.snapshots))
+	for _, snapshot := range e.snapshots {
+		queue <- snapshot
+	}
+	close(queue)
+	group, ctx := errgroup.WithContext(e.ctx)
+	for range min(len(e.snapshots), runtime.GOMAXPROCS(0), maxSweepers) {
+		s := shardSweep{ctx: ctx, request: e.request, sweeper: newSweeper()}
+		group.Go(func() error {
+			for snapshot := range queue {
+				err := segments.Guard(e.dir, func() error { return s.run(snapshot) })
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// A shardSweep advances a shard's searcher and a sweeper in turn, until both are at one document.
+type shardSweep struct {
+	ctx     context.Context
+	request *engine.Request
+	sweeper sweeper
+
+	searcher search.Searcher
+	pool     search.SearchContext
+	target   index.IndexInternalID
+	match    uint64 // the number in the shard of the document that the searcher is at
+	ended    bool   // the searcher has no more matches
+}
+
+func (s *shardSweep) run(snapshot *scorch.IndexSnapshot) (err error) {
+	s.searcher, err = newSearcher(s.ctx, snapshot, s.request)
+	if err != nil {
+		return err
+	}
+	defer s.searcher.Close()
+	s.pool.DocumentMatchPool = search.NewDocumentMatchPool(s.searcher.DocumentMatchPoolSize()+1, 0)
+	err = s.moveTo(s.searcher.Next(&s.pool))
+	start := uint64(0)
+	for _, part := range snapshot.Segments() {
+		if err != nil {
 			break
 		}
-		e.segment = segment
-		e.visit(e.matches(), visit)
+		err = s.sweepSegment(part, start)
+		start += part.Segment().Count()
 	}
-	return e.err
+	return err
 }
 
-func (e *evaluation) fail(err error) {
-	if e.err == nil {
-		e.err = err
+// sweepSegment sweeps a segment, whose first document has the number start in the shard.
+func (s *shardSweep) sweepSegment(part *scorch.SegmentSnapshot, start uint64) error {
+	end := start + part.Segment().Count()
+	if s.ended || s.match >= end {
+		return nil
 	}
-}
-
-// weighTerms computes each term's inverse document frequency over all segments. The forms of a term count
-// as one word.
-func (e *evaluation) weighTerms() {
-	var documents float64
-	for _, segment := range e.segments {
-		documents += float64(segment.Count())
+	segment, err := segments.NewScanner(part.Segment())
+	if err == nil {
+		err = s.sweeper.enter(segment)
 	}
-	for _, group := range e.request.Required {
-		for _, phrase := range group {
-			for _, term := range phrase.Terms {
-				var holders float64
-				for _, segment := range e.segments {
-					e.segment = segment
-					for _, form := range term.Forms {
-						holders += float64(e.count(textField, form))
-					}
-				}
-				holders = min(holders, documents)
-				e.rarity[term.Forms[0]] = float32(math.Log(1.2 + (documents-holders+0.5)/(holders+0.5)))
-			}
+	for err == nil && !s.ended && s.match < end {
+		document := uint32(s.match - start)
+		wanted := s.nextInPeriod(segment, document)
+		if wanted == document {
+			err = s.offer(segment, document)
+			wanted = s.nextInPeriod(segment, document+1)
+		}
+		if err == nil {
+			s.target = index.NewIndexInternalID(s.target, start+uint64(wanted))
+			err = s.moveTo(s.searcher.Advance(&s.pool, s.target))
 		}
 	}
+	return err
 }
 
-// visit reads the id and the attributes of each document found in the current segment, and passes them to
-// a function.
-func (e *evaluation) visit(found scoredDocs, visit func(*Match)) {
-	var match Match
-	read := func(field string, _ byte, value []byte, _ []uint64) bool {
-		if field == idField {
-			match.ID = value
-			return true
+// nextInPeriod is the sweeper's next, but passes over the documents whose dates lie outside the period.
+func (s *shardSweep) nextInPeriod(segment segments.Scanner, from uint32) uint32 {
+	wanted := s.sweeper.next(from)
+	for !s.request.Period.IsZero() && uint64(wanted) < segment.Count() {
+		_, attributes, err := segment.Stored(wanted)
+		first, last, _ := cutDates(attributes)
+		first, last = s.request.Clamp(first, last)
+		if first <= last || err != nil { // offer meets the error again.
+			break
 		}
-		match.Attributes = value
-		visit(&match)
-		return false
+		wanted = s.sweeper.next(wanted + 1)
 	}
-	var marked scoredDocs
-	if e.request.Marked != "" && len(found) > 0 {
-		marked = e.postings(tagField, e.request.Marked, found, nil)
+	return wanted
+}
+
+func (s *shardSweep) moveTo(found *search.DocumentMatch, err error) error {
+	s.ended = found == nil
+	if found != nil {
+		s.match = found.IndexInternalID.Value()
+		s.pool.DocumentMatchPool.Put(found)
 	}
-	if e.err != nil {
-		// A list that could not be read may be the one that excludes or marks these documents.
-		return
+	return err
+}
+
+func (s *shardSweep) offer(segment segments.Scanner, document uint32) error {
+	id, attributes, err := segment.Stored(document)
+	if err != nil {
+		return err
 	}
-	for _, h := range found {
-		marked = marked.from(h.number)
-		match.Marked = len(marked) > 0 && marked[0].number == h.number
-		match.Score = h.score
-		e.fail(e.segment.VisitDocument(uint64(h.number), read))
+	m := &engine.Match{ID: string(id)}
+	m.Key = engine.KeyOf(m.ID)
+	decodeAttributes(attributes, &m.Attributes)
+	if s.request.Keeps(m) {
+		m.Date = s.request.SortDate(s.request.Dates(&m.Attributes))
+		s.sweeper.take(document, m)
+	}
+	select {
+	case <-s.ctx.Done():
+		return s.ctx.Err()
+	default:
+		return nil
 	}
 }

@@ -15,6 +15,7 @@ package shards
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -23,13 +24,16 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 	"golang.org/x/sync/errgroup"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/segments"
 )
 
 // Capacity is the number of documents after which a new shard is begun.
 const Capacity = 500_000
 
-// A Set is the shards in one folder. It is safe for one writer and any number of searches.
+var _ engine.Engine = (*Set)(nil)
+
+// A Set is the shards in one folder. It is the default text engine.
 type Set struct {
 	dir      folder
 	capacity uint64
@@ -116,16 +120,9 @@ func (s *Set) read(number int, read func(*shard, []*scorch.SegmentSnapshot) erro
 	return s.failure.SetIfDamage(err)
 }
 
-// A Change puts a document into a shard, replacing any with its id, or deletes one.
-type Change struct {
-	Shard    int
-	ID       string
-	Document *Document // nil deletes
-}
-
 // Apply makes some changes, which must all have different ids, and returns once they are on disk. If the
 // set has a Failure, Apply returns that, and any of the changes may have been made.
-func (s *Set) Apply(changes []Change) error {
+func (s *Set) Apply(_ context.Context, changes []engine.Change) error {
 	err := s.Failure()
 	if err != nil {
 		return err
@@ -142,7 +139,7 @@ func (s *Set) Apply(changes []Change) error {
 	for _, change := range changes {
 		p := part{shard: change.Shard}
 		if len(changes) >= minChangesToSplit && change.Document != nil {
-			p.unspaced = change.Document.unspaced
+			p.unspaced = change.Document.Unspaced
 		}
 		if batches[p] == nil {
 			batches[p] = index.NewBatch()
@@ -150,7 +147,7 @@ func (s *Set) Apply(changes []Change) error {
 		if change.Document == nil {
 			batches[p].Delete(change.ID)
 		} else {
-			batches[p].Update(change.Document.forBleve(change.ID))
+			batches[p].Update(forBleve(change.ID, change.Document))
 		}
 		for s.Len() <= p.shard {
 			err := s.grow()

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/query"
 	"revenant/index/internal/text/words"
 )
@@ -21,25 +21,30 @@ func open(t *testing.T, dir string) *Set {
 	return set
 }
 
+// asking returns a request for every match of a query.
+func asking(typed string) *engine.Request {
+	q := query.Parse(typed)
+	return &engine.Request{Required: q.Required, Excluded: slices.DeleteFunc(q.Excluded, query.Phrase.NeedsText), Limit: 10_000}
+}
+
 func scores(t *testing.T, set *Set, typed string) map[string]float32 {
 	t.Helper()
-	q, found := query.Parse(typed), map[string]float32{}
-	_, err := set.Search(t.Context(), &Request{Required: q.Required, Excluded: q.Excluded}, func(m *Match) {
-		if _, twice := found[string(m.ID)]; twice || string(m.Attributes) != "attributes of "+string(m.ID) {
-			t.Errorf("%s: %s comes twice, or has the attributes %q", typed, m.ID, m.Attributes)
+	result, err := set.Search(t.Context(), asking(typed))
+	must(t, err)
+	found := map[string]float32{}
+	for _, m := range result.Matches {
+		if _, twice := found[m.ID]; twice || m.Site != "site of "+m.ID {
+			t.Errorf("%s: %s comes twice, or has the site %q", typed, m.ID, m.Site)
 		}
-		found[string(m.ID)] = m.Score
-	})
-	if err != nil {
-		t.Fatal(err)
+		found[m.ID] = m.Score
 	}
 	return found
 }
 
-func change(shard int, id, title, body string) Change {
-	document := NewDocument(title, body, "")
-	document.Attributes = []byte("attributes of " + id)
-	return Change{shard, id, document}
+func change(shard int, id, title, body string) engine.Change {
+	document := engine.NewDocument(title, body, "")
+	document.Attributes.Site = "site of " + id
+	return engine.Change{Shard: shard, ID: id, Document: document}
 }
 
 // Random documents are put, replaced and deleted across shards, and random queries must then
@@ -65,7 +70,7 @@ func TestAgreesWithReadingEverything(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var changes []Change
+		var changes []engine.Change
 		for _, n := range random.Perm(600)[:60] {
 			id, p := fmt.Sprint(n), page{current, some(2), some(6)}
 			old, exists := pages[id]
@@ -74,12 +79,12 @@ func TestAgreesWithReadingEverything(t *testing.T) {
 			}
 			if pages[id] = p; exists && n%2 == 0 {
 				delete(pages, id)
-				changes = append(changes, Change{Shard: p.shard, ID: id})
+				changes = append(changes, engine.Change{Shard: p.shard, ID: id})
 			} else {
 				changes = append(changes, change(p.shard, id, p.title, p.body))
 			}
 		}
-		if err := set.Apply(changes); err != nil {
+		if err := set.Apply(t.Context(), changes); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -125,12 +130,12 @@ func TestPairHashesKeepEveryDocumentWithAPhrase(t *testing.T) {
 	}
 	set, pages := open(t, t.TempDir()), map[string][2]string{}
 	defer set.Close()
-	var changes []Change
+	var changes []engine.Change
 	for i := range 300 {
 		id, title, body := fmt.Sprint(i), some(4), some(40)
 		pages[id], changes = [2]string{title, body}, append(changes, change(i%2, id, title, body))
 	}
-	if err := set.Apply(changes); err != nil {
+	if err := set.Apply(t.Context(), changes); err != nil {
 		t.Fatal(err)
 	}
 	search := func(typed string) (right, wrong int) {
@@ -163,7 +168,7 @@ func TestScores(t *testing.T) {
 	set := open(t, t.TempDir())
 	defer set.Close()
 	filler := strings.Repeat("filler ", 500)
-	if err := set.Apply([]Change{
+	if err := set.Apply(t.Context(), []engine.Change{
 		change(0, "title", "A kite", filler),
 		change(1, "often", "", "kite kite kite kite kite"),
 		change(0, "short", "", "kite"),
@@ -176,30 +181,5 @@ func TestScores(t *testing.T) {
 	got := scores(t, set, "kite")
 	if !slices.IsSorted([]float32{got["long"], got["plural"], got["short"], got["often"], got["title"]}) || got["twin"] != got["short"] {
 		t.Errorf("got %v", got)
-	}
-}
-
-func TestMarked(t *testing.T) {
-	set := open(t, t.TempDir())
-	defer set.Close()
-	var changes []Change
-	for i := range 60 {
-		c := change(i%2, fmt.Sprint(i), "", []string{"kite", "kite", "kite", "kite", "box"}[i%5])
-		c.Document.Tags = []string{fmt.Sprint("rest", i%3)}
-		changes = append(changes, c)
-	}
-	must(t, set.Apply(changes))
-	for tag, rest := range map[string]int{"rest0": 0, "rest2": 2, "absent": -1, "": -1} {
-		found := 0
-		_, err := set.Search(t.Context(), &Request{Required: query.Parse("kite").Required, Marked: tag}, func(m *Match) {
-			found++
-			number, _ := strconv.Atoi(string(m.ID))
-			if m.Marked != (number%3 == rest) {
-				t.Errorf("%q: Marked is %v for %d", tag, m.Marked, number)
-			}
-		})
-		if err != nil || found != 48 {
-			t.Errorf("%q: got %d matches and %v", tag, found, err)
-		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"revenant/index/internal/text/engine"
 )
 
 func TestUpgradeOfTheFrozenSample(t *testing.T) {
@@ -29,12 +31,11 @@ func TestUpgradeOfTheFrozenSample(t *testing.T) {
 	must(t, Inspect(t.Context(), dir, 1, -1))
 	set, err := Open(dir, Capacity, 1)
 	must(t, err)
-	found := 0
-	_, err = set.Search(t.Context(), &Request{}, func(*Match) { found++ })
+	result, err := set.Search(t.Context(), asking(""))
 	must(t, err)
-	if found == 0 {
+	if len(result.Matches) == 0 || result.Matches[0].Score == 0 {
 		t.Error("there are no documents")
 	}
-	must(t, set.Apply([]Change{change(0, "new", "", "kite")}))
+	must(t, set.Apply(t.Context(), []engine.Change{change(0, "new", "", "kite")}))
 	must(t, set.Close())
 }

@@ -1,0 +1,106 @@
+package shards
+
+import (
+	"bytes"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"revenant/index/internal/text/engine"
+	"revenant/index/internal/text/segments"
+)
+
+// A contest gathers the best matches of all shards.
+type contest struct {
+	request *engine.Request
+	// leastDate is a Rank.Date that enough matches are known to reach.
+	leastDate int64
+	floor     atomic.Pointer[engine.Match] // that of best, to be read without the lock
+
+	lock sync.Mutex
+	best *engine.Best
+}
+
+// findBest returns the best matches. The floor of the sample, which may be nil, gives it a start.
+func (e *evaluation) findBest(sampleFloor *engine.Match) (*engine.Result, error) {
+	terms, err := e.weighTerms()
+	if err != nil {
+		return nil, err
+	}
+	c := &contest{request: e.request, leastDate: math.MinInt64, best: engine.NewBest(e.request)}
+	if sampleFloor != nil {
+		c.leastDate = sampleFloor.Date
+	}
+	err = e.sweep(func() sweeper { return &ranker{contest: c, scorer: newScorer(terms)} })
+	return c.best.Result(), err
+}
+
+// A ranker is the sweeper that takes the matches which can still be among the best.
+type ranker struct {
+	*contest
+	scorer  *termScorer
+	segment segments.Scanner
+	scores  []float32 // by document, without prominence
+}
+
+func (r *ranker) enter(segment segments.Scanner) (err error) {
+	r.segment = segment
+	r.scores, err = r.scorer.scoreAll(segment)
+	return err
+}
+
+func (r *ranker) score(document uint32, values segments.Values) float32 {
+	return (engine.BaseScore + r.scores[document]) * float32(values.Prominence) * (1.0 / prominenceUnit)
+}
+
+func (r *ranker) next(from uint32) uint32 {
+	floor := r.floor.Load()
+	byScore := r.request.Order == engine.Relevant
+	if floor == nil && byScore {
+		return from
+	}
+	for end := uint32(len(r.scores)); from < end; from++ {
+		values := r.segment.Values(from)
+		score := r.score(from, values)
+		if values.Prominence == 0 { // It has no doc values, so its score is not known yet.
+			score = math.MaxFloat32
+		}
+		if (!byScore || score >= floor.Score) && r.mayBeat(from, score, floor) {
+			break
+		}
+	}
+	return from
+}
+
+// mayBeat reports whether a document with a score may rank before the floor, which may be nil.
+func (r *ranker) mayBeat(document uint32, score float32, floor *engine.Match) bool {
+	id, attributes, err := r.segment.Stored(document)
+	if err != nil {
+		return true // The sweep meets the error again.
+	}
+	rank := engine.Rank{Score: score}
+	if r.request.Order != engine.Relevant {
+		first, last, _ := cutDates(attributes)
+		rank.Date = r.request.SortDate(r.request.Clamp(first, last))
+	}
+	if floor == nil || rank.Date < r.leastDate {
+		return rank.Date >= r.leastDate
+	}
+	if order := rank.Compare(floor.Rank); order != 0 {
+		return order < 0
+	}
+	key, _, _ := bytes.Cut(id, []byte{0})
+	return string(key) <= floor.Key
+}
+
+func (r *ranker) take(document uint32, m *engine.Match) {
+	values := r.segment.Values(document)
+	if values.Prominence == 0 {
+		values = valuesOf(m.Key, &m.Attributes)
+	}
+	m.Score = r.score(document, values)
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.best.Add(m)
+	r.floor.Store(r.best.Floor())
+}
