@@ -128,6 +128,7 @@ function keepCookies(store) {
     },
   });
   if (isSandboxed) return;
+  // Until they are collected they go with every request, and a reverse proxy refuses long headers.
   collect();
-  addEventListener("pagehide", collect);
+  new PerformanceObserver(collect).observe({ type: "resource" });
 }
