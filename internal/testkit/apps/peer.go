@@ -17,6 +17,7 @@ func ServePeer(packages, warc string) (*httptest.Server, Way) {
 	for route, file := range map[string]string{
 		"/ui.js":        filepath.Join(packages, "replaywebpage", "ui.js"),
 		"/replay/sw.js": filepath.Join(packages, "replaywebpage", "sw.js"),
+		"/replay/ui.js": filepath.Join(packages, "replaywebpage", "ui.js"),
 		source:          warc,
 	} {
 		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, file) })

@@ -70,7 +70,9 @@ function toOriginal(address) {
 function toReplay(ref) {
   if (settings.way === "proxy") return ref;
   const text = String(ref).trim();
-  const url = /^(#|$|data:)/.test(text) ? null : parseURL(text, currentBase());
+  // A reference such as //example.org/ takes the original's scheme, and not the server's.
+  const base = text.startsWith("//") && settings.way === "origin" ? toOriginal(currentBase()) : currentBase();
+  const url = /^(#|$|data:)/.test(text) ? null : parseURL(text, base);
   if (!isWeb(url)) return ref;
   return (settings.way === "origin" ? onSiteOrigin(url) : onWaybackPath(url, text)) ?? ref;
 }
@@ -79,7 +81,7 @@ function toReplay(ref) {
 function onSiteOrigin(url) {
   const originAt = (hostname) => `http://${hostname}${server.port && ":" + server.port}`;
   if (isSiteOrigin(url)) {
-    // A script may have joined location.hostname to another scheme or port, which must be undone.
+    // Code that was not rewritten may have joined location.hostname to another scheme or port.
     return url.origin === originAt(url.hostname) ? null : originAt(url.hostname) + afterOrigin(url);
   }
   if (url.origin === originAt("localhost")) return null; // The server's own address is never replayed.
