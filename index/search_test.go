@@ -304,7 +304,7 @@ func TestSearchAnswersAnything(t *testing.T) {
 			t.Errorf("%s goes to %q", text, got)
 		}
 	}
-	for _, text := range []string{`"`, ":", "*", "-quoted", "\xff\x00", "from:soon", "collection:none", "type:page", "node or kite", "node NOT kite", `"quoted and"`} {
+	for _, text := range []string{`"`, ":", "*", "\xff\x00", "from:soon", "collection:none", "type:page", "node or kite", "node NOT kite", `"quoted and"`} {
 		if got := bed.find(text); got.Hint == "" || got.Total != 0 {
 			t.Errorf("%q: got %+v", text, got)
 		}

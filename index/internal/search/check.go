@@ -175,14 +175,7 @@ func (s *search) check(candidate *engine.Match, onPage bool) (ranking.Verdict, e
 		return ranking.Rejected, nil
 	}
 	if onPage {
-		for _, f := range s.query.Snippet(words.Split(hit.Title)) {
-			hit.Heading = append(hit.Heading, Fragment(f))
-		}
-		if body != nil {
-			for _, f := range s.query.Snippet(body) {
-				hit.Snippet = append(hit.Snippet, Fragment(f))
-			}
-		}
+		s.mark(&hit, body)
 		hit.Captures, err = s.countCaptures(c.Key)
 		s.hits = append(s.hits, hit)
 	}

@@ -56,23 +56,6 @@ func Tiny(n int) Record {
 	return tinyPage(SiteURL(site)+spell(100+file)+".html", n)
 }
 
-// Article is a crawl of pages with 40 to 200 words each, ten to a site, over fifteen years. A third of the
-// sites are Japanese.
-func Article(n int) Record {
-	const sitePages = 10
-	site, file := crawlPosition(n, sitePages)
-	at := crawlStart.AddDate(-int(mix(uint64(site))%15), 0, 0).Add(time.Duration(n) * time.Second)
-	return newRecord(SiteURL(site)+fileName(file), at, "text/html; charset=utf-8", func() []byte {
-		language := English()
-		if site%3 == 2 {
-			language = Japanese()
-		}
-		r := random(n)
-		html := language.appendWords([]byte("<html><title>"), r, 4)
-		return language.appendWords(append(html, "</title><body><p>"...), r, 40+r.IntN(161))
-	})
-}
-
 // FrontPage is one URL, captured every ten minutes.
 func FrontPage(n int) Record { return tinyPage("http://news.example/", n*600) }
 

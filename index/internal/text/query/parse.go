@@ -40,12 +40,9 @@ func Parse(typed string) *Query {
 		p.hint("The from: date is after the to: date, so nothing can match.")
 	}
 	if p.Empty() && len(p.Hints) == 0 && strings.TrimSpace(typed) != "" {
-		switch {
-		case len(p.Excluded)+len(p.Sites.Not)+len(p.Types.Not)+len(p.Collections.Not) > 0:
-			p.hint("Add a word to look for: a minus sign only leaves pages out.")
-		case strings.Contains(typed, "OR"):
+		if strings.Contains(typed, "OR") {
 			p.hint(`OR goes between two words. To look for it, write "OR" in quotes.`)
-		default:
+		} else {
 			p.hint("Type a word to look for: punctuation and symbols are not searched.")
 		}
 	}

@@ -50,7 +50,7 @@ func newPhrase(text *words.Text, from, to int, prefix bool) Phrase {
 		p.units = append(p.units, unit{term, joined})
 		// A run of joined characters is looked up by its bigrams alone.
 		if joined {
-			p.Terms = append(p.Terms, Term{Forms: []string{text.Bigram(i)}})
+			p.Terms = append(p.Terms, bigramAt(text, i, from, to))
 		} else if i+1 == to || !text.Units[i+1].Joined {
 			p.Terms = append(p.Terms, term)
 		}
@@ -59,6 +59,16 @@ func newPhrase(text *words.Text, from, to int, prefix bool) Phrase {
 		}
 	}
 	return p
+}
+
+// bigramAt returns the term for units i-1 and i of the phrase of units [from, to). In a run of three
+// characters or more, which may be a name, they may also be parted.
+func bigramAt(text *words.Text, i, from, to int) Term {
+	term := Term{Forms: []string{text.Bigram(i)}}
+	if i-1 > from && text.Units[i-1].Joined || i+1 < to && text.Units[i+1].Joined {
+		term.Forms = append(term.Forms, text.PartedBigram(i))
+	}
+	return term
 }
 
 // pairHashesOf returns the distinct pair hashes of some units, for every combination of their forms.
@@ -93,9 +103,24 @@ func (p Phrase) find(text *words.Text, from int) int {
 func (p *Phrase) startsAt(text *words.Text, start int) bool {
 	for i := range p.units {
 		u := &p.units[i]
-		if !u.matches(text.Term(start+i)) || u.joined && !text.Units[start+i].Joined {
+		if !u.matches(text.Term(start + i)) {
+			return false
+		}
+		if u.joined && !text.Units[start+i].Joined && !p.bridges(text, start, i) {
 			return false
 		}
 	}
 	return true
+}
+
+// bridges reports whether the phrase's unit i may follow a gap in the text, as in 山田・太郎. On each side of
+// the gap the phrase must have two characters, or on one side a character that stands alone, as in 林 太郎.
+// So 東京都 does not find 東京・都内.
+func (p *Phrase) bridges(text *words.Text, start, i int) bool {
+	at := start + i
+	twoBefore := p.units[i-1].joined
+	twoAfter := i+1 < len(p.units) && p.units[i+1].joined
+	aloneBefore := !text.Units[at-1].Joined
+	aloneAfter := at+1 == len(text.Units) || !text.Units[at+1].Joined
+	return text.Units[at].Parted && (twoBefore && (twoAfter || aloneAfter) || aloneBefore && twoAfter)
 }

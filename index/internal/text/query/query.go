@@ -50,10 +50,12 @@ func (f *Filter[T]) Keeps(has func(T) bool) bool {
 	return (len(f.Only) == 0 || slices.ContainsFunc(f.Only, has)) && !slices.ContainsFunc(f.Not, has)
 }
 
-// Empty reports whether the query asks for nothing. Exclusions alone do not ask for anything.
+func (f *Filter[T]) isEmpty() bool { return len(f.Only)+len(f.Not) == 0 }
+
+// Empty reports whether the query has no condition. One with only negations asks for all that they leave.
 func (q *Query) Empty() bool {
-	filters := len(q.Sites.Only) + len(q.Types.Only) + len(q.Collections.Only) + len(q.Has.Only)
-	return len(q.Required) == 0 && filters == 0 && q.Period.IsZero()
+	noFilters := q.Sites.isEmpty() && q.Types.isEmpty() && q.Collections.isEmpty() && q.Has.isEmpty()
+	return len(q.Required)+len(q.Excluded) == 0 && noFilters && q.Period.IsZero()
 }
 
 // NeedsText reports whether the text of each candidate must be checked with Matches. That is so if the

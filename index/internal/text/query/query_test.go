@@ -82,7 +82,7 @@ func TestFilters(t *testing.T) {
 
 func TestHints(t *testing.T) {
 	for typed, want := range map[string]string{
-		`"`: "Type a word", "*": "Type a word", ":::": "Type a word", "-cat": "minus sign", "cat -from:2001": "cannot be left out", "OR": "between two words", "cat site:": "nothing follows",
+		`"`: "Type a word", "*": "Type a word", ":::": "Type a word", "cat -from:2001": "cannot be left out", "OR": "between two words", "cat site:": "nothing follows",
 		"cat from:2001-13": "from:2001-13 was ignored", "from:2005 to:2001": "after the to:", strings.Repeat("cat ", 999): "is long",
 		"from:ada": "use sender:", "to:ada@example.org": "use recipient:", "from:007@example.org": "use sender:", "to:2001-13": "write a date",
 	} {

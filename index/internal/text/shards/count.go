@@ -8,9 +8,6 @@ import (
 	"revenant/index/internal/text/segments"
 )
 
-// exactCounts is engine.ExactCounts, except in tests.
-var exactCounts = engine.ExactCounts
-
 // A urlSample is the matches whose URLs are in the lots that a tally takes.
 type urlSample struct {
 	byDate bool
@@ -26,7 +23,7 @@ type urlSample struct {
 func (e *evaluation) count() (*urlSample, error) {
 	s := &urlSample{
 		byDate: e.request.Order != engine.Relevant,
-		tally:  engine.NewTally(e.request, exactCounts), best: engine.NewBest(e.request),
+		tally:  engine.NewTally(e.request, engine.ExactCounts), best: engine.NewBest(e.request),
 	}
 	s.lots.Store(engine.Lots)
 	return s, e.sweep(func() sweeper { return &sampler{urlSample: s} })

@@ -105,7 +105,7 @@ func (e *evaluation) years() ([]int, error) {
 // plan keeps a facet's estimate if enough URLs are behind it, and otherwise has the share counted.
 func (r *recount) plan(sampled []engine.Facet, s *share) {
 	// With 4,000 URLs, the standard error is 1.6% at most.
-	enough := exactCounts * 2 / 5
+	const enough = 4000
 	estimate := 0
 	if i := slices.IndexFunc(sampled, func(f engine.Facet) bool { return f.Value == s.value }); i >= 0 {
 		estimate = sampled[i].Count

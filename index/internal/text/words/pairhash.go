@@ -6,13 +6,15 @@ package words
 
 // PairStart returns the first unit of the pair that ends with unit i, and whether there is such a pair.
 // Two unspaced units are already indexed as a bigram, so in unspaced text the pair is one of overlapping
-// bigrams, and covers three joined units.
+// bigrams, and covers three units that are joined or parted.
 func (t *Text) PairStart(i int) (start int, ok bool) {
 	if i > 0 && t.Units[i].Unspaced && t.Units[i-1].Unspaced {
-		return i - 2, t.Units[i].Joined && t.Units[i-1].Joined
+		return i - 2, t.Units[i].continues() && t.Units[i-1].continues()
 	}
 	return i - 1, i > 0
 }
+
+func (u *Unit) continues() bool { return u.Joined || u.Parted }
 
 // PairHashes yields a hash of each pair of neighbouring units.
 func (t *Text) PairHashes(yield func(uint32) bool) {

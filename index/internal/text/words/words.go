@@ -6,6 +6,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,9 @@ type Unit struct {
 	from, to   int32 // its offsets in the folded text
 	Unspaced   bool  // a character of Japanese, Chinese, Korean, Thai and the like
 	Joined     bool  // it is unspaced, and directly follows another unspaced unit
+	// Parted is set if one space or middle dot stands between it and the previous unit, and both are Japanese
+	// or Chinese. Names are written with and without that gap.
+	Parted bool
 }
 
 // A Text is a source text and its units.
@@ -35,13 +39,20 @@ func (t *Text) Term(i int) string { return t.folded[t.Units[i].from:t.Units[i].t
 // Bigram returns the folded forms of units i-1 and i as one term. Unit i must be Joined.
 func (t *Text) Bigram(i int) string { return t.folded[t.Units[i-1].from:t.Units[i].to] }
 
-// Terms yields every term to index: each unit, and the bigram of each two joined units.
+// PartedBigram returns the term that units i-1 and i are indexed as if unit i is Parted. It differs from
+// their Bigram, so that 京都 does not find 東京・都内.
+func (t *Text) PartedBigram(i int) string { return t.Term(i-1) + " " + t.Term(i) }
+
+// Terms yields every term to index: each unit, and the bigram of each two joined or parted units.
 func (t *Text) Terms(yield func(string) bool) {
 	for i := range t.Units {
 		if !yield(t.Term(i)) {
 			return
 		}
 		if t.Units[i].Joined && !yield(t.Bigram(i)) {
+			return
+		}
+		if t.Units[i].Parted && !yield(t.PartedBigram(i)) {
 			return
 		}
 	}
@@ -60,8 +71,25 @@ func Split(source string) *Text {
 			units[i].Joined = true
 		}
 		afterLone = lone
+		if i > 0 && units[i].Unspaced && !units[i].Joined && units[i-1].Unspaced {
+			units[i].Parted = text.isParted(i)
+		}
 	}
 	return text
+}
+
+var nameGaps = []string{" ", "　", "・", "･", "·"}
+
+// isParted tells Unit.Parted of an unspaced unit that follows another one.
+func (t *Text) isParted(i int) bool {
+	end := t.Units[i-1].End
+	if !slices.Contains(nameGaps, t.Source[end:max(end, t.Units[i].Start)]) {
+		return false
+	}
+	// Korean and Thai part their words or sentences with spaces, and would gain a term at each.
+	return !strings.ContainsFunc(t.Bigram(i), func(r rune) bool {
+		return r != 'ー' && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+	})
 }
 
 // SplitTyped finds the units of a query. Unlike Split, it never joins characters across a space.
