@@ -17,7 +17,8 @@ import (
 	"revenant/internal/testkit"
 )
 
-// pagePatience is how long a page may take. Only a page that is broken takes so long.
+// pagePatience is how long a page may log nothing. It is longer than check.js gives one check, so
+// that a check that hangs does not cost those after it.
 const pagePatience = 45 * time.Second
 
 // Results are what the checks gave, as JSON, by their names.
@@ -84,9 +85,7 @@ func (l *Live) run(ctx context.Context, chromium string, way Way) (results Resul
 		if err := chromedp.Do(tab, chromedp.Navigate(way.Address(page))); err != nil {
 			return nil, nil, fmt.Errorf("opening %s: %w", page, err)
 		}
-		select {
-		case <-log.ended:
-		case <-time.After(pagePatience):
+		if !log.awaitEnd() {
 			unfinished = append(unfinished, page)
 		}
 	}
@@ -100,6 +99,27 @@ type checkLog struct {
 	lock    sync.Mutex
 	results Results
 	ended   chan struct{}
+}
+
+func (c *checkLog) count() int {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return len(c.results)
+}
+
+// awaitEnd waits for as long as results keep coming, and reports whether the page's checks ended.
+func (c *checkLog) awaitEnd() bool {
+	for {
+		before := c.count()
+		select {
+		case <-c.ended:
+			return true
+		case <-time.After(pagePatience):
+			if c.count() == before {
+				return false
+			}
+		}
+	}
 }
 
 func (c *checkLog) note(event any) {
