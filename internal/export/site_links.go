@@ -22,8 +22,8 @@ type target struct {
 }
 
 // fileFor returns the file at the end of a link's redirects, or "" if the export has none. It
-// queues a new file for anything embedded, and for a page in the scope that was first captured
-// after the date.
+// queues a new file for anything embedded, for a page in the scope that was first captured
+// after the date, and for what an alias puts in the place of one.
 func (w *siteWriter) fileFor(t target) (name string, err error) {
 	if name, found := w.targets.Get(t); found {
 		return name, nil
@@ -39,7 +39,9 @@ func (w *siteWriter) fileFor(t target) (name string, err error) {
 			continue
 		}
 		name, _, err = w.tables.Get(fileTable + w.scope.placeOf(c.URL).key())
-		belongs := c.hasContent() && (t.embedded || w.scope.contains(c.Key))
+		// An alias can answer a URL of the site with a file from elsewhere.
+		answersOwnURL := c == chain[0] && w.scope.contains(urlkey.Key(t.url))
+		belongs := c.hasContent() && (t.embedded || w.scope.contains(c.Key) || answersOwnURL)
 		if err == nil && name == "" && belongs {
 			name, err = w.enqueue(w.newFile(c))
 		}
