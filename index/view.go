@@ -110,6 +110,11 @@ func (v *View) Sites(ctx context.Context, collection, after string) iter.Seq2[Si
 	return v.view.Sites(ctx, collection, after)
 }
 
+// SitesFrom is like Sites, for the sites that have captures in the sources at or beneath a path. The public is given none.
+func (v *View) SitesFrom(ctx context.Context, path, after string) iter.Seq2[Site, error] {
+	return v.view.SitesFrom(ctx, path, after)
+}
+
 // LargestSites returns up to 200 sites, those with the most pages first, and how many sites there
 // are. In a large archive, both may lag a little behind what is being added.
 func (v *View) LargestSites(ctx context.Context, collection string) (largest []Site, total int, err error) {

@@ -21,6 +21,7 @@ type version struct {
 type day struct {
 	Count   int
 	Changed bool
+	Known   bool // the date of some capture is not a guess
 	Latest  index.Capture
 }
 
@@ -30,7 +31,10 @@ type history struct {
 	within period.Period
 	skip   int // captures that belong to earlier pages of the list
 
-	Total, Changes int // of the captures within the period
+	Total, Changes int  // of the captures within the period
+	Dayless        int  // of those, the ones of which only the year or the month is known
+	HasDays        bool // some day is marked
+	HasGuesses     bool // some day is marked for a guessed date
 	Oldest, Newest index.Capture
 	Versions       []*version        // one page of them
 	years          []index.YearCount // of all captures, newest first
@@ -89,9 +93,14 @@ func (h *history) count(c *index.Capture) (v *version, d *day) {
 		v = &version{Capture: *c}
 		h.Versions = append(h.Versions, v)
 	}
-	if c.Time.Year() == h.Newest.Time.Year() {
+	if !hasDay(*c) {
+		h.Dayless++
+	} else if c.Time.Year() == h.Newest.Time.Year() {
 		d = &h.days[c.Time.YearDay()]
 		d.Count++
+		d.Known = d.Known || !c.GuessedTime
+		h.HasDays = true
+		h.HasGuesses = h.HasGuesses || c.GuessedTime
 		if d.Count == 1 {
 			d.Latest = *c
 		}

@@ -36,6 +36,11 @@ func (v *homeView) Notes() int64 {
 	return v.Status.Notes + v.Status.TextUnreadable + v.Status.TextCut
 }
 
+// HasGuesses reports whether any of the sites shown has guessed dates.
+func (v *homeView) HasGuesses() bool {
+	return slices.ContainsFunc(v.Sites, func(card siteCard) bool { return card.Doubt != "" })
+}
+
 func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 	status, err := u.archive.Status(r.Context())
 	if err != nil {
@@ -48,7 +53,7 @@ func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 		Work:       describeWork(status.Work),
 		Captures:   status.Captures - status.Private,
 		Proxy:      u.proxySetup(r),
-		CanRecover: u.canRecover(),
+		CanRecover: u.canRecover(r),
 	}
 	if v.Collection == "" {
 		v.Years = yearBars(v.Status.Years, 0, func(year int) string {

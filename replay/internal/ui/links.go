@@ -69,6 +69,16 @@ func (l links) Listing(prefix, date string) string {
 	return address.Wayback{Kind: address.Listing, Collection: l.Collection, Date: date, URL: prefix}.Path()
 }
 
+// SitePage returns the address of the page about all that lies beneath a URL.
+func (l links) SitePage(home string) string {
+	return l.Page("/_/site", "url", home)
+}
+
+// SiteOf returns the address of the page of the site that a URL belongs to.
+func (l links) SiteOf(url string) string {
+	return l.SitePage(urlkey.Site(url))
+}
+
 // Tree returns the address of a directory's entries.
 func (l links) Tree(directory string) string {
 	return l.Page("/_/tree", "url", directory)

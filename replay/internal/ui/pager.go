@@ -44,12 +44,17 @@ func keyedPager(from, next string, href func(from string) string) pager {
 
 // onePage returns the rows of a numbered page, and whether more follow.
 func onePage[Row any](all iter.Seq2[Row, error], page int) (rows []Row, more bool, err error) {
-	skip := (page - 1) * rowsPerPage
+	return pageOf(all, page, rowsPerPage)
+}
+
+// pageOf is like onePage, for pages of any size.
+func pageOf[Row any](all iter.Seq2[Row, error], page, size int) (rows []Row, more bool, err error) {
+	skip := (page - 1) * size
 	for row, err := range all {
 		switch {
 		case err != nil:
 			return rows, false, err
-		case len(rows) == rowsPerPage:
+		case len(rows) == size:
 			return rows, true, nil
 		case skip > 0:
 			skip--

@@ -74,12 +74,14 @@ type listedYear struct {
 	Captures int64
 }
 
-func (u *UI) canRecover() bool { return u.options.Recoverer != nil && !u.options.ReadOnly }
+func (u *UI) canRecover(r *http.Request) bool {
+	return u.options.Recoverer != nil && !u.options.ReadOnly && !isForwarded(r)
+}
 
-var errNoRecovery = forbidden("A recovery can be started only from a server on loopback that is not read-only.")
+var errNoRecovery = forbidden("A recovery can be started only from a server on loopback that is not read-only, and not through a reverse proxy.")
 
 func (u *UI) recoverPage(w http.ResponseWriter, r *http.Request) error {
-	if !u.canRecover() {
+	if !u.canRecover(r) {
 		return errNoRecovery
 	}
 	v := u.recoverView()
@@ -118,7 +120,7 @@ func (u *UI) recoverView() *recoverView {
 }
 
 func (u *UI) startRecovery(w http.ResponseWriter, r *http.Request) error {
-	if !u.canRecover() {
+	if !u.canRecover(r) {
 		return errNoRecovery
 	}
 	field := func(name string) string { return strings.TrimSpace(r.PostForm.Get(name)) }
@@ -143,7 +145,7 @@ func (u *UI) startRecovery(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (u *UI) stopRecovery(w http.ResponseWriter, r *http.Request) error {
-	if !u.canRecover() {
+	if !u.canRecover(r) {
 		return errNoRecovery
 	}
 	u.options.Recoverer.Stop()

@@ -50,7 +50,11 @@ type layout struct {
 	Title        string
 	Query        string // fills the masthead's search box
 	HasSearchBox bool   // the page has a search box of its own
-	HasMail      bool   // set when the page is drawn
+
+	// These are set when the page is drawn.
+	HasMail bool
+	CanEdit bool   // the visitor may add, correct and remove sites
+	Token   string // for those forms; empty unless CanEdit
 }
 
 func (f *layout) layoutData() *layout { return f }
@@ -61,6 +65,10 @@ type pageData interface{ layoutData() *layout }
 // render sends a page inside the common layout.
 func (u *UI) render(w http.ResponseWriter, r *http.Request, status int, page string, data pageData) {
 	data.layoutData().HasMail = u.archive.HasMail(r.Context())
+	if u.canEdit(r) {
+		data.layoutData().CanEdit = true
+		data.layoutData().Token = u.options.Token
+	}
 	u.renderPart(w, status, page, "layout", data)
 }
 

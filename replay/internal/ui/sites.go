@@ -19,22 +19,29 @@ const (
 // A siteCard shows a site in a list, and links to the best page at which to enter it.
 type siteCard struct {
 	index.Site
-	Title, Href, Tree string
-	NoHome            bool // its home page was not saved
+	Title, Href, Tree, About string
+	Doubt                    string // follows its years if they rest on guesses
+	NoHome                   bool   // its home page was not saved
 }
 
 type sitesView struct {
 	layout
-	Sites []siteCard
-	Pager pager
+	Source string // if set, only the sites from this path are listed
+	Sites  []siteCard
+	Pager  pager
 }
 
 func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
 	v := &sitesView{layout: layout{links: linksOf(r), Title: "Sites"}}
 	after := r.URL.Query().Get("after")
 	next := ""
+	all := u.archive.Sites(r.Context(), v.Collection, after)
+	if source := r.URL.Query().Get("source"); source != "" && !u.archive.IsPublic() {
+		v.Source = source
+		all = u.archive.SitesFrom(r.Context(), source, after)
+	}
 	var sites []index.Site
-	for site, err := range u.archive.Sites(r.Context(), v.Collection, after) {
+	for site, err := range all {
 		if err != nil {
 			return err
 		}
@@ -48,7 +55,7 @@ func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
 	if v.Sites, err = u.siteCards(r.Context(), v.links, sites); err != nil {
 		return err
 	}
-	v.Pager = keyedPager(after, next, func(key string) string { return v.Page("/_/sites", "after", key) })
+	v.Pager = keyedPager(after, next, func(key string) string { return v.Page("/_/sites", "source", v.Source, "after", key) })
 	u.render(w, r, http.StatusOK, "sites", v)
 	return nil
 }
@@ -56,32 +63,59 @@ func (u *UI) sites(w http.ResponseWriter, r *http.Request) error {
 func (u *UI) siteCards(ctx context.Context, l links, sites []index.Site) ([]siteCard, error) {
 	cards := make([]siteCard, 0, len(sites))
 	for _, site := range sites {
-		card := siteCard{Site: site, Tree: l.Tree(site.URL)}
-		home, err := u.indexPage(ctx, index.Query{Collection: l.Collection}, site.Key)
+		card, hasEntry, err := u.siteCard(ctx, l, site)
 		if err != nil {
 			return nil, err
 		}
-		entries := []index.Capture{home.Capture}
-		card.NoHome = home.Count == 0
-		if card.NoHome {
-			if entries, err = u.archive.Entries(ctx, site.URL, l.Collection); err != nil {
-				return nil, err
-			}
-		}
-		if len(entries) == 0 && u.allWithheld(ctx, site) {
+		if !hasEntry && u.allWithheld(ctx, site) {
 			continue
 		}
-		card.Href = card.Tree
-		if len(entries) > 0 {
-			card.Title = u.title(ctx, entries[0])
-			card.Href = l.Replay(entries[0])
-		}
-		if card.Title == "" {
-			card.Title = strings.TrimSuffix(readable(strings.TrimPrefix(site.URL, "https://")), "/")
+		if card.Doubt, err = u.doubtOfDates(ctx, l, site); err != nil {
+			return nil, err
 		}
 		cards = append(cards, card)
 	}
 	return cards, nil
+}
+
+// siteCard names a site, and finds the page at which to enter it, if it has one.
+func (u *UI) siteCard(ctx context.Context, l links, site index.Site) (card siteCard, hasEntry bool, err error) {
+	card = siteCard{Site: site, Tree: l.Tree(site.URL), About: l.SitePage(site.URL)}
+	home, err := u.indexPage(ctx, index.Query{Collection: l.Collection}, site.Key)
+	if err != nil {
+		return card, false, err
+	}
+	entries := []index.Capture{home.Capture}
+	card.NoHome = home.Count == 0
+	if card.NoHome {
+		if entries, err = u.archive.Entries(ctx, site.URL, l.Collection); err != nil {
+			return card, false, err
+		}
+	}
+	card.Href = card.Tree
+	if len(entries) > 0 {
+		card.Title = u.title(ctx, entries[0])
+		card.Href = l.Replay(entries[0])
+	}
+	if card.Title == "" {
+		card.Title = strings.TrimSuffix(readable(strings.TrimPrefix(site.URL, "https://")), "/")
+	}
+	return card, len(entries) > 0, nil
+}
+
+// doubtOfDates says whether a site's dates are guessed, going by its first maxCounted public captures.
+func (u *UI) doubtOfDates(ctx context.Context, l links, site index.Site) (string, error) {
+	var dates dateSummary
+	for c, err := range u.archive.ForPublic().Lookup(ctx, index.Query{Spans: urlkey.Beneath(site.URL), Collection: l.Collection}) {
+		if err != nil {
+			return "", err
+		}
+		dates.add(&c)
+		if dates.Count() == maxCounted {
+			break
+		}
+	}
+	return dates.doubt(), nil
 }
 
 // allWithheld reports whether blocks inside a site leave nothing of it.

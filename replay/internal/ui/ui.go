@@ -32,6 +32,10 @@ type Options struct {
 	Browse func(url string) error
 	// Recoverer runs recoveries. Nil hides their page.
 	Recoverer Recoverer
+	// Editor adds, corrects, removes and exports sites. Nil hides those forms, and it needs Whole.
+	Editor Editor
+	// Whole is the archive behind the view, which has the aliases. It may be nil.
+	Whole *index.Archive
 	// Token is what every POST must carry in the form field "token". Without one, none is accepted.
 	Token string
 }
@@ -70,6 +74,18 @@ func New(a *index.View, o Options) (*UI, error) {
 		"GET /_/assets/{name}":     serveAsset,
 		"GET /_/progress":          u.progress,
 		"GET /_/sites":             u.sites,
+		"GET /_/site":              u.site,
+		"POST /_/site/correct":     u.editorsForm(u.correctSite),
+		"POST /_/site/accept":      u.editorsForm(u.acceptSuggestion),
+		"POST /_/site/undo":        u.editorsForm(u.undoAlias),
+		"POST /_/site/download":    u.editorsForm(u.downloadSite),
+		"GET /_/add":               u.editorsOnly(u.addPage),
+		"POST /_/add":              u.editorsForm(u.add),
+		"POST /_/add/browse":       u.editorsForm(u.browseFolders),
+		"GET /_/remove":            u.editorsOnly(u.confirmRemoval),
+		"POST /_/remove":           u.editorsForm(u.remove),
+		"GET /_/change":            u.editorsOnly(u.changePage),
+		"POST /_/change/stop":      u.editorsForm(u.stopChange),
 		"GET /_/sources":           u.sources,
 		"GET /_/problems":          u.problems,
 		"GET /_/private":           u.privateFiles,
