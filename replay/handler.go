@@ -50,7 +50,7 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Hosts = hostNames(o)
 	if o.ReadOnly || !o.Loopback {
-		o.Browse, o.Recoverer = nil, nil
+		o.Browse, o.Recoverer, o.Editor = nil, nil, nil
 	}
 	date, err := loadProxyDate(a, o.Date)
 	if err != nil {
@@ -69,6 +69,8 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 		SetProxyDate: date.set,
 		Browse:       o.Browse,
 		Recoverer:    o.Recoverer,
+		Editor:       o.Editor,
+		Whole:        a,
 		Token:        rand.Text(),
 	})
 	if err != nil {

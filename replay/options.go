@@ -43,6 +43,9 @@ type Options struct {
 	// Recoverer runs the recoveries that are started from the UI. None can be started if it is nil,
 	// or if the server is read-only or listens beyond loopback.
 	Recoverer Recoverer
+	// Editor lets the UI add, correct, repair, remove and download sites. It cannot if this is nil, if the
+	// server is read-only or listens beyond loopback, or for a request that a reverse proxy forwarded.
+	Editor Editor
 	// Log receives the causes of failures. If it is nil, they are discarded.
 	Log *slog.Logger
 }

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"revenant/cmd/revenant/internal/console"
+	"revenant/cmd/revenant/internal/jobs"
 	"revenant/index"
 	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
@@ -162,6 +163,7 @@ func (m *markedArchive) requestsFor(t *testing.T, pattern string) (targets []str
 		return targets
 	}
 	targets = append(targets, pattern+"?q=kite", pattern+"?q=site:example.org", pattern+"?url=*.example", pattern+"?url=example.org/*")
+	targets = append(targets, pattern+"?path="+url.QueryEscape(filepath.Dir(m.work)), pattern+"?url=example.org&all=yes&accepted=http://example.org/to-private")
 	for _, address := range m.urls {
 		targets = append(targets, pattern+"?url="+url.QueryEscape(address))
 	}
@@ -213,6 +215,7 @@ func (a *audience) expectTold(markers ...string) {
 func (m *markedArchive) walkRoutes(a *audience, o replay.Options) *served.Server {
 	handler, err := replay.NewHandler(m.Archive, replay.Options{Loopback: true})
 	must(a.t, err)
+	o.Editor = jobs.NewEditor(a.t.Context(), m.Archive, jobs.SourceOptions{})
 	server := served.Start(a.t, m.Archive, o)
 	for _, route := range handler.Routes() {
 		method, pattern, _ := strings.Cut(route, " ")
@@ -226,6 +229,15 @@ func (m *markedArchive) walkRoutes(a *audience, o replay.Options) *served.Server
 		}
 	}
 	return server
+}
+
+// downloadSites fetches the zip of each site as its owner does. Whoever unpacks it is the public.
+func (m *markedArchive) downloadSites(a *audience, server *served.Server) {
+	token := regexp.MustCompile(`name="token" value="(\w+)"`).FindStringSubmatch(server.Direct.Get("/_/add").Body)[1]
+	for _, site := range []string{"example.org", "example.org/members/", "example.org/gone/", "revisits.example", "old.example"} {
+		reply := server.Direct.Do(http.MethodPost, "/_/site/download?url="+site, "anyway=yes&token="+token, "Content-Type: application/x-www-form-urlencoded")
+		a.hear("for the zip of "+site, unpacked([]byte(reply.Body)))
+	}
 }
 
 // walkSiteOrigins asks for all that the scripts of an archived site can read.
@@ -262,6 +274,10 @@ func TestNoAudienceIsToldWhatItMayNotSee(t *testing.T) {
 		owner := &audience{t: t, name: "the owner", forbidden: []string{blockedMarker}}
 		server = m.walkRoutes(owner, replay.Options{Banner: replay.BannerOn})
 		owner.expectTold(privateMarker+" title", "<?php // kite "+privateMarker, privateMarker+".txt")
+
+		reader := &audience{t: t, name: "the reader of a downloaded site", forbidden: append(both, m.work)}
+		m.downloadSites(reader, server)
+		reader.expectTold(publicMarker + " title")
 
 		scripts := &audience{t: t, name: "an archived script", forbidden: both}
 		m.walkSiteOrigins(scripts, server)
@@ -358,7 +374,7 @@ func unpacked(content []byte) string {
 	var all strings.Builder
 	for _, member := range bundle.File {
 		text, _ := fs.ReadFile(bundle, member.Name) // What could be read is checked.
-		all.WriteString(unpacked(text))
+		all.WriteString(member.Name + unpacked(text))
 	}
 	return all.String()
 }

@@ -21,6 +21,7 @@ type message struct {
 	Bag         string       `json:"bag"`
 	Folder      string       `json:"folder"`
 	Warnings    []string     `json:"warnings,omitempty"`
+	GuessedDate bool         `json:"guessed_date,omitempty"`
 }
 
 type attachment struct {
@@ -64,7 +65,7 @@ func describeMessage(m *index.Message) message {
 	described := message{
 		ID: m.ID, Subject: m.Subject, From: m.From, Date: m.Date.UTC().Format(time.RFC3339),
 		Href: id.Reader(), BodyHref: id.Body(), Attachments: []attachment{},
-		To: m.To, Cc: m.Cc, Bag: m.Bag, Folder: m.Folder, Warnings: m.Warnings,
+		To: m.To, Cc: m.Cc, Bag: m.Bag, Folder: m.Folder, Warnings: m.Warnings, GuessedDate: m.GuessedDate,
 	}
 	for _, a := range m.Attachments {
 		described.Attachments = append(described.Attachments, attachment{

@@ -38,7 +38,13 @@ type hit struct {
 	Snippet   string `json:"snippet"`
 	Href      string `json:"href"`
 	Offline   bool   `json:"offline,omitempty"`
+
+	GuessedDate   bool   `json:"guessed_date,omitempty"`
+	DatePrecision string `json:"date_precision,omitempty"`
 }
+
+// precisionNames has no name for a date whose day is known.
+var precisionNames = map[index.Precision]string{index.OnlyYear: "year", index.OnlyMonth: "month"}
 
 // WriteSearch writes results as /api/search does.
 func WriteSearch(w io.Writer, results index.SearchResults) error {
@@ -56,6 +62,9 @@ func WriteSearch(w io.Writer, results index.SearchResults) error {
 			Snippet:   snippet.String(),
 			Href:      address.Escape(place.Path()),
 			Offline:   found.Offline,
+
+			GuessedDate:   found.Capture.GuessedTime,
+			DatePrecision: precisionNames[found.Capture.Precision],
 		}
 		if id := found.Capture.Message; id != "" {
 			hits[i].Href = address.Message(id).Reader()

@@ -55,7 +55,7 @@ func (j *Serve) Run(ctx context.Context, a *index.Archive, out control.Output) e
 			return err
 		}
 		if a.Status().Sources == 0 {
-			out.Notify(`The archive is empty. Run "revenant add PATH" in another terminal, and what it adds is served at once.`)
+			out.Notify(j.adviceForEmptyArchive())
 		}
 	}
 	ca, err := proxy.LoadCA(j.ConfigDir)
@@ -69,11 +69,13 @@ func (j *Serve) Run(ctx context.Context, a *index.Archive, out control.Output) e
 		ctx: ctx, archive: a, out: out, configDir: j.ConfigDir, userAgent: j.UserAgent, noText: j.Sources.NoText,
 	}
 	defer recoverer.running.Wait()
+	editor := NewEditor(ctx, a, j.Sources)
+	defer editor.Wait()
 	defer cancel()
 	handler, err := replay.NewHandler(a, replay.Options{
 		Date: j.Date, Collection: j.Sources.Collection, Clean: j.Clean, Banner: bannerChoices[j.Banner], PathsOnly: j.PathsOnly,
 		PlayerDirs: j.PlayerDirs, Port: j.Port, Loopback: j.Loopback, Hosts: j.Hosts,
-		Password: j.Password, Public: j.Public, ReadOnly: j.ReadOnly, Browse: button.press, Recoverer: recoverer,
+		Password: j.Password, Public: j.Public, ReadOnly: j.ReadOnly, Browse: button.press, Recoverer: recoverer, Editor: editor,
 		Log: slog.New(slog.NewTextHandler(notifyWriter{out}, nil)),
 	})
 	if err != nil {
@@ -104,6 +106,14 @@ func (j *Serve) Run(ctx context.Context, a *index.Archive, out control.Output) e
 	out.Listening(relayTo)
 	close(announced)
 	return errors.Join(proxy.Serve(ctx, listener, handler, ca), ctx.Err())
+}
+
+func (j *Serve) adviceForEmptyArchive() string {
+	const byCommand = `"revenant add PATH" in another terminal, and what it adds is served at once.`
+	if j.Loopback && !j.ReadOnly && !j.Public {
+		return "The archive is empty. Add a folder on its home page, or run " + byCommand
+	}
+	return "The archive is empty. Run " + byCommand
 }
 
 // listen returns the user's port if this process holds it. Otherwise it opens a loopback port, and
