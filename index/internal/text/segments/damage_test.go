@@ -107,7 +107,7 @@ func TestWhatMayPassIsNotDamage(t *testing.T) {
 func upgraded(t *testing.T, path string, data []byte) []byte {
 	t.Helper()
 	must(t, os.WriteFile(path, data, 0o600))
-	must(t, Upgrade(path))
+	must(t, Upgrade(path, func(_, _ []byte) Values { return Values{} }))
 	return check(os.ReadFile(path))
 }
 

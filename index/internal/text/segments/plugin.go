@@ -18,8 +18,7 @@
 //	           in a Rice code. That is, from the lowest bit up: step>>k zeros, a one, and the step's
 //	           low k bits.
 //	records    for each document, its id (counted) and its attributes
-//	ends       8 bytes for each document: 5 for where its record ends, and 3 for its Values, which are
-//	           zero in a document from format 1
+//	ends       8 bytes for each document: 5 for where its record ends, and 3 for its Values
 //	lengths    for each document, a byte for each field
 //	table      number of documents, size of the records, and for each block its first key
 //	           (counted), size and CRC-32C
@@ -30,7 +29,7 @@
 // So every byte is under a checksum. A block is checked whenever it is read. The rest is checked
 // when the file is opened, and the documents again when they are merged.
 //
-// In an archive of format 1 a segment ends with its footer, and Upgrade appends the trailer.
+// In an archive of format 1 a segment has no Values and ends with its footer. Upgrade adds what is missing.
 package segments
 
 import (

@@ -4,58 +4,94 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"os"
 )
 
-// Upgrade appends the trailer to a segment from an archive of format 1, and returns once the trailer is on
-// disk. It may be interrupted and repeated. It does not change a segment that has its trailer. Nor does it
-// change a damaged one, for which it returns no error: opening the segment reports the damage.
-func Upgrade(path string) error {
-	trailer, offset, err := missingTrailer(path)
+// Upgrade gives a segment from an archive of format 1 its doc values, and then its trailer, and returns once
+// they are on disk. It may be interrupted and repeated. It does not change a segment that has its trailer.
+// Nor does it change a damaged one, for which it returns no error: opening the segment reports the damage.
+func Upgrade(path string, valuesOf func(id, attributes []byte) Values) error {
+	old, err := withoutTrailer(path, valuesOf)
+	if err == nil && old != nil {
+		err = writeAt(path, old.ends, old.endsOffset)
+	}
+	if err == nil && old != nil {
+		old, err = withoutTrailer(path, valuesOf) // The trailer's checksum covers the values.
+	}
+	if err == nil && old != nil {
+		err = writeAt(path, old.trailer, old.size)
+	}
 	if IsDamage(err) {
 		return nil
 	}
-	if err != nil || trailer == nil {
-		return err
-	}
+	return err
+}
+
+func writeAt(path string, data []byte, offset int64) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return Explain(path, err)
 	}
-	_, err = file.WriteAt(trailer, offset)
+	_, err = file.WriteAt(data, offset)
 	if err == nil {
 		err = file.Sync()
 	}
 	return Explain(path, cmp.Or(err, file.Close()))
 }
 
-// missingTrailer returns the trailer that a segment lacks, and the offset at which to write it. The
-// trailer is nil if the segment has one.
-func missingTrailer(path string) (trailer []byte, offset int64, err error) {
+// A pendingUpgrade is what a segment of format 1 lacks, and where it belongs.
+type pendingUpgrade struct {
+	ends, trailer    []byte
+	endsOffset, size int64
+}
+
+// withoutTrailer returns what a segment lacks, or nil if it has its trailer.
+func withoutTrailer(path string, valuesOf func(id, attributes []byte) Values) (*pendingUpgrade, error) {
 	f, err := mapFile(path)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer f.Close()
 	err = f.load(path, f.mapped, f.handle)
 	if !IsDamage(err) {
-		return nil, 0, err
+		return nil, err
 	}
 	// An earlier append may have left any part of the trailer.
 	for torn := 0; torn <= trailerSize && torn+footerSize <= len(f.mapped); torn++ {
-		size := len(f.mapped) - torn
-		trailer, err = f.trailerAt(size)
+		old := &contents{name: f.name, file: f.handle}
+		pending := &pendingUpgrade{size: int64(len(f.mapped) - torn)}
+		pending.trailer, err = f.trailerAt(old, int(pending.size))
+		if err == nil {
+			pending.endsOffset = old.documents.from + int64(len(old.records))
+			return pending, Guard(path, func() (err error) {
+				pending.ends, err = old.endsWithValues(valuesOf)
+				return err
+			})
+		}
 		if !IsDamage(err) {
-			return trailer, int64(size), err
+			break
 		}
 	}
-	return nil, 0, err
+	return nil, err
 }
 
-// trailerAt returns the trailer for the file's first size bytes. It fails with damage unless they
-// are a sound segment, and what follows them is an unfinished copy of that trailer.
-func (f *File) trailerAt(size int) ([]byte, error) {
-	old := &contents{name: f.name, file: f.handle}
+func (c *contents) endsWithValues(valuesOf func(id, attributes []byte) Values) ([]byte, error) {
+	ends := make([]byte, 0, len(c.ends))
+	for number := range c.Count() {
+		id, attributes, err := c.stored(number)
+		if err != nil {
+			return nil, err
+		}
+		end := binary.LittleEndian.Uint64(c.ends[8*number:]) & endMask
+		ends = binary.LittleEndian.AppendUint64(ends, end|valuesOf(id, attributes).packed())
+	}
+	return ends, nil
+}
+
+// trailerAt loads the file's first size bytes into old, and returns their trailer. It fails with damage unless
+// they are a sound segment, and what follows them is an unfinished copy of that trailer.
+func (f *File) trailerAt(old *contents, size int) ([]byte, error) {
 	bodySize := size - footerSize
 	end := make([]byte, len(f.mapped)-bodySize)
 	err := old.readAt(end, int64(bodySize))

@@ -10,7 +10,7 @@ import (
 )
 
 // Values are a document's doc values: what a search must know to pass over it without reading its
-// attributes. They are zero in a document from an archive of format 1.
+// attributes.
 type Values struct {
 	Prominence byte
 	Lot        uint16

@@ -49,8 +49,8 @@ func (r *ranker) enter(segment segments.Scanner) (err error) {
 	return err
 }
 
-func (r *ranker) score(document uint32, values segments.Values) float32 {
-	return (engine.BaseScore + r.scores[document]) * float32(values.Prominence) * (1.0 / prominenceUnit)
+func (r *ranker) score(document uint32) float32 {
+	return (engine.BaseScore + r.scores[document]) * float32(r.segment.Values(document).Prominence) * (1.0 / prominenceUnit)
 }
 
 func (r *ranker) next(from uint32) uint32 {
@@ -60,11 +60,7 @@ func (r *ranker) next(from uint32) uint32 {
 		return from
 	}
 	for end := uint32(len(r.scores)); from < end; from++ {
-		values := r.segment.Values(from)
-		score := r.score(from, values)
-		if values.Prominence == 0 { // It has no doc values, so its score is not known yet.
-			score = math.MaxFloat32
-		}
+		score := r.score(from)
 		if (!byScore || score >= floor.Score) && r.mayBeat(from, score, floor) {
 			break
 		}
@@ -94,11 +90,7 @@ func (r *ranker) mayBeat(document uint32, score float32, floor *engine.Match) bo
 }
 
 func (r *ranker) take(document uint32, m *engine.Match) {
-	values := r.segment.Values(document)
-	if values.Prominence == 0 {
-		values = valuesOf(m.Key, &m.Attributes)
-	}
-	m.Score = r.score(document, values)
+	m.Score = r.score(document)
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.best.Add(m)

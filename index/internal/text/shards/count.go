@@ -40,7 +40,6 @@ func (s *sampler) enter(segment segments.Scanner) error {
 	return nil
 }
 
-// next wants every document without doc values, since those read as lot 0. The tally knows their real lots.
 func (s *sampler) next(from uint32) uint32 {
 	lots := s.lots.Load()
 	end := uint32(s.segment.Count())

@@ -3,6 +3,7 @@ package shards
 import (
 	"path/filepath"
 
+	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/segments"
 )
 
@@ -29,12 +30,19 @@ func upgradeShard(shardPath string) error {
 		return unlessDamage(err)
 	}
 	for _, path := range paths {
-		err := segments.Upgrade(path)
+		err := segments.Upgrade(path, storedValues)
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// storedValues returns the doc values of a document that is stored without them.
+func storedValues(id, attributes []byte) segments.Values {
+	var a engine.Attributes
+	decodeAttributes(attributes, &a)
+	return valuesOf(engine.KeyOf(string(id)), &a)
 }
 
 // unlessDamage returns an error unless it is damage, in which case it returns nil.

@@ -33,8 +33,8 @@ func TestUpgradeOfTheFrozenSample(t *testing.T) {
 	must(t, err)
 	result, err := set.Search(t.Context(), asking(""))
 	must(t, err)
-	if len(result.Matches) == 0 || result.Matches[0].Score == 0 {
-		t.Error("there are no documents")
+	if len(result.Matches) == 0 || result.Matches[len(result.Matches)-1].Score == 0 {
+		t.Error("there are no documents, or some have no prominence")
 	}
 	must(t, set.Apply(t.Context(), []engine.Change{change(0, "new", "", "kite")}))
 	must(t, set.Close())
