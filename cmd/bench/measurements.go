@@ -30,6 +30,8 @@ var measurements = []measurement{
 	{"dedup", "scanning into MariaDB, resolving a million rows, and a release", true, measureDedup},
 	{"files", "a million loose files", true, measureFiles},
 	{"search", "queries on 500,000 pages", true, measureSearch},
+	{"results", "the results page for common words, on a million pages", true, measureResults},
+	{"short", "results pages on ten million short pages", true, measureShortPages},
 	{"million", "a million records, 8 GB", true, measureMillion},
 	{"tiny", "ten million tiny records on half a million sites", true, measureTiny},
 	{"sources", "100,000 WARCs", true, measureSources},
