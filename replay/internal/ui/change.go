@@ -160,7 +160,7 @@ func (v *changeView) heading() string {
 	case !v.Remove && !slices.ContainsFunc(v.Report.Sources, wasRead):
 		return "Nothing was changed"
 	case !v.Remove && v.Correct == nil && !v.Report.StoredAny():
-		return "Already here"
+		return "All of it is here"
 	}
 	return done
 }

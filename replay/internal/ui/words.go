@@ -17,6 +17,7 @@ var commandWords = strings.NewReplacer(
 	"is an archive folder, not a source: open it with --archive", "is where Revenant keeps an index: choose the folder with the files themselves",
 	`"revenant block --list" and "revenant share --list" show them`, "they apply as before",
 	", and the command revenant share publishes them", "",
+	"or relocate it if it has moved", "or, if it has moved, remove it and add it from its new place",
 	": the status command lists the sources", "",
 	"--base-url", "what you entered",
 )

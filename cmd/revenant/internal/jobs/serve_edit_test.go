@@ -156,7 +156,7 @@ func TestAddingOnAPageExplainsItself(t *testing.T) {
 		{site, "", "2999", 400, "lies in the future"},
 		{pageless, "", "", 200, "add it again and give its address"},
 		{`"` + site + `"`, "web.archive.org/web/2001/" + trueAddress + "index.html", "1999", 200, "going by what you entered"},
-		{site, "", "", 200, "Already here"},
+		{site, "", "", 200, "All of it is here"},
 	} {
 		e.says(e.submit("/_/add", url.Values{"path": {c.path}, "address": {c.address}, "date": {c.date}}), c.status, c.phrase)
 	}
@@ -193,6 +193,19 @@ func TestASiteInAZipIsCorrectedAndKeepsItsRepairs(t *testing.T) {
 	}
 }
 
+func TestAGuessedDateOfMailIsShownAsSuch(t *testing.T) {
+	t.Parallel()
+	e := serveEditable(t)
+	mail := writeFolder(t, map[string]string{"undated.eml": "From: kim@example.org\nTo: ada@example.org\nSubject: kites\n\nWindy.\n"})
+	e.says(e.submit("/_/add", url.Values{"path": {filepath.Join(mail, "undated.eml")}}), 200, "Read the mail")
+	e.says(e.Direct.Get("/search?q=kites"), 200, "(guessed)")
+	for _, api := range []string{"/api/search?q=kites", "/api/mail"} {
+		if body := e.Direct.Get(api).Body; !strings.Contains(body, `"guessed_date":true`) {
+			t.Errorf("%s gives %s", api, body)
+		}
+	}
+}
+
 func TestAnIncompleteZipIsSentOnlyOnRequest(t *testing.T) {
 	t.Parallel()
 	e := serveEditable(t)
@@ -200,7 +213,7 @@ func TestAnIncompleteZipIsSentOnlyOnRequest(t *testing.T) {
 	served.Add(t, e.archive, index.AddOptions{BaseURL: trueAddress}, site)
 	must(t, os.Remove(filepath.Join(site, "diary.html")))
 	const download = "/_/site/download?url=" + trueAddress
-	e.says(e.submit(download, url.Values{}), 409, "diary.html", "Download the rest")
+	e.says(e.submit(download, url.Values{}), 409, "diary.html", "add it from its new place", "Download the rest")
 	e.submit(download, url.Values{"anyway": {"yes"}}).Want(t, 200, "*", "Content-Disposition: attachment; filename=www.example.org-kim.zip")
 	e.says(e.submit(download+"nothing/", url.Values{}), 404, "no public files")
 }
