@@ -245,18 +245,18 @@ func (s *stream) measure(stops *class) (n int, found bool) {
 	}
 }
 
-// skipThrough moves past the next unescaped stop and returns it, or 0 at the end.
-func (s *stream) skipThrough(stops *class) byte {
+// skipThrough moves past the next unescaped stop, or to the end.
+func (s *stream) skipThrough(stops *class) {
 	for {
 		n, found := unescapedStop(s.rest(), 0, stops)
 		s.skip(n)
 		if found {
 			s.skip(1)
-			return s.view[s.pos-1]
+			return
 		}
 		if !s.more() {
 			s.pos = s.end
-			return 0
+			return
 		}
 	}
 }

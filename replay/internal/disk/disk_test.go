@@ -46,7 +46,7 @@ func TestAPathIsReadAsPeoplePasteIt(t *testing.T) {
 		}
 	}
 	for typed, want := range map[string]error{
-		` "" `: ErrNoPath, "site": ErrRelative, "~kim/site": ErrRelative,
+		`""`: ErrNoPath, "site": ErrRelative, "~kim/site": ErrRelative,
 		"http://site.test/a.warc": ErrRemote, "s3://bucket/a": ErrRemote, "file://other.test/share": ErrRemote,
 	} {
 		if _, err := ParsePath(typed); !errors.Is(err, want) {
