@@ -51,7 +51,7 @@ type Review struct {
 	Mail     bool  // those of the kind extract.Mail
 	Revisits bool  // those with an OriginalKey
 	Keys     Spans // those with a key in these
-	// Admits is safe for concurrent use. It does not need the match's score.
+	// Admits is safe for concurrent use. It does not need the match's rank, and does not keep the match.
 	Admits func(*Match) bool
 }
 

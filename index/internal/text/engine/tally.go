@@ -19,8 +19,10 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // LotOf returns the lot of a URL key, which is as good as random. It is stored. All documents of a URL are
 // in one lot, so a sample of lots is a fair sample of URLs.
-func LotOf(key string) uint16 {
-	mixed := uint64(crc32.Checksum([]byte(key), castagnoli)) * 0x9e3779b97f4a7c15
+func LotOf(key string) uint16 { return lotOf([]byte(key)) }
+
+func lotOf(key []byte) uint16 {
+	mixed := uint64(crc32.Checksum(key, castagnoli)) * 0x9e3779b97f4a7c15
 	return uint16((mixed ^ mixed>>32) * 0xbf58476d1ce4e5b9 >> 48)
 }
 
@@ -33,15 +35,17 @@ type Tally struct {
 	urls     map[string]*talliedURL // by key
 	families map[uint32]*talliedFamily
 	doubtful bool
+	key      []byte // a buffer that Add reuses
 }
 
 // A talliedURL sums up the matches of one URL.
 type talliedURL struct {
-	site   string
-	years  []int
-	family uint32
-	kinds  uint16 // a bit for each of extract.Kinds
-	lot    uint16
+	site      string
+	years     []int
+	firstYear [1]int // holds years while there is only one, which saves an allocation
+	family    uint32
+	kinds     uint16 // a bit for each of extract.Kinds
+	lot       uint16
 }
 
 // A talliedFamily counts the URLs of a family that may be folded. Only its first few enter the sample, so
@@ -73,7 +77,8 @@ func (t *Tally) IsFolded(family uint32) bool {
 
 // Add counts a match.
 func (t *Tally) Add(m *Match) {
-	lot := LotOf(m.Key)
+	t.key = append(t.key[:0], m.Key...)
+	lot := lotOf(t.key)
 	if int(lot) >= t.lots {
 		return
 	}
@@ -118,7 +123,7 @@ func (u *talliedURL) add(kind extract.Kind, years []int) {
 		u.kinds |= 1 << i
 	}
 	if u.years == nil {
-		u.years = years
+		u.years = append(u.firstYear[:0], years...)
 	} else if !slices.Equal(u.years, years) {
 		u.years = slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.years, years))))
 	}
@@ -165,8 +170,9 @@ type facetCounter struct {
 
 // FoldSite returns a name that the spellings of a site share, such as /Taro/ and /taro/.
 func FoldSite(site string) string {
-	if unescaped, err := url.PathUnescape(site); err == nil {
-		site = unescaped
+	if strings.Contains(site, "%") {
+		unescaped, _ := url.PathUnescape(site) // It is empty after an error.
+		site = cmp.Or(unescaped, site)
 	}
 	return strings.ToLower(site)
 }

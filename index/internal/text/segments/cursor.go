@@ -14,6 +14,11 @@ type reader struct {
 }
 
 func (r *reader) number() uint64 {
+	if len(r.rest) > 0 && r.rest[0] < 0x80 { // Most numbers take one byte.
+		n := r.rest[0]
+		r.rest = r.rest[1:]
+		return uint64(n)
+	}
 	n, width := binary.Uvarint(r.rest)
 	if width <= 0 {
 		*r = reader{failed: true}
@@ -44,11 +49,12 @@ type cursor struct {
 	block     reader // what is left of the current block
 	sought    []byte // the key of the last seek; a seek to an earlier key must read the block again
 	mapsLarge bool   // it is used under Guard, so it need not copy a large block
+	buffer    []byte // if set, blocks are read into it
 	err       error
 
 	key     []byte // empty before the first term of a block
 	count   uint64 // the number of documents that have the current term
-	encoded []byte // the postings, which stay valid when the cursor moves
+	encoded []byte // the postings, which stay valid when the cursor moves unless it has a buffer
 }
 
 // largeBlock is the size from which a search reads a block where it is mapped. Such a block holds one
@@ -58,9 +64,13 @@ const largeBlock = 64 << 10
 func (c *cursor) readBlock(number int) {
 	b := c.blocks[number]
 	var data []byte
-	if c.mapsLarge && b.size >= largeBlock {
+	switch {
+	case c.mapsLarge && b.size >= largeBlock:
 		data = c.data[b.offset:][:b.size]
-	} else {
+	case b.size <= len(c.buffer):
+		data = c.buffer[:b.size]
+		c.err = c.readAt(data, b.offset)
+	default:
 		data = make([]byte, b.size)
 		c.err = c.readAt(data, b.offset)
 	}

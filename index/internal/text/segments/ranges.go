@@ -3,6 +3,7 @@ package segments
 import (
 	"bytes"
 	"sort"
+	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
@@ -61,10 +62,20 @@ func (c *contents) blocksBetween(low, high []byte) int {
 
 // addHolders adds to a set the documents that have a term whose key lies in [low, high).
 func (c *contents) addHolders(set documentSet, low, high []byte) error {
-	terms := cursor{contents: c, nextBlock: max(0, c.blocksBetween(nil, low)-1), mapsLarge: true}
+	return c.visitRange(low, high, set.addPostings)
+}
+
+var blockBuffers = sync.Pool{New: func() any { return new([largeBlock]byte) }}
+
+// visitRange visits the encoded postings of each term whose key lies in [low, high). They are valid during
+// the visit.
+func (c *contents) visitRange(low, high []byte, visit func(encoded []byte)) error {
+	buffer := blockBuffers.Get().(*[largeBlock]byte)
+	defer blockBuffers.Put(buffer)
+	terms := cursor{contents: c, nextBlock: max(0, c.blocksBetween(nil, low)-1), mapsLarge: true, buffer: buffer[:]}
 	for terms.next() && bytes.Compare(terms.key, high) < 0 {
 		if bytes.Compare(terms.key, low) >= 0 {
-			set.addPostings(terms.encoded)
+			visit(terms.encoded)
 		}
 	}
 	return terms.err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
@@ -45,9 +44,18 @@ func (s Scanner) Stored(document uint32) (id, attributes []byte, err error) {
 	return s.stored(uint64(document))
 }
 
-// Holders returns the documents that have a term in [from, to) of a field, deleted ones included.
-func (s Scanner) Holders(field, from, to string) (*roaring.Bitmap, error) {
-	return s.holdersIn(slices.Index(fields[:], field), []byte(from), []byte(to))
+// VisitHolders visits the documents that have a term in [from, to) of a field, once for each such term.
+// Deleted ones are included.
+func (s Scanner) VisitHolders(field, from, to string, visit func(document uint32)) error {
+	number := byte(slices.Index(fields[:], field))
+	return s.visitRange(append([]byte{number}, from...), append([]byte{number}, to...), func(encoded []byte) {
+		var document, step uint32
+		for at := 0; at < len(encoded); {
+			step, _, at = nextPosting(encoded, at)
+			document += step
+			visit(document)
+		}
+	})
 }
 
 // Postings returns the postings of a term, deleted documents included.

@@ -93,6 +93,6 @@ func (r *ranker) take(document uint32, m *engine.Match) {
 	m.Score = r.score(document)
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.best.Add(m)
+	r.best.Add(copyOf(m))
 	r.floor.Store(r.best.Floor())
 }

@@ -57,6 +57,6 @@ func (s *sampler) take(_ uint32, m *engine.Match) {
 		s.lots.Store(lots)
 	}
 	if s.byDate {
-		s.best.Add(m)
+		s.best.Add(copyOf(m))
 	}
 }

@@ -3,6 +3,7 @@ package shards
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strings"
 
 	"revenant/index/internal/text/engine"
@@ -67,17 +68,29 @@ func cutDates(stored []byte) (first, last int64, rest []byte) {
 	return first, first + seconds, rest
 }
 
-// decodeAttributes fills in attributes that are empty.
-func decodeAttributes(stored []byte, a *engine.Attributes) {
-	a.First, a.Last, stored = cutDates(stored)
+// decodeMatch makes a match describe a stored document. It overwrites the match's Years, and allocates only
+// one string.
+func decodeMatch(id, stored []byte, m *engine.Match) {
+	m.First, m.Last, stored = cutDates(stored)
 	family, stored := cutVarint(stored)
-	a.Family = uint32(family)
+	m.Family = uint32(family)
 	years, stored := cutVarint(stored)
+	m.Years = m.Years[:0]
 	for ; years > 0 && len(stored) >= 2; years-- {
-		a.Years = append(a.Years, int(binary.BigEndian.Uint16(stored)))
+		m.Years = append(m.Years, int(binary.BigEndian.Uint16(stored)))
 		stored = stored[2:]
 	}
-	kind, rest, _ := strings.Cut(string(stored), " ")
-	a.Kind = extract.Kind(kind)
-	a.Site, a.OriginalKey, _ = strings.Cut(rest, "\x00")
+	texts := string(id) + string(stored)
+	m.ID = texts[:len(id)]
+	m.Key = engine.KeyOf(m.ID)
+	kind, rest, _ := strings.Cut(texts[len(id):], " ")
+	m.Kind = extract.Kind(kind)
+	m.Site, m.OriginalKey, _ = strings.Cut(rest, "\x00")
+}
+
+// copyOf returns a match that stays as it is when the other is decoded into again.
+func copyOf(m *engine.Match) *engine.Match {
+	kept := *m
+	kept.Years = slices.Clone(m.Years)
+	return &kept
 }

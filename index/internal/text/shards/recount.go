@@ -16,15 +16,18 @@ import (
 	"revenant/index/urlkey"
 )
 
+// enoughURLs is how many sampled URLs an estimate should rest on. Its standard error is then 1.6% at most.
+const enoughURLs = 4000
+
 // A share is a facet of which the sample has too few URLs for an estimate within 5%. It is counted again,
 // from as many lots as it needs, which for a small one is all of them.
 type share struct {
 	value string
 	list  *[]engine.Facet // where its count goes
-	// The documents that may belong to it have a term of a field in some ranges, and has tells if one does.
-	field  string
-	ranges []urlkey.Span
-	has    func(*engine.Match) bool
+	// The documents that may belong to it have a term of a field in a range, and has tells if one does.
+	field string
+	terms urlkey.Span
+	has   func(*engine.Match) bool
 
 	lots int
 	urls []uint64 // the hashes of its URLs' keys
@@ -49,21 +52,23 @@ func (e *evaluation) recount(tally *engine.Tally, sampled engine.Facets) (engine
 	r := &recount{tally: tally, seed: maphash.MakeSeed()}
 	for _, site := range sampled.Sites {
 		folded := engine.FoldSite(site.Value)
+		spans := urlkey.Spans(site.Value, urlkey.Prefix)
+		keys := urlkey.Span{From: spans[0].From, To: spans[len(spans)-1].To}
 		r.plan(sampled.Sites, &share{
-			value: site.Value, list: &facets.Sites, field: segments.IDField, ranges: urlkey.Beneath(site.Value),
-			has: func(m *engine.Match) bool { return engine.FoldSite(m.Site) == folded },
+			value: site.Value, list: &facets.Sites, field: segments.IDField, terms: keys,
+			has: func(m *engine.Match) bool { return keys.Contains(m.Key) && engine.FoldSite(m.Site) == folded },
 		})
 	}
 	for _, year := range years {
 		name := strconv.Itoa(year)
 		r.plan(sampled.Years, &share{
-			value: name, list: &facets.Years, field: segments.TagField, ranges: onlyTerm(engine.YearTag + name),
+			value: name, list: &facets.Years, field: segments.TagField, terms: onlyTerm(engine.YearTag + name),
 			has: func(m *engine.Match) bool { return slices.Contains(m.Years, year) },
 		})
 	}
 	for _, kind := range extract.Kinds {
 		r.plan(sampled.Kinds, &share{
-			value: string(kind), list: &facets.Kinds, field: segments.TagField, ranges: onlyTerm(engine.TypeTag + string(kind)),
+			value: string(kind), list: &facets.Kinds, field: segments.TagField, terms: onlyTerm(engine.TypeTag + string(kind)),
 			has: func(m *engine.Match) bool { return m.Kind == kind },
 		})
 	}
@@ -77,7 +82,7 @@ func (e *evaluation) recount(tally *engine.Tally, sampled engine.Facets) (engine
 	return facets, err
 }
 
-func onlyTerm(term string) []urlkey.Span { return []urlkey.Span{{From: term, To: term + "\x00"}} }
+func onlyTerm(term string) urlkey.Span { return urlkey.Span{From: term, To: term + "\x00"} }
 
 // years returns the years that any document has, and that overlap the request's period.
 func (e *evaluation) years() ([]int, error) {
@@ -104,46 +109,44 @@ func (e *evaluation) years() ([]int, error) {
 
 // plan keeps a facet's estimate if enough URLs are behind it, and otherwise has the share counted.
 func (r *recount) plan(sampled []engine.Facet, s *share) {
-	// With 4,000 URLs, the standard error is 1.6% at most.
-	const enough = 4000
 	estimate := 0
 	if i := slices.IndexFunc(sampled, func(f engine.Facet) bool { return f.Value == s.value }); i >= 0 {
 		estimate = sampled[i].Count
 	}
 	seen := estimate * r.tally.Lots() / engine.Lots
-	if seen >= enough {
+	if seen >= enoughURLs {
 		*s.list = append(*s.list, engine.Facet{Value: s.value, Count: estimate})
 		return
 	}
-	s.lots = min(engine.Lots, r.tally.Lots()*enough/max(seen, 1))
+	s.lots = min(engine.Lots, r.tally.Lots()*enoughURLs/max(seen, 1))
 	r.shares = append(r.shares, s)
 }
 
 // A recounter is the sweeper of a recount.
 type recounter struct {
 	*recount
-	wanted roaring.IntPeekable
-	end    uint32
+	wanted  roaring.IntPeekable
+	segment segments.Scanner
+	present []*share // those that have documents in the segment
 }
 
 func (r *recounter) enter(segment segments.Scanner) error {
-	r.end = uint32(segment.Count())
-	wanted := make([]uint64, (r.end+63)/64)
-	batch := make([]uint32, 512)
+	r.segment = segment
+	wanted := make([]uint64, (segment.Count()+63)/64)
+	r.present = r.present[:0]
 	for _, s := range r.shares {
-		for _, span := range s.ranges {
-			holders, err := segment.Holders(s.field, span.From, span.To)
-			if err != nil {
-				return err
+		isPresent := false
+		err := segment.VisitHolders(s.field, s.terms.From, s.terms.To, func(document uint32) {
+			isPresent = true
+			if int(segment.Values(document).Lot) < s.lots {
+				wanted[document/64] |= 1 << (document % 64)
 			}
-			rest := holders.ManyIterator()
-			for n := rest.NextMany(batch); n > 0; n = rest.NextMany(batch) {
-				for _, document := range batch[:n] {
-					if int(segment.Values(document).Lot) < s.lots {
-						wanted[document/64] |= 1 << (document % 64)
-					}
-				}
-			}
+		})
+		if err != nil {
+			return err
+		}
+		if isPresent {
+			r.present = append(r.present, s)
 		}
 	}
 	r.wanted = roaring.FromDense(wanted, false).Iterator()
@@ -153,19 +156,19 @@ func (r *recounter) enter(segment segments.Scanner) error {
 func (r *recounter) next(from uint32) uint32 {
 	r.wanted.AdvanceIfNeeded(from)
 	if !r.wanted.HasNext() {
-		return r.end
+		return uint32(r.segment.Count())
 	}
 	return r.wanted.PeekNext()
 }
 
-func (r *recounter) take(_ uint32, m *engine.Match) {
-	lot := int(engine.LotOf(m.Key))
+func (r *recounter) take(document uint32, m *engine.Match) {
+	lot := int(r.segment.Values(document).Lot)
 	url := maphash.String(r.seed, m.Key)
 	isFolded := r.tally.IsFolded(m.Family)
 	if isFolded {
 		url = uint64(m.Family)
 	}
-	for _, s := range r.shares {
+	for _, s := range r.present {
 		// A folded family is one URL in an exact count, and too little to matter in an estimate.
 		if lot < s.lots && (!isFolded || s.lots == engine.Lots) && s.has(m) {
 			r.add(s, url)
@@ -179,7 +182,7 @@ func (r *recount) add(s *share, url uint64) {
 	if len(s.urls) == cap(s.urls) { // A URL may have many documents, and the list must not grow with those.
 		slices.Sort(s.urls)
 		s.urls = slices.Compact(s.urls)
-		s.urls = slices.Grow(s.urls, len(s.urls)/2)
+		s.urls = slices.Grow(s.urls, max(len(s.urls)/2, enoughURLs*5/4))
 	}
 	s.urls = append(s.urls, url)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/blevesearch/bleve/v2/search"
 	"github.com/blevesearch/bleve/v2/search/scorer"
 	index "github.com/blevesearch/bleve_index_api"
@@ -147,11 +146,7 @@ func (s *termScorer) addTerm(segment segments.Scanner, term *weightedTerm) error
 	if !term.Prefix {
 		return nil
 	}
-	holders, err := segment.Holders(term.field, term.Forms[0], term.Forms[0]+"\xff")
-	for document := range roaring.Values(holders) {
-		s.offer(document, weight)
-	}
-	return err
+	return segment.VisitHolders(term.field, term.Forms[0], term.Forms[0]+"\xff", func(document uint32) { s.offer(document, weight) })
 }
 
 // offer counts a form of the current term in a document, if it scores more than the earlier forms.

@@ -83,6 +83,7 @@ type sweeper interface {
 	// next returns the first document of the segment, from a given one on, that would be wanted if it
 	// matched. If there is none, it returns the number of documents.
 	next(from uint32) uint32
+	// take must copy the match to keep it.
 	take(document uint32, m *engine.Match)
 }
 
@@ -117,6 +118,7 @@ type shardSweep struct {
 
 	searcher search.Searcher
 	pool     search.SearchContext
+	offered  engine.Match
 	target   index.IndexInternalID
 	match    uint64 // the number in the shard of the document that the searcher is at
 	ended    bool   // the searcher has no more matches
@@ -195,9 +197,8 @@ func (s *shardSweep) offer(segment segments.Scanner, document uint32) error {
 	if err != nil {
 		return err
 	}
-	m := &engine.Match{ID: string(id)}
-	m.Key = engine.KeyOf(m.ID)
-	decodeAttributes(attributes, &m.Attributes)
+	m := &s.offered
+	decodeMatch(id, attributes, m)
 	if s.request.Keeps(m) {
 		m.Date = s.request.SortDate(s.request.Dates(&m.Attributes))
 		s.sweeper.take(document, m)

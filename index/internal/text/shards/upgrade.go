@@ -40,9 +40,9 @@ func upgradeShard(shardPath string) error {
 
 // storedValues returns the doc values of a document that is stored without them.
 func storedValues(id, attributes []byte) segments.Values {
-	var a engine.Attributes
-	decodeAttributes(attributes, &a)
-	return valuesOf(engine.KeyOf(string(id)), &a)
+	var m engine.Match
+	decodeMatch(id, attributes, &m)
+	return valuesOf(m.Key, &m.Attributes)
 }
 
 // unlessDamage returns an error unless it is damage, in which case it returns nil.
