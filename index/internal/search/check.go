@@ -40,6 +40,7 @@ type search struct {
 	query   *query.Query
 	filter  *view.DocumentFilter
 	request *engine.Request
+	facets  *engine.Facets // as the engine first counted them
 
 	// admitting is held by admits, which the engine may call from several goroutines.
 	admitting sync.Mutex

@@ -24,7 +24,7 @@ func (s *search) list() (ranking.Listing, error) {
 		s.request.PerGroup += end // The URLs of a large family keep their places.
 	}
 	for {
-		result, err := s.text.Search(s.ctx, s.request)
+		result, err := s.bestMatches()
 		if err != nil {
 			return ranking.Listing{}, err
 		}
@@ -35,6 +35,21 @@ func (s *search) list() (ranking.Listing, error) {
 			return listing, s.err
 		}
 	}
+}
+
+// bestMatches passes the request to the engine. The facets are counted only the first time.
+func (s *search) bestMatches() (*engine.Result, error) {
+	request := *s.request
+	request.Facets = request.Facets && s.facets == nil
+	result, err := s.text.Search(s.ctx, &request)
+	if err != nil {
+		return nil, err
+	}
+	if s.facets == nil {
+		s.facets = &result.Counts.Facets
+	}
+	result.Counts.Facets = *s.facets
+	return result, nil
 }
 
 // widen changes the request so that it returns more matches, and reports whether that can give more hits.

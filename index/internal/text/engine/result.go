@@ -92,7 +92,7 @@ type Counts struct {
 	Doubtful bool // Request.IsDoubtful is true of some match
 	Facets   Facets
 	// Families has the number of URLs in each family, before folding. It may leave out those with fewer
-	// than FoldedFamily.
+	// than FoldedFamily, and those too small to estimate.
 	Families map[uint32]int
 }
 

@@ -72,7 +72,7 @@ func (t *Tally) Lots() int { return t.lots }
 // IsFolded reports whether a family counts as one URL.
 func (t *Tally) IsFolded(family uint32) bool {
 	f := t.families[family]
-	return f != nil && f.size >= FoldedFamily
+	return f != nil && len(f.keys) >= FoldedFamily
 }
 
 // Add counts a match.
@@ -108,7 +108,7 @@ func (t *Tally) foldsAway(m *Match) bool {
 		f = &talliedFamily{keys: map[string]bool{}}
 		t.families[m.Family] = f
 	}
-	wasFolded := f.size >= FoldedFamily
+	wasFolded := len(f.keys) >= FoldedFamily
 	if !f.keys[m.Key] {
 		f.size += Lots / t.lots
 		if len(f.keys) < maxFamilyKeys {
@@ -154,8 +154,12 @@ func (t *Tally) Counts() Counts {
 	for _, key := range folded {
 		count(t.urls[key], 1)
 	}
+	// One sampled URL says nothing of the size of its family.
+	maps.DeleteFunc(counts.Families, func(_ uint32, size int) bool { return size < FoldedFamily*scale })
 	for family, f := range t.families {
-		counts.Families[family] = f.size
+		if t.IsFolded(family) {
+			counts.Families[family] = f.size
+		}
 	}
 	counts.Facets = facets.facets()
 	return counts

@@ -4,7 +4,6 @@ package ranking
 
 import (
 	"math"
-	"slices"
 
 	"revenant/index/internal/text/engine"
 	"revenant/internal/trap"
@@ -48,17 +47,8 @@ type Judge func(left []*engine.Match, position int) Verdict
 // match might be rejected, so that those which the result lacks make the total an estimate.
 func List(request *engine.Request, result *engine.Result, judge Judge, needsChecks bool) Listing {
 	families := familiesOf(request, result)
-	candidates := result.Matches
-	listing := Listing{Exact: true, Similar: map[string]int{}}
-	if request.Order == engine.Relevant {
-		var later []*engine.Match
-		candidates, later = families.demote(candidates)
-		// They can follow only if no other match is missing, and none of their own that ranks before the page.
-		if !result.More && (!result.Thinned || request.PerGroup > LargeFamily) {
-			candidates = append(candidates, later...)
-		}
-		listing.Deferred = slices.ContainsFunc(later, func(m *engine.Match) bool { return !families[m.Family].folded })
-	}
+	candidates, deferred := families.arrange(request, result)
+	listing := Listing{Exact: true, Deferred: deferred, Similar: map[string]int{}}
 	tally := engine.NewTally(request, len(candidates))
 	isHit := map[string]bool{}
 	rejected := 0
@@ -150,17 +140,27 @@ func familiesOf(request *engine.Request, result *engine.Result) families {
 	return all
 }
 
-// demote takes all but the first few URLs of each large family out of the candidates.
-func (all families) demote(candidates []*engine.Match) (kept, later []*engine.Match) {
-	for _, candidate := range candidates {
+// arrange returns the matches in the order of the hits. By relevance, all but the first few URLs of each large
+// family come last. It reports whether any such URL would be a hit.
+func (all families) arrange(request *engine.Request, result *engine.Result) (candidates []*engine.Match, deferred bool) {
+	if request.Order != engine.Relevant {
+		return result.Matches, false
+	}
+	var later []*engine.Match
+	for _, candidate := range result.Matches {
 		f := all[candidate.Family]
 		if f != nil && f.size >= LargeFamily && f.ranks[candidate.Key] >= firstFew {
 			later = append(later, candidate)
+			deferred = deferred || !f.folded
 		} else {
-			kept = append(kept, candidate)
+			candidates = append(candidates, candidate)
 		}
 	}
-	return kept, later
+	// They must wait for a result that lacks no other match, and for a request that asks for more of them.
+	if result.More || result.Thinned && request.PerGroup <= LargeFamily {
+		return candidates, deferred
+	}
+	return append(candidates, later...), deferred
 }
 
 // FamilySite returns the value of a site: operator that lists the family of a URL.
