@@ -22,7 +22,7 @@ func measureResults(b *bench) error {
 		return err
 	}
 	archive := b.path("archive")
-	if err := indexText(b, c, archive); err != nil {
+	if err := addWithText(b, c, archive); err != nil {
 		return err
 	}
 	_, err = b.serving(archive, func(s *server) error {
@@ -36,6 +36,17 @@ func measureResults(b *bench) error {
 		return err
 	}
 	return measureSearchMemory(b, archive)
+}
+
+func addWithText(b *bench, c crawl, archive string) error {
+	usage, err := b.add(archive, c.count, c.dir)
+	if err != nil {
+		return err
+	}
+	b.memory("add, "+asNumber(float64(c.count))+" pages", usage, scaleMemory)
+	size, err := folderSize(archive)
+	b.figure("the archive's folder", float64(size), inBytes)
+	return err
 }
 
 // timeResultsPages returns, for each of commonQueries, the median seconds that its results page takes. No
@@ -104,11 +115,9 @@ func measureShortPages(b *bench) error {
 		return err
 	}
 	archive := b.path("archive")
-	usage, err := b.add(archive, c.count, c.dir)
-	if err != nil {
+	if err := addWithText(b, c, archive); err != nil {
 		return err
 	}
-	b.memory("add, "+asNumber(float64(c.count))+" pages", usage, scaleMemory)
 	_, err = b.serving(archive, func(s *server) error { return timeMixedPages(b, s, c.count) })
 	if err != nil {
 		return err
