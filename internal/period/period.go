@@ -17,18 +17,19 @@ type Period struct {
 	End   time.Time // the first instant after it; zero leaves the span open
 }
 
-var dashedForm = regexp.MustCompile(`^(\d{4})-(\d\d?)(?:-(\d\d?))?$`)
+// separatedForm has the year first, so the order of the month and the day is never in doubt.
+var separatedForm = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?$`)
 
 func isDigitsForm(text string) bool {
 	return len(text) >= 4 && len(text) <= 14 && strings.Trim(text, "0123456789") == ""
 }
 
-// Parse reads 2009, 2009-10, 2009-10-27, RFC 3339, or 4 to 14 digits. An odd number of digits
-// covers every date that starts with them: 20091 is October to December.
+// Parse reads 2009, 2009-10, 2009-10-27, the same with slashes or dots, RFC 3339, or 4 to 14 digits.
+// An odd number of digits covers every date that starts with them: 20091 is October to December.
 func Parse(date string) (Period, error) {
 	text := strings.TrimSpace(date)
-	if strings.Contains(text, "-") {
-		if parts := dashedForm.FindStringSubmatch(text); parts != nil {
+	if strings.ContainsAny(text, "-/.") {
+		if parts := separatedForm.FindStringSubmatch(text); parts != nil {
 			text = parts[1] + twoDigits(parts[2]) + twoDigits(parts[3])
 		}
 	}

@@ -42,6 +42,10 @@ func (v *homeView) HasGuesses() bool {
 }
 
 func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
+	return u.renderHome(w, r, http.StatusOK, u.proxySetup(r))
+}
+
+func (u *UI) renderHome(w http.ResponseWriter, r *http.Request, code int, proxy proxySetup) error {
 	status, err := u.archive.Status(r.Context())
 	if err != nil {
 		return err
@@ -52,7 +56,7 @@ func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 		Status:     status,
 		Work:       describeWork(status.Work),
 		Captures:   status.Captures - status.Private,
-		Proxy:      u.proxySetup(r),
+		Proxy:      proxy,
 		CanRecover: u.canRecover(r),
 	}
 	if v.Collection == "" {
@@ -83,7 +87,7 @@ func (u *UI) home(w http.ResponseWriter, r *http.Request) error {
 			}
 		}
 	}
-	u.render(w, r, http.StatusOK, "home", v)
+	u.render(w, r, code, "home", v)
 	return nil
 }
 

@@ -137,8 +137,10 @@ func TestProxySetUp(t *testing.T) {
 
 	f.post("/_/proxy-date", url.Values{"token": {"sesame"}, "date": {" 1999-08 "}}).says(303)
 	f.get("/").says(200, "as of August 1999")
-	f.post("/_/proxy-date", url.Values{"token": {"sesame"}, "date": {"1999-02-30"}}).says(400, "not a possible date")
-	f.get("/").says(200, "as of August 1999")
+	f.post("/_/proxy-date", url.Values{"token": {"sesame"}, "date": {"1999-02-30"}}).says(400, "not a possible date", "Set the date")
+	f.get("/").says(200, "as of August 1999", "Root revenant-ca.pem", "--banner=on").lacks(" ca.pem")
+	f.post("/_/proxy-date", url.Values{"token": {"sesame"}, "date": {"1999/08/11"}}).says(303)
+	f.get("/").says(200, "as of 11 Aug 1999")
 	f.post("/_/proxy-date", url.Values{"token": {"sesame"}, "date": {""}}).says(303)
 	f.get("/").says(200, "the latest good capture")
 

@@ -20,6 +20,7 @@ type proxySetup struct {
 	Collection         string
 	Date               period.Period
 	DateText           string
+	DateError          string // why DateText was refused
 	CanBrowse, CanDate bool
 	Token              string
 	Opened             bool // a browser was just started
@@ -62,9 +63,13 @@ func (u *UI) setProxyDate(w http.ResponseWriter, r *http.Request) error {
 	if u.options.SetProxyDate == nil {
 		return forbidden("The proxy's date cannot be set on this server.")
 	}
-	date, err := optionalPeriod(r.PostForm.Get("date"))
+	typed := r.PostForm.Get("date")
+	date, err := optionalPeriod(typed)
 	if err != nil {
-		return err
+		form := u.proxySetup(r)
+		form.DateText = typed
+		form.DateError = err.Error()
+		return u.renderHome(w, r, http.StatusBadRequest, form)
 	}
 	if err := u.options.SetProxyDate(date); err != nil {
 		return &pageError{http.StatusInternalServerError, "The date could not be saved", err.Error()}
