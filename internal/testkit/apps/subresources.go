@@ -33,12 +33,12 @@ func Subresources(ctx context.Context, chromium string, way Way, page string) (m
 	quiet := time.NewTimer(pagePatience)
 	defer quiet.Stop()
 	err = chromedp.Listen(tab, func(event any) {
-		if received, ok := event.(*network.EventResponseReceived); ok {
-			if name := archivedName(received.Response); name != "" {
-				if _, isKnown := loaded.LoadOrStore(name, true); !isKnown {
-					quiet.Reset(quietTime)
-				}
-			}
+		name := archivedName(responseIn(event))
+		if name == "" {
+			return
+		}
+		if _, isKnown := loaded.LoadOrStore(name, true); !isKnown {
+			quiet.Reset(quietTime)
 		}
 	})
 	if err != nil {
@@ -55,9 +55,21 @@ func Subresources(ctx context.Context, chromium string, way Way, page string) (m
 	return names, nil
 }
 
+// responseIn returns the response that an event tells of, or nil. A redirect has no event of its
+// own, but comes with the request that follows it.
+func responseIn(event any) *network.Response {
+	switch e := event.(type) {
+	case *network.EventResponseReceived:
+		return e.Response
+	case *network.EventRequestWillBeSent:
+		return e.RedirectResponse
+	}
+	return nil
+}
+
 // archivedName returns the host and path that a response is a capture of, or "" if it is none.
 func archivedName(response *network.Response) string {
-	if response.Status >= http.StatusBadRequest || !strings.HasPrefix(response.URL, "http") {
+	if response == nil || response.Status >= http.StatusBadRequest || !strings.HasPrefix(response.URL, "http") {
 		return ""
 	}
 	found := originalURL.FindStringSubmatch(response.URL)
