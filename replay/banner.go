@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"net"
 	"time"
 
 	"revenant/index"
@@ -27,6 +28,10 @@ func (x *exchange) page(c *index.Capture) rewrite.Page {
 		page.Enters = !x.isReadable() && isRead(x.r)
 	}
 	page.Banner = !page.Static && x.wantsBanner()
+	if page.Banner {
+		page.Dated = datedOf(c)
+		page.Permalink = x.permalink(c)
+	}
 	if x.modifier == address.Identity || x.modifier == "mp_" {
 		page.Modifier = x.modifier
 	}
@@ -40,6 +45,22 @@ func (x *exchange) wantsBanner() bool {
 	return x.options.Banner == BannerOn
 }
 
+func datedOf(c *index.Capture) rewrite.Dated {
+	return rewrite.Dated{Date: c.Precision.Format(c.Time), Guessed: c.GuessedTime}
+}
+
+// permalink returns the wayback path of this very capture, at an address that needs no proxy and
+// outlasts the listener that ForBrowser is for.
+func (x *exchange) permalink(c *index.Capture) string {
+	home := x.home()
+	isOnBrowserPort := x.options.Port != x.mainPort
+	if x.mainPort != "" && (x.visit.Way == address.Proxy || isOnBrowserPort) {
+		home = "http://" + net.JoinHostPort(x.reachableName(), x.mainPort)
+	}
+	place := address.Wayback{Collection: x.visit.Collection, Date: period.Timestamp(c.Time), URL: c.URL}
+	return home + address.Escape(place.Path())
+}
+
 // addNeighbours finds the banner's links, if the page may be loaded into a window. It returns a
 // text that changes when they do, for the ETag.
 func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version string, err error) {
@@ -48,35 +69,37 @@ func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version 
 	}
 	collection := x.visit.Collection
 	calendar := address.Wayback{Kind: address.Calendar, Collection: collection, URL: c.URL}
-	permalink := address.Wayback{Collection: collection, Date: period.Timestamp(c.Time), URL: c.URL}
-	n := rewrite.Neighbours{
-		Captures:  1,
-		Calendar:  x.home() + address.Escape(calendar.Path()),
-		Permalink: x.home() + address.Escape(permalink.Path()),
-		Home:      x.home() + "/",
+	n := rewrite.Neighbours{Captures: 1, Calendar: x.home() + address.Escape(calendar.Path()), Home: x.home() + "/"}
+	page.Neighbours = func() rewrite.Neighbours { return n }
+	if c.NotGET {
+		return "", nil // No link can repeat such a request.
 	}
-	earlier := index.Query{Key: c.Key, Collection: collection, Period: period.Period{End: c.Time}, Reverse: true}
-	later := index.Query{Key: c.Key, Collection: collection, Period: period.Period{Start: c.Time.Add(time.Second)}}
+	earlier := index.Query{URL: c.URL, Collection: collection, Period: period.Period{End: c.Time}, Reverse: true}
+	later := index.Query{URL: c.URL, Collection: collection, Period: period.Period{Start: c.Time.Add(time.Second)}}
 	if n.Previous, err = x.nearest(earlier, &n); err != nil {
 		return "", err
 	}
 	n.Next, err = x.nearest(later, &n)
-	page.Neighbours = func() rewrite.Neighbours { return n }
 	return fmt.Sprint(n.Previous, n.Next, n.Captures), err
 }
 
-// nearest returns a link to the first of a query's captures that the banner may lead to, or nil.
-// It also adds the number of the query's captures to counts.
+// nearest returns a link to the first capture in a page's history that the banner may lead to, or
+// nil. It adds to counts the number of those that Previous or Next would step through.
 func (x *exchange) nearest(query index.Query, counts *rewrite.Neighbours) (nearest *rewrite.Neighbour, err error) {
 	seen := 0
-	for c, err := range x.archive.ForPublic().Lookup(x.r.Context(), query) {
+	var last time.Time
+	for c, err := range x.archive.ForPublic().History(x.r.Context(), query) {
 		seen++
 		if err != nil || seen > maxCapturesCounted {
 			counts.More = true
 			return nearest, err
 		}
+		if !showsPage(&c) || c.Time.Equal(last) {
+			continue
+		}
+		last = c.Time
 		counts.Captures++
-		if nearest == nil && showsPage(&c) {
+		if nearest == nil {
 			nearest = x.linkTo(&c)
 		}
 	}
@@ -100,5 +123,5 @@ func (x *exchange) linkTo(c *index.Capture) *rewrite.Neighbour {
 		visit.Way = address.Path
 		home = x.home()
 	}
-	return &rewrite.Neighbour{Timestamp: visit.Date, Href: home + address.Escape(visit.Address(c.URL, ""))}
+	return &rewrite.Neighbour{Dated: datedOf(c), Href: home + address.Escape(visit.Address(c.URL, ""))}
 }

@@ -41,6 +41,10 @@ func (x *exchange) serveCapture(result *index.Resolved) error {
 		return x.sendStored(c, body, out)
 	}
 
+	if x.wantsPlayer(c, page, body, out) {
+		return x.sendPlayer(c, page, out)
+	}
+
 	transform, err := x.chooseTransform(c, response.Get("Content-Type"), body, &page)
 	if err != nil {
 		return err

@@ -76,6 +76,23 @@ func (d destination) isWindow() bool {
 	return d.navigates || d.wantsUpgrade
 }
 
+// isPage reports whether a current browser is loading something to show in a window or a frame, as
+// opposed to saving it.
+func (d destination) isPage() bool {
+	switch d.declared {
+	case "document", "frame", "iframe":
+		return true
+	case "":
+		return d.wantsUpgrade && strings.HasPrefix(d.accept, "text/html")
+	}
+	return false
+}
+
+// isBaseOfLinks reports whether a browser will resolve relative links against the response's address.
+func (d destination) isBaseOfLinks() bool {
+	return d.navigates || d.wantsUpgrade || d.name() == "style"
+}
+
 // isForeignFrame reports whether another site is loading a page into a frame.
 func (d destination) isForeignFrame() bool {
 	return d.isCrossSite && (d.declared == "frame" || d.declared == "iframe")

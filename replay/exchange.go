@@ -134,6 +134,9 @@ func (x *exchange) answer(result *index.Resolved) {
 	switch {
 	case result.Redirect != "":
 		redirect(x.w, x.visit.Address(result.Redirect, x.modifier), http.StatusFound)
+	case result.Base != "" && x.modifier != address.Identity && x.destination.isBaseOfLinks():
+		// An alias leads to another folder, from which the target's relative links must start.
+		redirect(x.w, x.visit.Address(result.Base, x.modifier), http.StatusFound)
 	case result.Condition == index.Loops && x.modifier != address.Identity:
 		x.errorPage(http.StatusNotFound, "Only a redirect was captured",
 			"All that the archive has of "+x.url+" is a redirect that leads back to it.")

@@ -33,6 +33,8 @@ type Handler struct {
 	date    *proxyDate
 	keys    keys
 	storage *storage
+	// mainPort is Options.Port as NewHandler was given it, which ForBrowser does not change.
+	mainPort string
 	// runID goes into the ETag of rewritten responses. It differs at each start, since another
 	// release or other options may rewrite differently.
 	runID string
@@ -77,16 +79,17 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 		return nil, err
 	}
 	h := &Handler{
-		options: o,
-		archive: shown,
-		ui:      pages,
-		date:    date,
-		api:     &api.API{Archive: shown, Log: o.Log},
-		assets:  rewrite.Assets(o.PlayerDirs),
-		labels:  address.NewLabels(),
-		keys:    newKeys(),
-		storage: newStorage(),
-		runID:   rand.Text(),
+		options:  o,
+		archive:  shown,
+		ui:       pages,
+		date:     date,
+		api:      &api.API{Archive: shown, Log: o.Log},
+		assets:   rewrite.Assets(o.PlayerDirs),
+		labels:   address.NewLabels(),
+		keys:     newKeys(),
+		storage:  newStorage(),
+		runID:    rand.Text(),
+		mainPort: o.Port,
 	}
 	h.routes = h.apiRoutes()
 	return h, nil

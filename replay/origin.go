@@ -23,6 +23,8 @@ func (h *Handler) serveOrigin(w http.ResponseWriter, r *http.Request, label, por
 		x.serveGo(urlkey.Normalize(strings.TrimPrefix(target, address.Go)))
 	case target == cookiesPath:
 		x.serveCookies()
+	case target == closedPath:
+		h.serveClosed(w, r)
 	case strings.HasPrefix(target, address.Reserved):
 		h.assets.ServeHTTP(w, r)
 	case x.readDate(site.Date):

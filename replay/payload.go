@@ -48,8 +48,10 @@ func (p *payload) close() {
 
 // head returns the start of the payload without its coding, and consumes nothing.
 func (p *payload) head() ([]byte, error) {
-	p.peeker = peekers.Get().(*bufio.Reader)
-	p.peeker.Reset(p.body)
+	if p.peeker == nil {
+		p.peeker = peekers.Get().(*bufio.Reader)
+		p.peeker.Reset(p.body)
+	}
 	stored, err := p.peeker.Peek(charset.Window)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

@@ -6,24 +6,27 @@ import (
 
 	"revenant/index"
 	"revenant/replay/internal/address"
+	"revenant/replay/internal/api"
 )
 
 const (
 	// inline is the sources that let a page use its own inline scripts, styles and data.
 	inline = " data: blob: 'unsafe-inline' 'unsafe-eval'"
 
-	// pathPolicy is for pages at wayback paths on the UI's host. The sandbox denies them its origin.
-	pathPolicy = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox " +
-		"allow-top-navigation allow-downloads allow-pointer-lock; " + contentPolicy
-
-	// contentPolicy is for pages on the content host, whose origin holds only public captures.
-	contentPolicy = "default-src 'self'" + inline + "; form-action 'self'"
+	// pathSandbox denies the UI's origin to pages at wayback paths on its host.
+	pathSandbox = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox " +
+		"allow-top-navigation allow-downloads allow-pointer-lock; "
 
 	// privatePolicy is for private captures, which may run no script and be framed only by this
 	// server.
 	privatePolicy = "sandbox allow-popups allow-popups-to-escape-sandbox allow-downloads; " +
 		"default-src 'self' data: 'unsafe-inline'; script-src 'none'; object-src 'none'; form-action 'none'; frame-ancestors 'self'"
 )
+
+// confinedTo returns a policy that lets a page load from, and send forms to, only the given sources.
+func confinedTo(sources string) string {
+	return "default-src " + sources + inline + "; form-action " + sources
+}
 
 // setContentPolicy sets the headers that keep a capture away from the live web, the UI and private captures.
 func (x *exchange) setContentPolicy(header http.Header, c *index.Capture) {
@@ -37,15 +40,16 @@ func (x *exchange) setContentPolicy(header http.Header, c *index.Capture) {
 			header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		}
 	case x.host.isContent:
-		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("Content-Security-Policy", confinedTo("'self'"))
 	case x.visit.Way == address.Path:
-		header.Set("Content-Security-Policy", pathPolicy)
+		// In a frame of a sandboxed page, WebKit matches 'self' with nothing.
+		header.Set("Content-Security-Policy", pathSandbox+confinedTo("'self' "+api.Base(x.r)))
 		if x.r.Header.Get("Origin") == "null" && isFontOrScript(c) {
 			header.Set("Access-Control-Allow-Origin", "null")
 		}
 	case x.visit.Way == address.Origin:
 		origins := "'self' http://*" + strings.Replace(x.home(), "http://", ".", 1)
-		header.Set("Content-Security-Policy", "default-src "+origins+inline+"; form-action "+origins)
+		header.Set("Content-Security-Policy", confinedTo(origins))
 	default:
 		// Browsers move pages to HTTPS by themselves, and would then refuse their HTTP scripts and frames.
 		wasUpgraded := strings.HasPrefix(x.url, "https:") && strings.HasPrefix(c.URL, "http:")

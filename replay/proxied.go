@@ -18,6 +18,8 @@ func (h *Handler) serveProxied(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodConnect:
 		http.Error(w, "This server opens no tunnels.", http.StatusMethodNotAllowed)
+	case r.URL.Path == closedPath:
+		h.serveClosed(w, r)
 	case strings.HasPrefix(r.URL.Path, address.Reserved):
 		h.assets.ServeHTTP(w, r)
 	case x.readProxyDate():

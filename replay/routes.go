@@ -164,13 +164,17 @@ func (h *Handler) withReachableHost(r *http.Request, host host) *http.Request {
 	if host.name != proxyName && host.name != "" {
 		return r
 	}
-	name := "127.0.0.1"
-	if !h.options.Loopback && len(h.options.Hosts) > 0 {
-		name = h.options.Hosts[0]
-	}
 	other := *r
-	other.Host = net.JoinHostPort(name, h.options.Port)
+	other.Host = net.JoinHostPort(h.reachableName(), h.options.Port)
 	return &other
+}
+
+// reachableName returns a name at which a client of the proxy can reach the server directly.
+func (h *Handler) reachableName() string {
+	if !h.options.Loopback && len(h.options.Hosts) > 0 {
+		return h.options.Hosts[0]
+	}
+	return "127.0.0.1"
 }
 
 // redirect sends a redirect that is never cached, since where it leads depends on the client and on

@@ -93,11 +93,17 @@ func StartBrowser(ctx context.Context, program string, o BrowserOptions) (tab co
 // Screenshot saves what a tab shows as NAME.png in the folder that REVENANT_SCREENSHOTS names, if any.
 func Screenshot(tab context.Context, tb testing.TB, name string) {
 	tb.Helper()
+	SaveScreenshot(tb, name, func() ([]byte, error) { return chromedp.Run(tab, chromedp.CaptureScreenshot()) })
+}
+
+// SaveScreenshot is Screenshot for any browser. It calls take only if the picture is wanted.
+func SaveScreenshot(tb testing.TB, name string, take func() ([]byte, error)) {
+	tb.Helper()
 	dir := os.Getenv("REVENANT_SCREENSHOTS")
 	if dir == "" {
 		return
 	}
-	png, err := chromedp.Run(tab, chromedp.CaptureScreenshot())
+	png, err := take()
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -13,16 +13,20 @@ import (
 	"revenant/replay"
 )
 
-func noisySite(t *testing.T) *index.Archive {
-	be, le := binary.BigEndian, binary.LittleEndian
-	const track = "\x00\x90\x3c\x7f\x60\x80\x3c\x00\x00\xff\x2f\x00" // one beat of middle C
-	midi := be.AppendUint32([]byte("MThd\x00\x00\x00\x06\x00\x00\x00\x01\x00\x60MTrk"), uint32(len(track)))
+// middleC is a MIDI file of one beat.
+const middleC = "MThd\x00\x00\x00\x06\x00\x00\x00\x01\x00\x60MTrk\x00\x00\x00\x0c" +
+	"\x00\x90\x3c\x7f\x60\x80\x3c\x00\x00\xff\x2f\x00"
 
-	samples := strings.Repeat("\x80\x80\x80\x80\x00\x00\x00\x00", 500)
-	au, _ := binary.Append([]byte(".snd"), be, []uint32{24, 0xffffffff, 1, 8000, 1})
-	wav := le.AppendUint32([]byte("RIFF"), uint32(36+len(samples)))
+// buzz is half a second of sound, which makes an AU file after auHeader.
+var buzz = strings.Repeat("\x80\x80\x80\x80\x00\x00\x00\x00", 500)
+
+const auHeader = ".snd\x00\x00\x00\x18\xff\xff\xff\xff\x00\x00\x00\x01\x00\x00\x1f\x40\x00\x00\x00\x01"
+
+func noisySite(t *testing.T) *index.Archive {
+	le := binary.LittleEndian
+	wav := le.AppendUint32([]byte("RIFF"), uint32(36+len(buzz)))
 	wav, _ = binary.Append(append(wav, "WAVEfmt "...), le, []uint32{16, 1 | 1<<16, 8000, 8000, 1 | 8<<16})
-	wav = le.AppendUint32(append(wav, "data"...), uint32(len(samples)))
+	wav = le.AppendUint32(append(wav, "data"...), uint32(len(buzz)))
 
 	// One teal frame, whose only action is getURL("javascript:void(document.title='ran')").
 	const action = "javascript:void(document.title='ran')\x00\x00"
@@ -33,9 +37,9 @@ func noisySite(t *testing.T) *index.Archive {
 
 	records, _ := site(t, "players")
 	return served.Archive(t, append(records,
-		fixture("http://noisy.example/tune.mid", string(midi)+track),
-		fixture("http://sounds.example/hello.au", string(au)+samples),
-		fixture("http://noisy.example/beep.wav", string(wav)+samples),
+		fixture("http://noisy.example/tune.mid", middleC),
+		fixture("http://sounds.example/hello.au", auHeader+buzz),
+		fixture("http://noisy.example/beep.wav", string(wav)+buzz),
 		fixture("http://noisy.example/intro.swf", string(swf)+string(movie)))...)
 }
 
@@ -95,5 +99,12 @@ func TestOptionalPlayers(t *testing.T) {
 		b.want(inBanner("small")+".textContent", "Playing")
 		b.want("loudest > 0.01", "true")
 		b.screenshot("players")
+
+		b.open("http://noisy.example/tunes.html")
+		b.click(`document.links[0]`)
+		b.want("document.title", "tune.mid")
+		if b.way != bySandbox { // There a click on one page allows no sound on the next.
+			b.want(`performance.getEntriesByType("resource").some((entry) => entry.name.endsWith("soundfont.sf2"))`, "true")
+		}
 	})
 }

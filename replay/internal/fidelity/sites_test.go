@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"revenant/index"
@@ -59,14 +57,14 @@ var withBanner = replay.Options{Banner: replay.BannerOn}
 
 func TestOldSite(t *testing.T) {
 	records, urls := site(t, "old")
-	inWays(t, served.Archive(t, records...), withBanner, everyWay, func(_ *testing.T, b *tab) {
+	inBrowsers(t, served.Archive(t, records...), withBanner, func(b *tab) {
 		b.open("http://old.example/~kim/")
 		b.wantLoaded("http://old.example/ok/main.gif", "http://pics.example/styled.gif")
-		b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, 50, 50))
+		b.must(b.MoveTo(50, 50))
 		b.wantLoaded("http://pics.example/on.gif")
-		b.do(chromedp.MouseClickXY(50, 150))
+		b.must(b.Click(50, 150))
 		b.wantLoaded("http://old.example/ok/target.gif")
-		b.do(chromedp.MouseClickXY(50, 50))
+		b.must(b.Click(50, 50))
 		b.wantLoaded(urls...)
 	})
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
@@ -30,9 +33,39 @@ const (
 
 var everyWay = []string{byProxy, byOrigin, byPath, bySandbox}
 
+// A browser is what the tests do alike in Chromium, Firefox and WebKit.
+type browser interface {
+	Navigate(url string) error
+	Evaluate(expression string) (string, error) // gives the value as text, after waiting for a promise
+	MoveTo(x, y float64) error
+	Click(x, y float64) error
+	PressEnter() error
+	Screenshot() ([]byte, error)
+}
+
+// chromium is the browser of a chromedp context.
+type chromium struct{ ctx context.Context }
+
+func (c chromium) Navigate(url string) error { return chromedp.Do(c.ctx, chromedp.Navigate(url)) }
+func (c chromium) Click(x, y float64) error  { return chromedp.Do(c.ctx, chromedp.MouseClickXY(x, y)) }
+func (c chromium) PressEnter() error         { return chromedp.Do(c.ctx, chromedp.KeyEvent("\r")) }
+
+func (c chromium) MoveTo(x, y float64) error {
+	return chromedp.Do(c.ctx, chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
+}
+
+func (c chromium) Evaluate(expression string) (string, error) {
+	return chromedp.Run(c.ctx, chromedp.Evaluate[string]("(async () => String(await ("+expression+")))()", chromedp.EvalAwaitPromise))
+}
+
+func (c chromium) Screenshot() ([]byte, error) {
+	return chromedp.Run(c.ctx, chromedp.CaptureScreenshot())
+}
+
 // A tab is a browser that replays an archive in one way, and a record of what it did.
 type tab struct {
-	ctx    context.Context
+	browser
+	ctx    context.Context // Chromium's; nil in another browser
 	t      *testing.T
 	way    string
 	server *served.Server
@@ -43,29 +76,36 @@ type tab struct {
 	faults   []string        // requests that left, and uncaught errors
 }
 
-// inWays runs a test in a browser of its own for each way. No request may leave.
+func newTab(t *testing.T, a *index.Archive, o replay.Options, way string) *tab {
+	o.PathsOnly = way == byPath || way == bySandbox
+	return &tab{t: t, way: way, server: served.Start(t, a, o), loaded: map[string]bool{}, statuses: map[string]int{}}
+}
+
+// inWays runs a test in a Chromium of its own for each way. No request may leave.
 func inWays(t *testing.T, a *index.Archive, o replay.Options, ways []string, test func(*testing.T, *tab)) {
 	for _, way := range ways {
 		t.Run(way, func(t *testing.T) {
-			o.PathsOnly = way == byPath || way == bySandbox
-			b := &tab{t: t, way: way, server: served.Start(t, a, o), loaded: map[string]bool{}, statuses: map[string]int{}}
+			b := newTab(t, a, o, way)
 			options := testkit.BrowserOptions{NoContentHost: way == bySandbox}
 			if way == byProxy {
 				options.Proxy, options.TrustSPKI = b.server.Address, b.server.CA.SPKIHash()
 			}
 			b.ctx = testkit.Browser(t, options)
+			b.browser = chromium{b.ctx}
 			if err := chromedp.Listen(b.ctx, b.record); err != nil {
 				t.Fatal(err)
 			}
-			defer func() {
-				b.mu.Lock()
-				defer b.mu.Unlock()
-				for _, fault := range b.faults {
-					t.Error(fault)
-				}
-			}()
+			defer b.reportFaults()
 			test(t, b)
 		})
+	}
+}
+
+func (b *tab) reportFaults() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, fault := range b.faults {
+		b.t.Error(fault)
 	}
 }
 
@@ -110,7 +150,12 @@ func (b *tab) leaves(address string) bool {
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
+	b.must(chromedp.Do(b.ctx, steps...))
+}
+
+func (b *tab) must(err error) {
+	b.t.Helper()
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -120,7 +165,7 @@ func (b *tab) open(original string) {
 	if b.way != byProxy {
 		original = "http://" + b.server.Address + "/web/2005/" + original
 	}
-	b.do(chromedp.Navigate(original))
+	b.must(b.Navigate(original))
 	switch b.way {
 	case byPath:
 		b.want(`[location.hostname, document.readyState]`, "localhost.,complete")
@@ -157,7 +202,7 @@ func (b *tab) wantLoaded(fixtures ...string) {
 func (b *tab) want(expression, text string) {
 	b.t.Helper()
 	b.eventually(func() string {
-		got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("(async () => String(await ("+expression+")))()", chromedp.EvalAwaitPromise))
+		got, err := b.Evaluate(expression)
 		if err != nil || got != text {
 			return fmt.Sprintf("%s is %q (%v), want %q", expression, got, err, text)
 		}
@@ -168,13 +213,32 @@ func (b *tab) want(expression, text string) {
 // click clicks, as a person does, on the element that an expression gives.
 func (b *tab) click(expression string) {
 	b.t.Helper()
-	b.want("!!"+expression, "true")
-	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](
-		"(box => [box.x + box.width / 2, box.y + box.height / 2])("+expression+".getBoundingClientRect())"))
-	if err != nil {
-		b.t.Fatal(err)
-	}
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	b.want(isReachable(expression), "true")
+	centre, err := b.Evaluate("(box => [box.x + box.width / 2, box.y + box.height / 2])(" + expression + ".getBoundingClientRect())")
+	b.must(err)
+	var x, y float64
+	_, err = fmt.Sscanf(centre, "%g,%g", &x, &y)
+	b.must(err)
+	b.must(b.Click(x, y))
 }
 
-func (b *tab) screenshot(name string) { testkit.Screenshot(b.ctx, b.t, name+"-"+b.way) }
+// isReachable returns an expression that is true if an element is in the window, and nothing covers it.
+func isReachable(expression string) string {
+	return `(node => {
+		const box = node.getBoundingClientRect();
+		return node.contains(node.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+	})(` + expression + `)`
+}
+
+func (b *tab) screenshot(name string) {
+	testkit.SaveScreenshot(b.t, name+"-"+path.Base(path.Dir(b.t.Name()))+"-"+b.way, b.Screenshot)
+}
+
+// usePhone makes Chromium show pages as a small phone does.
+func (b *tab) usePhone() { b.do(chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile)) }
+
+func (b *tab) saveDownloadsIn(dir string) {
+	allow := cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir}
+	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, allow)
+	b.must(err)
+}

@@ -29,26 +29,34 @@ type Page struct {
 	Home string
 	// Banner adds the banner and the players.
 	Banner bool
+	// Dated and Permalink are what the banner says of this capture, in a window or in a frame.
+	Dated     Dated
+	Permalink string
 	// Neighbours is called, if set, only for a page that may show the banner.
 	Neighbours func() Neighbours
+}
+
+// Dated is as much as is known of a capture's date.
+type Dated struct {
+	Date    string `json:"date"` // such as 1999, 1999-05 or 1999-05-17
+	Guessed bool   `json:"guessed,omitempty"`
 }
 
 // Neighbours is what the banner says of a capture's place among others. Links that are empty
 // are not shown.
 type Neighbours struct {
-	Previous  *Neighbour `json:"previous,omitempty"`
-	Next      *Neighbour `json:"next,omitempty"`
-	Captures  int        `json:"captures,omitempty"`
-	More      bool       `json:"more,omitempty"` // counting stopped at Captures
-	Calendar  string     `json:"calendar,omitempty"`
-	Permalink string     `json:"permalink,omitempty"`
-	Home      string     `json:"home,omitempty"`
+	Previous *Neighbour `json:"previous,omitempty"`
+	Next     *Neighbour `json:"next,omitempty"`
+	Captures int        `json:"captures,omitempty"`
+	More     bool       `json:"more,omitempty"` // counting stopped at Captures
+	Calendar string     `json:"calendar,omitempty"`
+	Home     string     `json:"home,omitempty"`
 }
 
-// A Neighbour is another capture of the same URL.
+// A Neighbour is another capture of the same page.
 type Neighbour struct {
-	Timestamp string `json:"timestamp"` // 14 digits
-	Href      string `json:"href"`
+	Dated
+	Href string `json:"href"`
 }
 
 // rewriteLink returns a link's address in the archive. It returns false if the link needs no

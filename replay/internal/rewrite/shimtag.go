@@ -20,6 +20,8 @@ type settings struct {
 	Prefix     string      `json:"prefix,omitempty"`
 	Home       string      `json:"home,omitempty"`
 	Enters     bool        `json:"enters,omitempty"`
+	Dated      Dated       `json:"dated,omitzero"`
+	Permalink  string      `json:"permalink,omitempty"`
 	Neighbours *Neighbours `json:"neighbours,omitempty"`
 }
 
@@ -34,6 +36,8 @@ func (d *document) shimTag() string {
 	source := shim.Page.Path
 	if d.Banner && d.format != svg {
 		source = shim.Banner.Path
+		s.Dated = d.Dated
+		s.Permalink = d.Permalink
 		mayBeWindow := d.Destination == "" || d.Destination == "document"
 		if d.Neighbours != nil && !d.hasShim && mayBeWindow {
 			s.Neighbours = new(d.Neighbours())

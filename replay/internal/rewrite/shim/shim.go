@@ -39,7 +39,8 @@ func pageCode() string {
 
 func bannerCode() string {
 	quoted, _ := json.Marshal(styleSheet) // Encoding a string cannot fail.
-	return "const styleSheet = " + string(quoted) + ";\n" + join("banner", "widgets banner reports plugins flash sound au midi start")
+	return "const styleSheet = " + string(quoted) + ";\n" + join("banner",
+		"widgets closed room permalink banner reports plugins flash sound au midi start")
 }
 
 // join concatenates the named scripts of a folder, in the given order.

@@ -1,15 +1,24 @@
 // The banner floats over the foot of the top page, outside its body, so that nothing moves.
 
-const maxMissing = 500;
-const maxSounds = 3;
+// Writes as much of a date as is known: 1999, May 1999 or 17 May 1999.
+function formatDate(date) {
+  const [year, month, day] = date.split("-").map(Number);
+  return [day, month && "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ")[month - 1], year].filter(Boolean).join(" ");
+}
 
-function formatDay(time) {
-  return new Date(time).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
+function captureTime() {
+  const { date, guessed } = settings.dated;
+  const moment = new Date(settings.time).toISOString();
+  const hasClock = !guessed && !moment.endsWith("T00:00:00.000Z");
+  return element("time", { datetime: hasClock ? moment : date, title: settings.url },
+    formatDate(date),
+    guessed && element("span", { class: "guessed", title: "The date of the file, which may not be when it was saved" }, "guessed"),
+    hasClock && element("span", { class: "wide" }, moment.slice(11, 16) + " UTC"));
 }
 
 function neighbourLink(direction, word, neighbour) {
-  const day = neighbour && formatDay(neighbour.timestamp.replace(/^(....)(..)(..).*/, "$1-$2-$3"));
-  const title = neighbour ? `${word} capture: ${day}` : `No ${word.toLowerCase()} capture`;
+  const date = neighbour && formatDate(neighbour.date) + (neighbour.guessed ? " (guessed)" : "");
+  const title = neighbour ? `${word} capture: ${date}` : `No ${word.toLowerCase()} capture`;
   return element("a", { href: neighbour?.href, title, "aria-label": title, id: direction }, icon(direction));
 }
 
@@ -19,57 +28,142 @@ function labelledLink(id, href, picture, text, title) {
   return element("a", { id, href, title, "aria-label": text, class: id }, icon(picture), label);
 }
 
-// Adds the banner to the page. Returns an object with a method for each kind of report that the
-// page and its frames send.
-function showBanner() {
-  const { previous, next, captures, more, calendar, permalink, home } = settings.neighbours ?? {};
-  const moment = new Date(settings.time).toISOString();
-  const noun = captures === 1 ? "capture" : "captures";
-  const captureCount = captures ? `${captures.toLocaleString("en")}${more ? "+" : ""} ${noun}` : "Calendar";
+const iconButton = (id, picture, title, click) => element("button", { id, title, "aria-label": title, click }, icon(picture));
+
+// Returns the links that lead through the archive, and the capture's date among them.
+function historyLinks() {
+  const { previous, next, captures, more, calendar, home } = settings.neighbours ?? {};
+  const noun = captures === 1 && !more ? "capture" : "captures";
+  const count = captures ? `${captures.toLocaleString("en")}${more ? "+" : ""} ${noun}` : "Calendar";
   const rule = () => element("span", { class: "rule" });
-
-  const list = element("section", { class: "missing", hidden: "" }, element("h2", {}, "Missing from this page"));
-  const count = element("span");
-  const toggle = element("button", { id: "missing", class: "warning", hidden: "", "aria-expanded": "false", click() {
-    list.hidden = !list.hidden;
-    toggle.setAttribute("aria-expanded", !list.hidden);
-  } }, icon("warning"), count);
-
-  const bar = element("nav", { "aria-label": "Archived page" },
+  return [
     labelledLink("home", home, "ghost", "Revenant", "Search the archive"),
     home && rule(),
     neighbourLink("previous", "Previous", previous),
-    element("time", { datetime: moment, title: settings.url },
-      formatDay(settings.time),
-      element("span", { class: "wide" }, moment.slice(11, 16) + " UTC")),
+    captureTime(),
     neighbourLink("next", "Next", next),
     rule(),
-    labelledLink("calendar", calendar, "calendar", captureCount, "All captures of this page"),
-    labelledLink("permalink", permalink, "link", "Permanent link", "The address to bookmark or cite"),
-    toggle,
-    element("button", { id: "close", title: "Close", "aria-label": "Close the banner", click() {
-      bar.remove();
-      list.remove();
-    } }, icon("close")));
+    labelledLink("calendar", calendar, "calendar", count, "All captures of this page"),
+  ];
+}
 
-  const dock = element("div", { class: "dock", lang: "en" }, list, bar);
-  whenParsed(() => document.documentElement.append(widget("revenant-banner", dock)));
+// Returns the list of missing files, its button, and a function that fills both from the pages on show.
+function missingFiles() {
+  const links = element("div");
+  const panel = element("section", { class: "missing", hidden: "" }, element("h2", {}, "Missing from this page"), links);
+  const count = element("span");
+  const button = element("button", { id: "missing", class: "warning", hidden: "", title: "Files that the archive lacks" },
+    icon("warning"), count);
+  let listed = "";
 
-  const missing = new Set();
-  const sounds = new Set();
-  return {
-    missing(url) {
-      if (missing.has(url) || missing.size === maxMissing) return;
-      missing.add(url);
-      list.append(element("a", { href: toReplay(url), title: url }, url));
-      count.textContent = `${missing.size} missing`;
-      toggle.hidden = false;
-    },
-    sound(url, { loop, type }) {
-      if (sounds.has(url) || sounds.size === maxSounds) return;
-      sounds.add(url);
-      const player = soundPlayer({ address: toAbsoluteReplay(url), loop: loop === true, type: String(type) });
-      dock.insertBefore(player, bar.parentNode && bar); // The bar may have been closed.
-    },
+  function update(pages) {
+    const urls = [...new Set(pages.flatMap((page) => [...page.missing]))];
+    if (urls.join(" ") === listed) return;
+    listed = urls.join(" ");
+    links.replaceChildren(...urls.map((url) => element("a", { href: toReplay(url), title: url }, url)));
+    count.replaceChildren(String(urls.length), element("span", { class: "wide" }, " missing"));
+    button.hidden = urls.length === 0;
+    panel.hidden ||= button.hidden;
+  }
+  return { panel, button, update };
+}
+
+// Returns the buttons for background sounds, and a function that keeps those of the pages on show.
+function backgroundTunes() {
+  const node = element("div", { class: "tunes" });
+  const players = new Map(); // by URL
+
+  function update(pages) {
+    const sounds = new Map(pages.flatMap((page) => [...page.sounds]));
+    for (const [url, player] of players) {
+      if (sounds.has(url)) continue;
+      player.discard();
+      player.node.remove();
+      players.delete(url);
+    }
+    for (const [url, sound] of sounds) {
+      if (players.has(url)) continue;
+      players.set(url, soundPlayer({ ...sound, address: toAbsoluteReplay(url) }));
+      node.append(players.get(url).node);
+    }
+  }
+  return { node, update };
+}
+
+// Adds the banner to the page. Returns the function that receiveReports calls.
+function showBanner() {
+  const missing = missingFiles();
+  const tunes = backgroundTunes();
+  const addresses = element("section", { class: "addresses", hidden: "" });
+  const permalink = labelledLink("permalink", settings.permalink, "link", "Permanent link", "Copy the address to bookmark or cite");
+  const close = iconButton("close", "close", "Close the banner", () => choose(true));
+  const open = iconButton("open", "ghost", "Show the banner", () => choose(false));
+  const bar = element("nav", { "aria-label": "Archived page" }, ...historyLinks(), permalink, missing.button, close);
+  const dock = element("div", { class: "dock", lang: "en" }, missing.panel, addresses, tunes.node, bar, open);
+  const host = widget("revenant-banner", dock);
+  const panels = new Map([[missing.button, missing.panel], [permalink, addresses]]);
+  let frameBeingRead;
+  let lift = 0;
+
+  // Opens the panel of one control, or of none, and closes the other.
+  function expand(chosen) {
+    for (const [control, panel] of panels) {
+      panel.hidden = control !== chosen;
+      control.setAttribute("aria-expanded", control === chosen);
+    }
+  }
+
+  function fit() {
+    if (!host.isConnected) return;
+    placeDock(dock, lift);
+    const highest = [tunes.node, bar, open].find((node) => node.offsetHeight > 0);
+    const height = highest ? (dock.offsetHeight - highest.offsetTop) / visualViewport.scale : 0;
+    lift = footerHeight(height);
+    placeDock(dock, lift);
+    makeRoom(height + lift);
+  }
+
+  function setClosed(isClosed) {
+    expand(null);
+    bar.hidden = isClosed;
+    open.hidden = !isClosed;
+    // A tune that is playing keeps its button, or it could not be stopped.
+    tunes.node.hidden = isClosed && !tunes.node.querySelector("[data-state=playing]");
+    fit();
+  }
+
+  function choose(isClosed) {
+    rememberClosed(isClosed);
+    setClosed(isClosed);
+    (isClosed ? open : close).focus({ preventScroll: true });
+  }
+
+  missing.button.addEventListener("click", () => expand(missing.panel.hidden ? missing.button : null));
+  permalink.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    expand(addresses.hidden ? permalink : null);
+    if (!addresses.hidden) showPermalinks(addresses, permalinks(frameBeingRead));
+  });
+  dock.addEventListener("keydown", (event) => event.key === "Escape" && expand(null));
+  // Old pages cancel clicks, keys and copying to guard their content.
+  for (const type of ["click", "mousedown", "keydown", "keypress", "contextmenu", "selectstart", "copy"]) {
+    dock.addEventListener(type, (event) => event.stopPropagation());
+  }
+  for (const type of ["resize", "scroll"]) visualViewport.addEventListener(type, () => placeDock(dock, lift));
+  addEventListener("pageshow", (event) => event.persisted && wasClosed().then(setClosed));
+
+  wasClosed().then((isClosed) => whenParsed(() => {
+    setClosed(isClosed);
+    document.documentElement.append(host);
+    watchSize(fit);
+  }));
+
+  return (kind, pages, frame) => {
+    frameBeingRead = frame;
+    permalink.href = permalinks(frame)[0][1];
+    missing.update(pages);
+    tunes.update(pages);
+    if (kind !== "missing" && kind !== "used") fit();
   };
 }

@@ -44,7 +44,7 @@ function replacePlugin(node) {
   const isTiny = parseInt(width) < 8 || parseInt(height) < 8;
   const isHidden = node.localName === "bgsound" || saysHidden || isTiny || !node.closest("body");
   if (plugin.kind === "sound" && isHidden) {
-    report("sound", plugin.address, { loop: plugin.loop, type: plugin.type });
+    report("sound", { url: toOriginal(plugin.address), loop: plugin.loop, type: plugin.type });
     node.remove();
     return;
   }
@@ -57,7 +57,7 @@ function replacePlugin(node) {
   node.replaceWith(host);
 
   const show = (content) => host.shadowRoot.append(content);
-  if (plugin.kind === "sound") show(soundPlayer(plugin));
+  if (plugin.kind === "sound") show(soundPlayer(plugin, { starts: node.hasAttribute("data-revenant-starts") }).node);
   else if (plugin.kind === "flash") playFlash(plugin, node, show);
   else if (plugin.kind === "java") show(downloadCard(plugin.address, "Java applet", "Browsers no longer run these."));
   else show(downloadCard(plugin.address, "Plug-in content", "It needs a player of its own."));

@@ -1,24 +1,71 @@
-// Every frame tells the top page's banner what it lacks, and what background sound it has.
+// The top page and each of its frames tell the banner where they are, what they lack, and what
+// background sound they have. The banner forgets all that when a frame's page is left.
 
-function report(kind, address, details = {}) {
-  top.postMessage({ revenant: kind, url: toOriginal(address), details }, "*");
+const maxMissing = 500;
+const maxSounds = 50;
+const pageID = Math.random();
+
+function report(kind, details) {
+  top?.postMessage({ revenant: "report", kind, pageID, details }, "*");
 }
 
-// Passes reports to the banner. Any frame can send one, so its URL is checked. The page's own
-// message listeners never see them.
-function receiveReports(banner) {
+function reportWhereabouts() {
+  const here = () => report("here", { permalink: ownPermalink() });
+  const used = () => report("used", { permalink: ownPermalink() });
+  here();
+  for (const type of ["hashchange", "load"]) addEventListener(type, here);
+  for (const type of ["pointerdown", "keydown", "wheel"]) {
+    if (self !== top) addEventListener(type, used, { capture: true, passive: true });
+  }
+  addEventListener("pagehide", (event) => event.persisted || report("left"));
+}
+
+// Keeps the reports of the pages that are on show, and passes those pages to update when they have
+// changed. Any frame can send a report, so its URL is checked. The page's own listeners never see one.
+function receiveReports(update) {
+  const pages = new Map(); // by pageID
+  const knownWindows = new WeakSet();
+  let reading; // the window of the frame that was last used, or that last went to another page
+
+  function add(id, view) {
+    for (const [otherID, other] of pages) {
+      if (other.view === view) pages.delete(otherID);
+    }
+    if (knownWindows.has(view) && isInFrameset(view)) reading = view;
+    knownWindows.add(view);
+    pages.set(id, { view, missing: new Set(), sounds: new Map() });
+  }
+
+  function note(page, kind, { url, permalink, loop, type }) {
+    if (kind === "here" || kind === "used") page.permalink = String(permalink);
+    if (kind === "used" && isInFrameset(page.view)) reading = page.view;
+    if (!isWeb(parseURL(url))) return;
+    if (kind === "missing" && page.missing.size < maxMissing) page.missing.add(String(url));
+    if (kind === "sound" && page.sounds.size < maxSounds) page.sounds.set(String(url), { loop: loop === true, type: String(type) });
+  }
+
   addEventListener("message", (event) => {
-    const { revenant: kind, url, details } = event.data ?? {};
-    if (kind !== "missing" && kind !== "sound") return;
+    const { revenant, kind, pageID: id, details } = event.data ?? {};
+    if (revenant !== "report") return;
     event.stopImmediatePropagation();
-    if (isWeb(parseURL(url))) banner[kind](String(url), details ?? {});
+    if (kind === "here" && event.source && !pages.has(id)) add(id, event.source);
+    if (kind === "left") pages.delete(id);
+    if (pages.has(id)) note(pages.get(id), kind, details ?? {});
+    for (const [otherID, other] of pages) {
+      if (other.view.closed) pages.delete(otherID);
+    }
+    const shown = [...pages.values()];
+    update(kind, shown, shown.find((page) => page.view === reading));
   }, true);
 }
+
+// Reports whether a window is a frame of the top page's frameset, or of a frameset within that.
+const isInFrameset = (view) => view !== self && document.body?.localName === "frameset";
 
 function watchForMissing() {
   function missing(address) {
     const url = parseURL(address);
-    if (isWeb(url) && !isReserved(url) && url.pathname !== "/favicon.ico") report("missing", address);
+    if (isWeb(url) && !isReserved(url) && url.pathname !== "/favicon.ico") report("missing", { url: toOriginal(address) });
   }
 
   addEventListener("error", ({ target }) => {
@@ -28,13 +75,13 @@ function watchForMissing() {
   addEventListener("securitypolicyviolation", (event) => missing(event.blockedURI));
 
   // A missing background or frame raises no error event, and if it is on another origin its status
-  // is hidden too. A HEAD request finds that status.
+  // is hidden too, as every status is in WebKit. A HEAD request finds that status.
   const silent = /^(css|body|table|td|frame|iframe)$/;
   new PerformanceObserver((entries) => {
     for (const { name, responseStatus, initiatorType } of entries.getEntries()) {
       if (responseStatus >= 400) {
         missing(name);
-      } else if (responseStatus === 0 && silent.test(initiatorType)) {
+      } else if (!responseStatus && silent.test(initiatorType)) {
         fetch(name, { method: "HEAD" }).then((response) => response.status >= 400 && missing(name), () => {});
       }
     }

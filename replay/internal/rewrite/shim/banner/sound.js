@@ -1,18 +1,20 @@
 // A button that plays a sound. The browser plays what it can itself; MIDI and AU are made into
 // samples here. Each way of playing returns a function that stops it.
 
-function soundPlayer(sound) {
+// Returns the player's element, and a function that stops it for good.
+function soundPlayer(sound, { starts = false } = {}) {
   const name = fileNameOf(sound.address);
   const status = element("small", { role: "status" });
   const button = element("button", { class: "play", click: toggle });
   let stop = null;
+  let isDiscarded = false;
 
   function show(state, text) {
     const isOn = state === "playing";
     button.replaceChildren(icon(isOn ? "stop" : "play"));
     button.setAttribute("aria-label", `${isOn ? "Stop" : "Play"} ${name}`);
+    button.setAttribute("aria-disabled", state === "loading"); // A button that is really disabled loses the focus.
     button.dataset.state = state;
-    button.disabled = state === "loading";
     status.textContent = text;
   }
 
@@ -23,22 +25,50 @@ function soundPlayer(sound) {
   }
 
   async function toggle() {
+    if (button.dataset.state === "loading") return;
     if (stop) return ended();
     show("loading", "Loading\u2026");
     try {
       stop = await playSound(sound, ended);
       show("playing", "Playing");
+      if (isDiscarded) ended();
     } catch (error) {
       show("failed", error.message);
     }
   }
 
+  function discard() {
+    isDiscarded = true;
+    ended();
+  }
+
+  // A plain link to a tune leads to a page that plays it, so the bytes are fetched and saved.
+  async function save(event) {
+    event.preventDefault();
+    const response = await fetch(sound.address);
+    if (response.ok) element("a", { href: NativeURL.createObjectURL(await response.blob()), download: name }).click();
+    else show("failed", "It is not in the archive");
+  }
+
   ended();
-  return element("div", { class: "player", lang: "en" },
+  if (starts) whenSoundIsAllowed(toggle);
+  const title = `Download ${name}`;
+  const node = element("div", { class: "player", lang: "en" },
     button,
     element("span", { class: "label" }, element("span", {}, name), status),
-    element("a", { href: sound.address, download: name, title: `Download ${name}`, "aria-label": `Download ${name}` },
-      icon("download")));
+    element("a", { href: sound.address, download: name, title, "aria-label": title, click: save }, icon("download")));
+  return { node, discard };
+}
+
+// Calls action if the browser lets this page make sound before it is clicked. Some allow sound as soon
+// as a press begins, which is too late: the click that follows would stop it again.
+async function whenSoundIsAllowed(action) {
+  let isPressed = false;
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => { isPressed = true; }, true);
+  const probe = new AudioContext();
+  await probe.resume();
+  probe.close();
+  if (!isPressed) action();
 }
 
 // Chooses how to play a sound by its first bytes, since old servers often gave sounds the wrong

@@ -6,12 +6,15 @@ function windowsUnder(view) {
 }
 
 // Asks a frame's parent to load an address into it. The frame is given as its window or its
-// location.
+// location. The top window, which WebKit guards against its frames, is asked to load it itself.
 function askToNavigate(frame, address) {
   const view = windowsUnder(top).find((other) => other === frame || other.location === frame);
   const index = Array.from({ length: view.parent.length }, (_, i) => view.parent[i]).indexOf(view);
   view.parent.postMessage({ revenant: "navigate", index, address: toAbsoluteReplay(address) }, "*");
 }
+
+// The top window is its own parent, and is not among that parent's frames.
+const windowAt = (index) => (index === -1 && self === top ? self : self[index]);
 
 function patchFrameTargets() {
   const answerTimeout = 1000; // ms; if no parent has answered by then, the link opens a new window
@@ -37,7 +40,7 @@ function patchFrameTargets() {
     event.stopImmediatePropagation();
     if (kind === "navigated") return clearTimeout(opening);
     const frames = [...document.querySelectorAll("frame, iframe")];
-    const view = name ? frames.find((frame) => frame.name === name)?.contentWindow : self[Number(index)];
+    const view = name ? frames.find((frame) => frame.name === name)?.contentWindow : windowAt(Number(index));
     if (!view || event.source?.top !== top || !isWeb(parseURL(address))) return;
     event.source.postMessage({ revenant: "navigated" }, "*");
     view.location.href = toReplay(address);

@@ -1,4 +1,5 @@
-// What the server says about the page: {way, url, time, date, collection, prefix, home, enters, neighbours}.
+// What the server says about the page: {way, url, time, date, collection, prefix, home, enters}, and for
+// the banner {dated, permalink, neighbours}.
 // A worker or a blank frame inherits the settings of the page that made it.
 const settings = inherited ?? readSettings();
 
@@ -16,5 +17,5 @@ const isSandboxed = self.origin === "null";
 
 // Returns source code that starts this shim in a worker or another window.
 function shimSource(more) {
-  return `(${install})(${JSON.stringify({ ...settings, neighbours: undefined, ...more })});`;
+  return `(${install})(${JSON.stringify({ ...settings, permalink: undefined, neighbours: undefined, ...more })});`;
 }
