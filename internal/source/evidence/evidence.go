@@ -67,13 +67,16 @@ type Scale struct {
 	saved      []SavedPage
 	dated      bool
 
-	unparsed      []page // unparsed has the pages with absolute URLs.
-	mayNameItself bool   // One of those URLs may be the site's own.
+	excerpts map[string]*excerpt // excerpts is keyed by their text.
+	uploads  []upload
 }
 
 // NewScale returns a Scale without any evidence.
 func NewScale(files Files) *Scale {
-	return &Scale{files: files, candidates: map[string]*candidate{}, linked: map[string]bool{}}
+	return &Scale{
+		files: files, candidates: map[string]*candidate{}, linked: map[string]bool{},
+		excerpts: map[string]*excerpt{},
+	}
 }
 
 // A sign is one kind of evidence for a candidate.
@@ -134,7 +137,16 @@ func (s *Scale) total(c *candidate) {
 			texts = append(texts, one.text)
 		}
 	}
+	if pages := len(c.links.callHome); pages > 0 {
+		texts = append(texts, "a link home in "+counted(pages, "page"))
+	}
 	c.evidence = strings.Join(texts, ", and ")
+}
+
+// likelihood orders the candidates that are only offered. Links that are labelled as leading home count here
+// alone, since they may lead to a larger site of which the folder was a part.
+func (c *candidate) likelihood() int {
+	return c.points + min(len(c.links.callHome), enough)
 }
 
 // rank orders the candidates that are strong enough: a downloader's record of each file comes first,
@@ -152,13 +164,13 @@ func (c *candidate) rank() int {
 
 // Weigh returns the verdict. Call it once, after all evidence has been given.
 func (s *Scale) Weigh() Verdict {
-	s.parsePages()
+	s.weighUploads()
 	savedApart := s.weighSavedPages()
 	all := slices.Collect(maps.Values(s.candidates))
 	for _, c := range all {
 		s.total(c)
 	}
-	all = slices.DeleteFunc(all, func(c *candidate) bool { return c.points < 2 })
+	all = slices.DeleteFunc(all, func(c *candidate) bool { return c.likelihood() < 2 })
 	slices.SortFunc(all, func(a, b *candidate) int {
 		return cmp.Or(a.rank()-b.rank(), b.points-a.points, strings.Compare(a.key, b.key))
 	})
@@ -169,6 +181,9 @@ func (s *Scale) Weigh() Verdict {
 		if v.Conflict == "" || all[0].isListed {
 			all = v.choose(all)
 		}
+	}
+	if v.URL == "" && v.Conflict == "" {
+		slices.SortStableFunc(all, func(a, b *candidate) int { return b.likelihood() - a.likelihood() })
 	}
 	v.SavedPages = s.isMostlySaved() && (savedApart || v.URL != "")
 	for _, c := range all[:min(len(all), maxCandidates)] {

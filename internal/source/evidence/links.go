@@ -17,31 +17,53 @@ var commonNames = strings.Fields(`index default home main about aboutus about-us
 type linkTally struct {
 	files    map[string]links.Kind // files has the targets, apart from the home page.
 	from     map[string]bool       // from has the pages with such links.
-	linkHome bool
+	linkHome map[string]bool       // linkHome has the pages that link to the home page,
+	callHome map[string]bool       // and callHome those that also label the link so.
 }
 
-func (s *Scale) addLink(page string, link links.Link) {
+// A matchedLink is an absolute link that would lead to one of the files if the folder lay at a candidate's address.
+type matchedLink struct {
+	tally    *linkTally
+	file     string
+	kind     links.Kind
+	isHome   bool
+	saysHome bool
+}
+
+func (s *Scale) matchLink(link links.Link) (matchedLink, bool) {
 	if link.Kind != links.Page && link.Kind != links.Refresh && !link.Kind.Embedded() {
-		return
+		return matchedLink{}, false
 	}
-	if root, rest, ok := splitWebURL(link.URL); ok {
-		original, _ := FromOoCities(root + rest)
-		s.linked[addressKey(original)] = true
-	}
-	folderURL, file, ok := s.match(link.URL)
+	root, rest, ok := splitWebURL(link.URL)
 	if !ok {
-		return
+		return matchedLink{}, false
 	}
-	tally := &s.candidate(folderURL).links
-	if s.isHome(file) {
-		tally.linkHome = true // Every site has a home page, so that match is worth nothing alone.
-		return
+	original, _ := FromOoCities(root + rest)
+	s.linked[addressKey(original)] = true
+	folderURL, file, ok := s.matchPath(root, rest)
+	if !ok && path.Ext(rest) == "" {
+		folderURL, file, ok = s.matchPath(root, rest+"/") // Links to a home page often lack their last slash.
 	}
+	if !ok {
+		return matchedLink{}, false
+	}
+	return matchedLink{tally: &s.candidate(folderURL).links, file: file, kind: link.Kind, isHome: s.isHome(file)}, true
+}
+
+// countFor enters the link as one of a page's.
+func (l *matchedLink) countFor(page string) {
+	tally := l.tally
 	if tally.files == nil {
-		tally.files = map[string]links.Kind{}
-		tally.from = map[string]bool{}
+		*tally = linkTally{files: map[string]links.Kind{}, from: map[string]bool{}, linkHome: map[string]bool{}, callHome: map[string]bool{}}
 	}
-	tally.files[file] = link.Kind
+	if l.saysHome {
+		tally.callHome[page] = true
+	}
+	if l.isHome {
+		tally.linkHome[page] = true // Every site has a home page, so that match is worth nothing alone.
+		return
+	}
+	tally.files[l.file] = l.kind
 	tally.from[page] = true
 }
 
@@ -69,7 +91,9 @@ func (s *Scale) linkSign(c *candidate) sign {
 	switch {
 	case s.mostlyMisses(c):
 		points = min(points, hint) // It is another site, with a few names in common.
-	case !linksToPages && !tally.linkHome:
+	case !linksToPages && len(tally.linkHome) == 0 && parts == 1:
+		points = 1 // One borrowed picture is not worth offering.
+	case !linksToPages && len(tally.linkHome) == 0:
 		points = min(points, hint) // It may be a CDN, or the place that pictures were taken from.
 	case parts == 0 && s.isOneInnerPage(tally.from):
 		points = min(points, hint) // It may be a page of links to a friend, or one that was copied.

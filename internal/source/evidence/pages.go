@@ -2,13 +2,8 @@ package evidence
 
 import (
 	"bytes"
-	"io"
 	"regexp"
 	"strings"
-
-	"revenant/internal/ascii"
-	"revenant/internal/charset"
-	"revenant/internal/links"
 )
 
 // A statement is a way in which a site names the URLs of its own files.
@@ -21,10 +16,7 @@ const (
 	sitemapEntry
 )
 
-// unplaced is the base against which relative links are resolved, so that they can be told apart.
-const unplaced = "http://unplaced.invalid/"
-
-// AddPage takes in the start of a page. name is its path in the folder. The scale keeps content.
+// AddPage takes in the start of a page. name is its path in the folder.
 func (s *Scale) AddPage(name string, content []byte) {
 	s.pages++
 	if address, _, ok := MirroredFrom(content); ok {
@@ -34,85 +26,8 @@ func (s *Scale) AddPage(name string, content []byte) {
 	if saved, ok := ReadSavedPage(name, content); ok {
 		s.saved = append(s.saved, saved)
 	}
-	if !bytes.Contains(content, []byte("//")) {
-		return
-	}
 	s.dated = s.dated || bytes.Contains(content, []byte("FILE ARCHIVED ON"))
-	s.unparsed = append(s.unparsed, page{name, content})
-	s.mayNameItself = s.mayNameItself || s.hasOwnURL(content)
-}
-
-type page struct {
-	name    string
-	content []byte
-}
-
-// hasOwnURL reports whether a page may have a URL that ends in the path of one of the files. It is far cheaper
-// than parsing, which most sites can then be spared.
-func (s *Scale) hasOwnURL(content []byte) bool {
-	for _, words := range []string{"<base", "<BASE", "<Base", "canonical", "og:url"} {
-		if bytes.Contains(content, []byte(words)) {
-			return true
-		}
-	}
-	for {
-		_, after, found := bytes.Cut(content, []byte("//"))
-		if !found {
-			return false
-		}
-		end := bytes.IndexAny(after, "\"'<>)\r\n")
-		if end < 0 {
-			end = len(after)
-		}
-		url := "http://" + string(after[:end])
-		content = after[end:]
-		unquoted, _, _ := strings.Cut(url, " ")
-		if !ascii.Valid(url) || s.endsInFile(url) || (unquoted != url && s.endsInFile(unquoted)) {
-			return true
-		}
-	}
-}
-
-func (s *Scale) endsInFile(url string) bool {
-	_, file, ok := s.match(url)
-	return ok && !s.isHome(file)
-}
-
-// parsePages takes in the links and tags of the pages, if any of them is likely to be evidence.
-func (s *Scale) parsePages() {
-	if !s.mayNameItself {
-		return
-	}
-	for _, p := range s.unparsed {
-		s.parsePage(p.name, p.content)
-	}
-}
-
-func (s *Scale) parsePage(name string, content []byte) {
-	walker := links.Walker{
-		Base:    unplaced,
-		Charset: charset.Detect(content, "text/html"),
-		Tag:     func(tag *links.Tag) { s.addTag(name, tag) },
-		Visit: func(link links.Link) (string, bool) {
-			// A base element makes relative links look absolute, and is weighed by itself.
-			if strings.Contains(link.Raw, "//") && !strings.HasPrefix(link.URL, unplaced) {
-				s.addLink(name, link)
-			}
-			return "", false
-		},
-	}
-	_ = walker.HTML(io.Discard, bytes.NewReader(content)) // Neither the reader nor the writer can fail.
-}
-
-func (s *Scale) addTag(page string, tag *links.Tag) {
-	switch {
-	case tag.Name == "base":
-		s.stateFolder(baseLink, tag.Attribute("href"), page)
-	case tag.Name == "link" && strings.EqualFold(tag.Attribute("rel"), "canonical"):
-		s.statePage(tag.Attribute("href"), page)
-	case tag.Name == "meta" && strings.EqualFold(tag.Attribute("property"), "og:url"):
-		s.statePage(tag.Attribute("content"), page)
-	}
+	s.addExcerpts(name, content)
 }
 
 // statePage counts a page's own URL only if it fits the page's name. A template gives all pages the same.

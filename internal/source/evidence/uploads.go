@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -53,25 +54,42 @@ func ParseTransfer(line string) (Transfer, bool) {
 	return t, err == nil && year >= 1990 && year < 2100
 }
 
+// An upload is a logged transfer of a file that is in the folder.
+type upload struct {
+	file      string
+	folderURL string // folderURL is that of the site's folder, if the log alone is believed.
+}
+
 // AddTransfers takes in the logged transfers of files that are in the folder, keyed by the subfolder of their log.
 func (s *Scale) AddTransfers(byFolder map[string][]Transfer) {
-	files := map[*candidate]map[string]bool{}
-	all := map[string]bool{}
 	for dir, transfers := range byFolder {
 		for _, t := range transfers {
 			file, found := s.files.Find(path.Join(dir, t.Name))
 			folderURL, fits := folderAround(t.webFolder(), path.Join(dir, t.Name))
-			if !found || !fits || !t.Upload {
-				continue // A download may be from anyone's server.
+			// A download may be from anyone's server.
+			if found && fits && t.Upload {
+				s.uploads = append(s.uploads, upload{file, folderURL})
+				s.dated = true
 			}
-			c := s.candidate(folderURL)
-			if files[c] == nil {
-				files[c] = map[string]bool{}
-			}
-			files[c][file] = true
-			all[file] = true
-			s.dated = true
 		}
+	}
+}
+
+// weighUploads gives points to the places that files were uploaded to.
+func (s *Scale) weighUploads() {
+	places := map[string]*candidate{}
+	files := map[*candidate]map[string]bool{}
+	all := map[string]bool{}
+	for _, u := range s.uploads {
+		if places[u.folderURL] == nil {
+			places[u.folderURL] = s.placeOf(&u)
+		}
+		c := places[u.folderURL]
+		if files[c] == nil {
+			files[c] = map[string]bool{}
+		}
+		files[c][u.file] = true
+		all[u.file] = true
 	}
 	for c, uploaded := range files {
 		// Only at GeoCities is the folder on the FTP server known to be the one on the web.
@@ -80,10 +98,52 @@ func (s *Scale) AddTransfers(byFolder map[string][]Transfer) {
 		if isGeoCities && homestead.MatchString(member) && 2*len(uploaded) >= len(all) {
 			points = enough
 		}
-		if !isGeoCities || member != "" {
+		if (!isGeoCities || member != "") && !isStray(c, files) {
 			c.stated = append(c.stated, sign{points, "WS_FTP.LOG, which has the upload of " + counted(len(uploaded), "file")})
 		}
 	}
+}
+
+// isStray reports whether more files went to a folder above or beneath a place, as they do when a few
+// were sent to the wrong one.
+func isStray(place *candidate, files map[*candidate]map[string]bool) bool {
+	for other, uploaded := range files {
+		if overlap(other.key, place.key) && len(uploaded) > len(files[place]) {
+			return true
+		}
+	}
+	return false
+}
+
+// placeOf returns the candidate that an upload speaks for. A provider's FTP server seldom has the paths of its web
+// server, so the member's home page there is preferred, if the pages link to it.
+func (s *Scale) placeOf(u *upload) *candidate {
+	best := s.candidate(u.folderURL)
+	if strings.HasPrefix(best.key, "geocities.com/") {
+		return best
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.candidates)) {
+		c := s.candidates[key]
+		if len(c.links.linkHome) > len(best.links.linkHome) && u.mayBeAt(c, s.pages) {
+			best = c
+		}
+	}
+	return best
+}
+
+// mayBeAt reports whether a candidate is a member's folder at the provider that a file was uploaded to. The log must
+// name that member, or else name no folder while a quarter of the pages link there.
+func (u *upload) mayBeAt(c *candidate, pages int) bool {
+	provider, folder, _ := strings.Cut(addressKey(u.folderURL), "/")
+	host, home, _ := strings.Cut(c.key, "/")
+	if home == "" || !strings.HasSuffix("."+host, "."+provider) {
+		return false
+	}
+	if folder == "" {
+		return host != provider && 4*len(c.links.linkHome) >= pages
+	}
+	member := strings.TrimPrefix(path.Base(home), "~")
+	return slices.Contains(strings.Split(folder, "/"), member)
 }
 
 var (

@@ -78,7 +78,15 @@ const maxSteps = 16
 // folder would then have had.
 func (s *Scale) match(url string) (folderURL, file string, ok bool) {
 	root, path, ok := splitWebURL(url)
-	if !ok || strings.Count(path, "/") > maxSteps {
+	if !ok {
+		return "", "", false
+	}
+	return s.matchPath(root, path)
+}
+
+// matchPath is match for a URL that splitWebURL has cut.
+func (s *Scale) matchPath(root, path string) (folderURL, file string, ok bool) {
+	if strings.Count(path, "/") > maxSteps {
 		return "", "", false
 	}
 	for rest, more := path, true; more; _, rest, more = strings.Cut(rest, "/") {

@@ -62,6 +62,10 @@ func TestEvidence(t *testing.T) {
 		}
 		return pages
 	}
+	with := func(all files, name, content string) files {
+		all[name] = content
+		return all
+	}
 	for _, c := range []struct {
 		name          string
 		files         files
@@ -71,6 +75,8 @@ func TestEvidence(t *testing.T) {
 		{"links in another case", files{"index.html": anchors(kim, "B.HTML", "C.html", "D.html")}, kim, ""},
 		{"links through an archive", files{"index.html": anchors("https://web.archive.org/web/2001/"+kim, "b.html", "c.html", "d.html")}, kim, ""},
 		{"links to OoCities", files{"index.html": anchors("https://www.oocities.org/kim/", "b.html", "c.html", "d.html")}, "http://www.geocities.com/kim/", ""},
+		{"links in styles and odd tags", files{"index.html": `<style>@import url(` + kim + `s.css);</style><script src="//x.example/"></script>` +
+			`<a onclick="tip('<b>')" href=/></a>` + anchors(kim, "b.html", "c.html")}, kim, ""},
 		{"CNAME", files{"CNAME": "\ufeffWWW.Example.org\r\n\r\n"}, "http://www.example.org/", ""},
 		{"canonical", everyPage(func(name string) string { return canonical(kim + name) }), kim, ""},
 		{"og:url", everyPage(func(name string) string { return `<meta property="og:url" content="` + kim + name + `">` }), kim, ""},
@@ -89,6 +95,13 @@ func TestEvidence(t *testing.T) {
 		{"a copied page", files{"index.html": savedFrom(friend)}, none, friend},
 		{"a mirrored page", files{"b.html": "<!-- Mirrored from friend.example.net/b.html by HTTrack Website Copier/3.x -->"}, none, friend},
 		{"an FTP host", files{"WS_FTP.LOG": upload("-->", "ftp.example.org /home/kim/public_html")}, none, kim},
+		{"a provider's FTP host", with(everyPage(func(string) string { return anchors("http://members.example.net/", "kim/") }),
+			"WS_FTP.LOG", upload("-->", "ftp.example.net /")), none, "http://members.example.net/kim/"},
+		{"a provider's FTP path", files{"b.html": anchors("http://www.example.org/", "~kim"), "WS_FTP.LOG": upload("-->", "ftp.example.org /7/kim/docs")}, none, kim},
+		{"a friend at the provider", files{"b.html": anchors("http://www.example.org/", "~bob/"),
+			"WS_FTP.LOG": upload("-->", "ftp.example.org /home/kim/public_html")}, none, kim},
+		{"links that say home", everyPage(func(string) string { return `<a href="` + kim + `">Home</a>` }), none, kim},
+		{"one borrowed picture", files{"b.html": `<img src="` + friend + `a.gif">`}, none, ""},
 		{"a download", files{"WS_FTP.LOG": upload("<--", "ftp.geocities.com /Athens/1234")}, none, ""},
 		{"a stray list", files{".cdx.json": `[["20150205172003", "` + friend + `"]]`}, none, friend},
 		{"a conflict", files{"CNAME": "friend.example.net", "WS_FTP.LOG": upload("-->", "ftp.geocities.com /Athens/1234")}, none, friend},
