@@ -2,6 +2,8 @@ package resolve
 
 import (
 	"cmp"
+	"crypto/md5"
+	"encoding/hex"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -70,6 +72,24 @@ func (r *resolution) hostIsIn(mirror string) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// hashedName matches the end of a file's name in which HTTrack has put four hex digits of the MD5 of a query.
+var hashedName = regexp.MustCompile(`([0-9a-f]{4})(?:-\d+)?\.\w+$`)
+
+// withoutHashedQuery drops the query that HTTrack leaves on a link to a file which is named for that very query,
+// as in cored772.js?assets_version=34.
+func withoutHashedQuery(url string) (string, bool) {
+	file, query, _ := strings.Cut(url, "?")
+	if query == "" {
+		return "", false
+	}
+	match := hashedName.FindStringSubmatch(file)
+	isHashOf := func(spelling string) bool {
+		sum := md5.Sum([]byte(spelling))
+		return hex.EncodeToString(sum[:2]) == match[1]
+	}
+	return file, match != nil && (isHashOf(query) || isHashOf(urlkey.Unescape(query)))
 }
 
 // serverOfFolder returns the host and port that a folder is named for, or "".

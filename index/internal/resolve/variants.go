@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strings"
 
 	"revenant/index/urlkey"
@@ -9,14 +10,11 @@ import (
 // tryVariants looks under other addresses for a URL that has no usable capture.
 func (r *resolution) tryVariants() (Result, error) {
 	url := r.request.URL
-	variants := append(urlkey.Variants(url), urlkey.Respellings(url)...)
-	target, found, err := r.view.Alias(url, r.request.Collection)
+	variants, err := r.filesNamed(url)
 	if err != nil {
 		return Result{}, err
 	}
-	if found {
-		variants = append([]urlkey.Variant{{URL: target, Reason: "name"}}, variants...)
-	}
+	variants = slices.Concat(variants, urlkey.Variants(url), urlkey.Respellings(url))
 	for _, variant := range variants {
 		best, err := r.choose(variant.URL)
 		if err != nil {
@@ -27,6 +25,28 @@ func (r *resolution) tryVariants() (Result, error) {
 		}
 	}
 	return Result{}, ErrNotArchived
+}
+
+// filesNamed returns the URLs of the files that a link means if it uses the name that a tool gave them.
+func (r *resolution) filesNamed(url string) ([]urlkey.Variant, error) {
+	var files []urlkey.Variant
+	names := []string{url}
+	if name, ok := withoutHashedQuery(url); ok {
+		names = append(names, name)
+	}
+	for _, name := range names {
+		target, found, err := r.view.Alias(name, r.request.Collection)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			files = append(files, urlkey.Variant{URL: target, Reason: "name"})
+		}
+		if name != url {
+			files = append(files, urlkey.Variant{URL: name, Reason: "name"})
+		}
+	}
+	return files, nil
 }
 
 func (r *resolution) variantResult(variant urlkey.Variant, best *choice) Result {
