@@ -78,6 +78,7 @@ const (
 	YearOnly                       // only the year of the time is known
 	MonthOnly                      // only its year and month are known
 	Gzipped                        // a site's file that was saved in its content coding
+	Snapshot                       // part of a page that a browser saved as one file, and so not as it was served
 )
 
 // Has reports whether any of the given flags is set.

@@ -112,26 +112,16 @@ func (r *AddReport) StoredAny() bool {
 func (ig *Ingester) Read(ctx context.Context, p *Plan, task *progress.Task) (AddReport, error) {
 	task.Next(progress.Reading, p.bytes())
 	results := make([]AddedSource, len(p.jobs))
-	runAll := func(waits bool) error {
-		group, groupCtx := errgroup.WithContext(ctx)
-		group.SetLimit(runtime.GOMAXPROCS(0))
-		for i, j := range p.jobs {
-			if j.waits == waits {
-				group.Go(func() (err error) {
-					results[i], err = ig.runJob(groupCtx, j, task)
-					return err
-				})
-			}
-		}
-		return group.Wait()
-	}
-	err := runAll(false)
+	err := ig.runStage(ctx, p, firstStage, task, results)
 	if err == nil {
-		waiting := slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return !j.waits })
+		err = ig.runStage(ctx, p, bundleStage, task, results)
+	}
+	if err == nil {
+		waiting := slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.stage != folderStage })
 		err = ig.settleAll(ctx, waiting)
 	}
 	if err == nil {
-		err = runAll(true)
+		err = ig.runStage(ctx, p, folderStage, task, results)
 	}
 	report := p.report
 	report.Sources = slices.DeleteFunc(results, func(s AddedSource) bool { return s.Outcome == "" })
@@ -139,6 +129,31 @@ func (ig *Ingester) Read(ctx context.Context, p *Plan, task *progress.Task) (Add
 		err = ig.purgeRetired(ctx, task)
 	}
 	return report, err
+}
+
+// runStage runs the jobs of one stage, and puts the result of each at its place in the plan.
+func (ig *Ingester) runStage(ctx context.Context, p *Plan, s stage, task *progress.Task, results []AddedSource) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var last *turn
+	for i, j := range p.jobs {
+		if j.stage != s {
+			continue
+		}
+		if s == bundleStage {
+			last = newTurn(last)
+			j.turn = last
+		}
+		group.Go(func() (err error) {
+			results[i], err = ig.runJob(ctx, j, task)
+			return err
+		})
+		if j.turn != nil {
+			// A bundle waits only for those that already hold their paths, so two adds cannot deadlock.
+			<-j.turn.started
+		}
+	}
+	return group.Wait()
 }
 
 // SourceIDs returns the ids that the sources of a plan have now.

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,15 @@ func (p sitePlace) String() string { return sources.Join(storage.Redact(p.path),
 func (p sitePlace) sharesFilesWith(other sitePlace) bool {
 	areFolders := p.member == "" && other.member == ""
 	return p == other || areFolders && (sources.Within(p.path, other.path) || sources.Within(other.path, p.path))
+}
+
+// holds reports whether a row of the source at a path is the site's own. A crawl that only lies in the same
+// bundle is not.
+func (p sitePlace) holds(path string, row *rows.Row) bool {
+	if path != p.path {
+		return p.sharesFilesWith(sitePlace{path: path})
+	}
+	return row.Place.Form != rows.Record || p.member == "." || strings.HasPrefix(row.Place.Name, p.member+"/")
 }
 
 // settle gives a site of a source its address, and returns the site's new entry.
@@ -108,7 +118,7 @@ func (b *addressBook) occupant(claimant sitePlace, claim folder.Claim) string {
 	for _, url := range pages {
 		for row, err := range b.store.Rows(captures.OneKey(urlkey.Key(url))) {
 			source, _ := b.store.Source(row.Place.Source)
-			isOwn := source.Path == claimant.path || claimant.sharesFilesWith(sitePlace{path: source.Path})
+			isOwn := claimant.holds(source.Path, &row)
 			// A guessed date ranks after any crawl's, so an undated folder only fills a crawl's gaps.
 			isSafe := row.Place.Form == rows.Record && !claim.Dated
 			if err == nil && source.Visible() && !isOwn && !isSafe {
@@ -155,6 +165,8 @@ func (p *planner) settleSites(ctx context.Context) error {
 	var fixed, open []*job
 	for _, j := range p.jobs {
 		switch {
+		case j.kind == captures.Bundle && !strings.EqualFold(filepath.Ext(j.path), ".wacz"):
+			j.stage = bundleStage
 		case j.site == nil:
 		case j.site.NeedsEvidence():
 			open = append(open, j)
@@ -164,7 +176,7 @@ func (p *planner) settleSites(ctx context.Context) error {
 	}
 	if p.hasUnreadCrawls() {
 		for _, j := range open {
-			j.waits = true
+			j.stage = folderStage
 		}
 		open = nil
 	}

@@ -45,10 +45,8 @@ func (r *bundleReader) read(ctx context.Context, in region, depth int) error {
 	if err != nil {
 		return err
 	}
-	for i := range finds {
-		if err := r.readFind(ctx, b, &finds[i]); err != nil {
-			return err
-		}
+	if err := r.readFinds(ctx, b, finds); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(finds, isWorthTelling) {
 		return nil
@@ -93,7 +91,7 @@ func (r *bundleReader) open(ctx context.Context, in region, depth int) (*openBun
 	}
 	return &openBundle{
 		writer: w, input: r.input, in: in, members: members, depth: depth,
-		readOffsets: map[int64]bool{}, withheld: map[string]bool{},
+		readOffsets: map[int64]bool{}, withheld: map[string]bool{}, formerURLs: map[string]string{},
 	}, nil
 }
 
@@ -122,6 +120,62 @@ func (r *bundleReader) survey(ctx context.Context, b *openBundle, name string) (
 	return finds, r.addBlocks(blocks...)
 }
 
+// readFinds reads a bundle's sites last, so that their addresses can keep clear of its crawls.
+func (r *bundleReader) readFinds(ctx context.Context, b *openBundle, finds []folder.Find) error {
+	var sites []*folder.Find
+	for i := range finds {
+		if finds[i].Kind == folder.SiteFolder {
+			sites = append(sites, &finds[i])
+		} else if err := r.readFind(ctx, b, &finds[i]); err != nil {
+			return err
+		}
+	}
+	if err := r.settleSites(ctx, b, sites); err != nil {
+		return err
+	}
+	for _, site := range sites {
+		if err := r.readFind(ctx, b, site); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settleSites gives addresses to a bundle's sites, when its turn has come, and first to those whose
+// address is fixed.
+func (r *bundleReader) settleSites(ctx context.Context, b *openBundle, sites []*folder.Find) error {
+	w := r.writer
+	if len(sites) == 0 {
+		return nil
+	}
+	if w.uncommitted > 0 {
+		if err := commitFile(ctx, w, r.input); err != nil {
+			return err
+		}
+	}
+	if err := w.job.turn.wait(ctx); err != nil {
+		return err
+	}
+	for _, needsEvidence := range []bool{false, true} {
+		for _, find := range sites {
+			if find.Site.NeedsEvidence() != needsEvidence {
+				continue
+			}
+			member := cmp.Or(b.nameOf(find.Path), ".")
+			b.formerURLs[find.Path] = w.formerURL(member, path.Base(member))
+			entry, err := w.job.addresses.settle(ctx, &w.source, member, find.Site)
+			if err != nil {
+				return err
+			}
+			w.source.Sites = w.source.Sites.With(entry)
+		}
+	}
+	if b.depth == 0 {
+		w.job.turn.end()
+	}
+	return nil
+}
+
 func (r *bundleReader) readFind(ctx context.Context, b *openBundle, find *folder.Find) error {
 	w := r.writer
 	outerPrivacy := w.memberPrivacy
@@ -138,24 +192,13 @@ func (r *bundleReader) readFind(ctx context.Context, b *openBundle, find *folder
 	case folder.Container, folder.Bundle, folder.Mail, folder.SavedPage:
 		return r.readMember(ctx, b, find)
 	case folder.SiteFolder:
-		return r.readSite(ctx, b, find)
+		files := siteReader{writer: w, holder: b, member: b.nameOf(find.Path), formerURL: b.formerURLs[find.Path]}
+		return files.read(ctx, find.Site)
 	}
 	if find.Kind != folder.Rule || find.Message != "" {
 		w.addProblem(captures.Problem{Name: b.nameOf(find.Path), Offset: noOffset, Message: find.Message, Lost: find.Lost})
 	}
 	return nil
-}
-
-func (r *bundleReader) readSite(ctx context.Context, b *openBundle, find *folder.Find) error {
-	w := r.writer
-	member := cmp.Or(b.nameOf(find.Path), ".")
-	files := siteReader{writer: w, holder: b, member: b.nameOf(find.Path), formerURL: w.formerURL(member, path.Base(member))}
-	entry, err := w.job.addresses.settle(ctx, &w.source, member, find.Site)
-	if err != nil {
-		return err
-	}
-	w.source.Sites = w.source.Sites.With(entry)
-	return files.read(ctx, find.Site)
 }
 
 // readMember reads a container, a bundle or a file of mail in a bundle. A deflated one needs a copy.
@@ -204,8 +247,9 @@ type openBundle struct {
 	members *bundle.Bundle
 	depth   int
 
-	readOffsets map[int64]bool  // of the members that have been read; hard links share an offset
-	withheld    map[string]bool // folders in which another tool's rules make everything private
+	readOffsets map[int64]bool    // of the members that have been read; hard links share an offset
+	withheld    map[string]bool   // folders in which another tool's rules make everything private
+	formerURLs  map[string]string // the addresses that the user's rules may know its sites by
 }
 
 // nameOf returns a member's path inside the source. The member "." is the bundle itself.

@@ -73,10 +73,14 @@ func (r *containerReader) scan(ctx context.Context, in region, from int64) error
 }
 
 // commitFileIfDue stores the batch of a file's captures, unless it may hold the effects of an I/O error.
-func commitFileIfDue(ctx context.Context, w *sourceWriter, input *watched.ReaderAt) (err error) {
+func commitFileIfDue(ctx context.Context, w *sourceWriter, input *watched.ReaderAt) error {
 	if !w.commitIsDue() {
 		return nil
 	}
+	return commitFile(ctx, w, input)
+}
+
+func commitFile(ctx context.Context, w *sourceWriter, input *watched.ReaderAt) (err error) {
 	w.source.Sample, err = sampleOf(input, w.source.Resume)
 	if err := cmp.Or(err, input.Err()); err != nil {
 		return err
@@ -153,6 +157,9 @@ func (s *containerScan) saveCheckpoint() error {
 func (s *containerScan) store(row *rows.Row) {
 	if !row.Flags.Has(rows.Private) {
 		s.mail.noticeWebPage()
+	}
+	if s.in.isSnapshot {
+		row.Flags |= rows.Snapshot
 	}
 	row.Place.Copy = s.in.copy
 	row.Place.Base = s.in.base

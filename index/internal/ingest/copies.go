@@ -23,6 +23,8 @@ type region struct {
 
 	// converted is the format of the mail that this WARC was made from, if it was.
 	converted mailformat.Format
+	// isSnapshot says that it was made from an MHTML file.
+	isSnapshot bool
 }
 
 // A copyMaker stores streams in the archive folder so that they can be read at random.

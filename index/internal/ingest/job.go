@@ -14,6 +14,16 @@ import (
 	"revenant/internal/source/storage"
 )
 
+// A stage says when in an add a job runs. A site that goes by its own evidence comes after the crawls, whose
+// captures it must not displace.
+type stage int
+
+const (
+	firstStage  stage = iota
+	bundleStage       // Bundles may hold both crawls and sites.
+	folderStage       // These folders are also settled only then.
+)
+
 // A job brings the source at one path up to date.
 type job struct {
 	path       string
@@ -25,6 +35,7 @@ type job struct {
 	private    privacy.Reason // makes all of the source private
 	incidental bool           // the user named a folder above the source, and not the source itself
 	depth      uint32         // how many folders lie between the path that the user named and this one
+	stage      stage
 
 	// These are for a source that is or holds sites.
 	addresses *addressBook
@@ -34,11 +45,11 @@ type job struct {
 	// These are for a file.
 	stamp  *storage.Stamp // as the survey saw it; nil if the file could not be reached
 	layout string         // bagLayout for mail in a mailbag
+	turn   *turn          // set for a bundle while its add is read
 
 	// These are for a site's folder.
 	site       *folder.Site      // nil if the folder has to be surveyed again
 	inner      []captures.Source // the site sources inside the folder
-	waits      bool              // it is settled and read after the other jobs, whose captures it must not displace
 	isSettled  bool              // sites has the address of the folder
 	screenOnly bool              // its stored files are checked for privacy, and no new ones are read
 

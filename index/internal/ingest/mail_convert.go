@@ -102,5 +102,6 @@ func (m *mailConverter) scanConverted(ctx context.Context, in region, format mai
 		return err
 	}
 	copied.converted = format
+	copied.isSnapshot = format == mailformat.NotMail
 	return m.containers.scan(ctx, copied, 0)
 }

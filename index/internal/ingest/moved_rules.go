@@ -14,7 +14,7 @@ import (
 )
 
 // A ruleCarrier repeats the user's blocks and shares at the new URLs of files that have moved, before those
-// are stored. The rules on the old URLs stay.
+// are stored. Those on the old URLs stay. It also takes the user's aliases along.
 type ruleCarrier struct {
 	writer *sourceWriter
 
@@ -108,13 +108,16 @@ func (c *ruleCarrier) report(member string) {
 // formerURL returns the address that the user's rules may know a site by. For a site that is new, that is the
 // made-up one of its name, which it had if it was added once before and removed.
 func (w *sourceWriter) formerURL(member, name string) string {
-	if len(w.rules.Current().Blocks) == 0 {
+	current := w.rules.Current()
+	if len(current.Blocks)+len(current.Aliases) == 0 {
 		return ""
 	}
 	served := w.store.SourcesAt(w.source.Path)[0]
 	if w.store.Counts(served.ID).Captures > 0 {
 		site, _ := served.Sites.At(member)
-		return cmp.Or(site.URL, addressOfFormat1(w.store, &served).URL)
+		if url := cmp.Or(site.URL, addressOfFormat1(w.store, &served).URL); url != "" {
+			return url
+		}
 	}
 	madeUp := folder.MadeUpURL(name)
 	w.job.addresses.open()

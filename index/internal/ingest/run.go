@@ -14,6 +14,8 @@ import (
 // runJob brings a source up to date. A source that cannot be read is an outcome, so an error is always
 // the archive's own. The result has no outcome if the source was removed meanwhile.
 func (ig *Ingester) runJob(ctx context.Context, j *job, task *progress.Task) (AddedSource, error) {
+	defer j.turn.end()
+
 	// A site may take files from the sites around it, and their claims come before its own.
 	var outer []string
 	if j.kind == captures.Site {
@@ -29,6 +31,7 @@ func (ig *Ingester) runJob(ctx context.Context, j *job, task *progress.Task) (Ad
 		return AddedSource{}, err
 	}
 	defer release()
+	j.turn.start()
 
 	if err := ig.withholdIfPrivate(j); err != nil {
 		return AddedSource{}, err

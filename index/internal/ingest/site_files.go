@@ -98,6 +98,10 @@ func (r *siteReader) read(ctx context.Context, site *folder.Site) error {
 		return err
 	}
 
+	if err := r.rules.moveAliases(r.formerURL, site.URL()); err != nil {
+		return err
+	}
+
 	w := r.writer
 	r.rules.report(r.member)
 	for _, p := range site.Problems() {

@@ -8,6 +8,7 @@ import (
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
 	"revenant/internal/period"
+	"revenant/internal/rows"
 )
 
 // A rank orders the captures of one key. Its fields count in their order, and less is better.
@@ -24,7 +25,7 @@ type class int
 
 const (
 	wanted        class = iota // a success inside the period, or anything at the very second
-	wantedByGuess              // the same, with a date that is only a file's
+	wantedByGuess              // the same, with a date that is only a file's, or from a browser's snapshot
 	near                       // any other capture
 	nearByGuess
 )
@@ -70,7 +71,7 @@ func (r *ranker) rank(c *view.Capture, status int) rank {
 	if status/100 != 2 && !r.date.IsInstant() {
 		result.class = near
 	}
-	if c.GuessedTime {
+	if c.GuessedTime || view.RowOf(c).Flags.Has(rows.Snapshot) {
 		result.class++
 	}
 	return result

@@ -75,7 +75,7 @@ func (s *Site) Settle(ctx context.Context, p Placement) evidence.Address {
 	case s.address.URL != "":
 	case s.moved != "":
 		s.address = evidence.Address{URL: s.moved, Evidence: "--base-url"}
-		s.keepOtherHosts(p.Kept)
+		s.followEvidenceIfAgreed(ctx, p)
 	case s.guessed:
 		s.settleByEvidence(ctx, p)
 		s.explainAddress()
@@ -88,10 +88,23 @@ func (s *Site) Settle(ctx context.Context, p Placement) evidence.Address {
 	return s.address
 }
 
-// keepOtherHosts lets a site stay on its other hosts when the user only confirms its address.
-func (s *Site) keepOtherHosts(kept evidence.Address) {
-	if kept.URL == s.address.URL {
-		s.address.Others = kept.Others
+// followEvidenceIfAgreed gives a site its other hosts, and its saved pages their URLs, when the user only
+// confirms the address that it had or that it would have found.
+func (s *Site) followEvidenceIfAgreed(ctx context.Context, p Placement) {
+	agreed := p.Kept
+	switch {
+	case agreed.URL == s.moved:
+	case s.layout == plainLayout:
+		m := s.takeSample(ctx)
+		verdict := m.weigh()
+		agreed = m.freeHosts(&verdict, p)
+		agreed.SavedPages = agreed.SavedPages && p.occupant(m.savedClaim(&verdict)) == ""
+	default:
+		agreed = s.bestByLayout(ctx, evidence.Address{URL: s.own}, p, s.isNamed)
+	}
+	if agreed.URL != "" && isSameFolder(agreed.URL, s.moved) {
+		s.address.Others = agreed.Others
+		s.address.SavedPages = agreed.SavedPages
 	}
 }
 
@@ -140,26 +153,37 @@ func (m *sample) claim(url string, verdict *evidence.Verdict) Claim {
 	return c
 }
 
-// newAddress takes the address of the verdict unless another source is there, and otherwise makes one up.
-func (s *Site) newAddress(m *sample, verdict evidence.Verdict, p Placement) evidence.Address {
-	bid := m.claim(verdict.URL, &verdict)
+// savedClaim returns the bid for the address of a verdict, with the URLs that saved pages would get.
+func (m *sample) savedClaim(verdict *evidence.Verdict) Claim {
+	bid := m.claim(verdict.URL, verdict)
 	if verdict.URL == "" {
 		bid.Pages = nil
 	}
 	if verdict.SavedPages {
-		for _, page := range s.savedPages().byName {
+		for _, page := range m.site.savedPages().byName {
 			bid.Pages = append(bid.Pages, page.URL)
 		}
 	}
-	switch occupant := p.occupant(bid); {
+	return bid
+}
+
+// freeHosts returns the address of a verdict without those of its other hosts that another source has.
+func (m *sample) freeHosts(verdict *evidence.Verdict, p Placement) evidence.Address {
+	address := verdict.Address
+	isTaken := func(url string) bool { return p.occupant(m.claim(url, verdict)) != "" }
+	address.Others = slices.DeleteFunc(slices.Clone(address.Others), isTaken)
+	return address
+}
+
+// newAddress takes the address of the verdict unless another source is there, and otherwise makes one up.
+func (s *Site) newAddress(m *sample, verdict evidence.Verdict, p Placement) evidence.Address {
+	switch occupant := p.occupant(m.savedClaim(&verdict)); {
 	case occupant != "":
 		const format = "the address that this folder names was not taken, since %s is there already"
 		s.addNote(fmt.Sprintf(format, occupant))
 		verdict.SavedPages = false
 	case verdict.URL != "":
-		isTaken := func(url string) bool { return p.occupant(m.claim(url, &verdict)) != "" }
-		verdict.Others = slices.DeleteFunc(verdict.Others, isTaken)
-		return verdict.Address
+		return m.freeHosts(&verdict, p)
 	}
 	address := s.madeUpAddress(p)
 	address.SavedPages = verdict.SavedPages

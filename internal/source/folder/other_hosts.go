@@ -18,14 +18,7 @@ var repositoryHost = regexp.MustCompile(`^http://[^/]+\.(?:github\.io|gitlab\.io
 func (s *Site) settleByLayout(ctx context.Context, p Placement) {
 	own := s.URL()
 	s.address = evidence.Address{URL: own, Evidence: cmp.Or(s.reason, "its layout ("+s.layout+")")}
-	better := s.address
-	original, isOoCities := evidence.FromOoCities(own)
-	switch isCopy := repositoryHost.MatchString(own); {
-	case isOoCities:
-		better = evidence.Address{URL: original, Others: []string{own}, Evidence: "its being a copy from OoCities"}
-	case s.layout == wgetLayout && (isCopy || (s.isNamed && p.Kept.URL == "")):
-		better = s.withOtherHosts(ctx, p, isCopy)
-	}
+	better := s.bestByLayout(ctx, s.address, p, s.isNamed && p.Kept.URL == "")
 
 	switch {
 	case p.Kept.URL != "":
@@ -44,10 +37,23 @@ func (s *Site) settleByLayout(ctx context.Context, p Placement) {
 	}
 }
 
+// bestByLayout improves on the address that a site's layout gives. Unless the site is a copy, its evidence is
+// weighed only if seeksHosts is set.
+func (s *Site) bestByLayout(ctx context.Context, own evidence.Address, p Placement, seeksHosts bool) evidence.Address {
+	original, isOoCities := evidence.FromOoCities(own.URL)
+	isCopy := repositoryHost.MatchString(own.URL)
+	switch {
+	case isOoCities:
+		return evidence.Address{URL: original, Others: []string{own.URL}, Evidence: "its being a copy from OoCities"}
+	case s.layout == wgetLayout && (isCopy || seeksHosts):
+		return s.withOtherHosts(ctx, own, p, isCopy)
+	}
+	return own
+}
+
 // withOtherHosts returns the site's address together with the free ones that the evidence gives. If the
 // site is a copy, the first of those takes the lead.
-func (s *Site) withOtherHosts(ctx context.Context, p Placement, isCopy bool) evidence.Address {
-	address := s.address
+func (s *Site) withOtherHosts(ctx context.Context, address evidence.Address, p Placement, isCopy bool) evidence.Address {
 	m := s.takeSample(ctx)
 	verdict := m.weigh()
 	if verdict.URL == "" {

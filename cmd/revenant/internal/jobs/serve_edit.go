@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
-	"strings"
 	"sync"
 
 	"revenant/index"
-	"revenant/index/urlkey"
 	"revenant/internal/export"
 	"revenant/replay"
 )
@@ -63,50 +60,11 @@ func (e *Editor) run(ctx context.Context, change replay.Change) replay.ChangeSta
 		outcome.Removed, outcome.Err = e.archive.Remove(ctx, []string{change.Path}, nil)
 	case change.Correct != nil:
 		outcome.Report, outcome.Err = e.archive.CorrectSite(ctx, change.Correct, options)
-		if change.Address != "" {
-			outcome.Err = errors.Join(outcome.Err, e.moveAliases(change.Correct.URL, change.Address))
-		}
 	default:
 		options.Collection = e.sources.Collection
 		outcome.Report, outcome.Err = e.archive.Add(ctx, []string{change.Path}, options)
 	}
 	return outcome
-}
-
-// moveAliases takes the repairs that were made at a site's old address along to the new one. It leaves them
-// if anything is still at the old address, as it is when the site could not be moved.
-func (e *Editor) moveAliases(from, to string) error {
-	remains, err := hasCaptures(e.ctx, e.archive, from)
-	if remains || err != nil {
-		return err
-	}
-	move := func(url string) string {
-		if rest, found := strings.CutPrefix(url, from); found {
-			return to + rest
-		}
-		return url
-	}
-	all := e.archive.Aliases()
-	for _, old := range all {
-		moved := index.Alias{From: move(old.From), To: move(old.To)}
-		if moved == old {
-			continue
-		}
-		key := urlkey.Key(moved.From)
-		isTaken := slices.ContainsFunc(all, func(a index.Alias) bool { return a != old && urlkey.Key(a.From) == key })
-		if !isTaken && key != urlkey.Key(moved.To) {
-			if _, err := e.archive.SetAlias(moved); err != nil {
-				return err
-			}
-			if moved.From == old.From {
-				continue // The new alias has replaced the old one.
-			}
-		}
-		if err := e.archive.RemoveAlias(old.From); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Stop implements replay.Editor.
