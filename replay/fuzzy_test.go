@@ -187,6 +187,21 @@ func TestAPostMatchesDespiteItsClock(t *testing.T) {
 	}
 }
 
+func TestOnlyASiteRuleIgnoresAnOpaqueBody(t *testing.T) {
+	const service = "http://jnn-pa.googleapis.com/$rpc/google.internal.waa.v1.Waa/"
+	const contentType = "Content-Type: application/json+protobuf"
+	for method, status := range map[string]int{"GenerateIT": http.StatusOK, "Other": http.StatusNotFound} {
+		a := served.Archive(t,
+			testkit.Record{URL: service + method, Body: "token", ID: "urn:r:1"},
+			testkit.Record{
+				URL: service + method, Type: "request", Method: http.MethodPost, Body: `["key","one proof"]`,
+				Header: []string{contentType}, Fields: []string{"WARC-Concurrent-To: <urn:r:1>"},
+			})
+		server := served.Start(t, a, replay.Options{})
+		server.Proxied.Do(http.MethodPost, service+method, `["key","another proof"]`, contentType).Want(t, status, "*")
+	}
+}
+
 func TestA304ThatHoldsThePageIsThePage(t *testing.T) {
 	a := served.Archive(t,
 		testkit.Record{URL: "http://a.test/whole", Status: http.StatusNotModified, Body: "<p>kestrel"},
