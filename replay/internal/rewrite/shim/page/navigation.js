@@ -17,7 +17,8 @@ function changeHistory(method, history, [state, title, ref]) {
     return method.call(history, state, title, address);
   } catch (error) {
     if (error.name !== "SecurityError" || !isSandboxed) throw error;
-    return method.call(history, state, title, routeMark + toOriginal(address));
+    const here = location.href.split("#")[0]; // A bare fragment would be resolved against the page's base.
+    return method.call(history, state, title, here + routeMark + toOriginal(address));
   }
 }
 
