@@ -134,6 +134,7 @@ func timeMixedPages(b *bench, s *server, pages int) error {
 	b.figure("the first search, which opens the text index", opening.Seconds(), inSeconds)
 	queries := slices.Concat(ordinaryQueries(400, pages), commonQueries, hardQueries)
 	times := make([]time.Duration, len(queries))
+	before := s.Snapshot()
 	for i, query := range queries {
 		times[i], err = s.resultsPage(query, "Results for")
 		if err != nil {
@@ -145,5 +146,6 @@ func timeMixedPages(b *bench, s *server, pages int) error {
 	b.atMost("their 95th percentile", percentile(times, 0.95), 0.15, inSeconds)
 	b.show("the slowest query", queries[slowest])
 	b.atMost("its time", times[slowest].Seconds(), 1, inSeconds)
+	b.figure("CPU time for each page", (s.Snapshot().CPU-before.CPU).Seconds()/float64(len(times)), inSeconds)
 	return nil
 }
