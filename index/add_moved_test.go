@@ -120,9 +120,9 @@ func TestBundlesAndSnapshotsDoNotDisplaceACrawl(t *testing.T) {
 func TestHTTrackLinksKeepTheQueryThatAFileIsNamedFor(t *testing.T) {
 	a := newArchive(t)
 	addCaptures(t, a, writeFiles(t, tempDir(t), "hts-log.txt", "", "example.org/index.html", "<p>", "example.org/cored772.js", "core()",
-		"example.org/cored772-2.js", "other()", "img.example.net/ad772.gif", "GIF89a"))
+		"example.org/cored772-2.js", "other()", "example.photo/ad772.gif", "GIF89a"))
 	const query = "?assets_version=34"
-	for name, want := range map[string]string{"cored772.js": "core()", "cored772-2.js": "other()", "img.example.net/ad772.gif": "GIF89a"} {
+	for name, want := range map[string]string{"cored772.js": "core()", "cored772-2.js": "other()", "example.photo/ad772.gif": "GIF89a"} {
 		url := "http://example.org/" + name + query
 		expectAnswer(t, a, url, want, "")
 		_, err := a.Public().Resolve(t.Context(), index.Request{URL: strings.Replace(url, query, "?id=35", 1)})

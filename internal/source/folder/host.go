@@ -71,11 +71,16 @@ func (s *surveyor) isHost(dir, host string, hasPort bool) bool {
 	isInternational := strings.HasPrefix(ending, "xn--")
 	looksLikeHost := hasPort || strings.HasPrefix(host, "www.") || strings.Count(host, ".") > 1
 	isDownloaded := stamped || above == downloaderFolder
-	if isCountry || isInternational || looksLikeHost || isDownloaded {
+	if isCountry || isInternational || looksLikeHost || isDownloaded || s.isInHTTrackProject(dir) {
 		return true
 	}
 	index := bytes.ToLower(s.tree.head(path.Join(dir, indexName), 64<<10))
 	return bytes.Contains(index, []byte("//"+host)) || bytes.Contains(index, []byte("//www."+host))
+}
+
+func (s *surveyor) isInHTTrackProject(dir string) bool {
+	project := path.Dir(dir)
+	return s.tree.isFile(path.Join(project, "hts-log.txt")) || s.tree.isDir(path.Join(project, "hts-cache"))
 }
 
 // testHost makes a host in the reserved .test domain from a folder's name.

@@ -28,7 +28,8 @@ type sample struct {
 	site     *Site
 	listings map[string]*listing // listings is keyed by the folder's path from the site's.
 	pages    []string
-	logs     []string // logs has the paths of some WS_FTP.LOG files.
+	logs     []string            // logs has the paths of some WS_FTP.LOG files.
+	buffer   *[sampledBytes]byte // buffer is set while the sample is weighed.
 }
 
 // A listing is the first batch of a folder's entries, keyed by their names in lower case.
@@ -141,7 +142,8 @@ func (m *sample) Find(asked string) (string, bool) {
 
 var sampleBuffers = sync.Pool{New: func() any { return new([sampledBytes]byte) }}
 
-// read returns the start of one of the site's files, or nothing if there is no such file.
+// read returns the start of one of the site's files, or nothing if there is no such file. The result is valid until
+// the next call.
 func (m *sample) read(name string) []byte {
 	found, ok := m.Find(name)
 	if !ok {
@@ -152,10 +154,8 @@ func (m *sample) read(name string) []byte {
 		return nil // The walk reports that.
 	}
 	defer f.Close()
-	buffer := sampleBuffers.Get().(*[sampledBytes]byte)
-	defer sampleBuffers.Put(buffer)
-	n, _ := io.ReadFull(f, buffer[:])
-	return gunzipHead(bytes.Clone(buffer[:n]), sampledBytes)
+	n, _ := io.ReadFull(f, m.buffer[:])
+	return gunzipHead(m.buffer[:n], sampledBytes)
 }
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
@@ -176,6 +176,8 @@ func gunzipHead(head []byte, limit int64) []byte {
 
 // weigh gives all the evidence in the sample to a scale.
 func (m *sample) weigh() evidence.Verdict {
+	m.buffer = sampleBuffers.Get().(*[sampledBytes]byte)
+	defer sampleBuffers.Put(m.buffer)
 	site := m.site
 	scale := evidence.NewScale(m)
 	for _, name := range m.pages {

@@ -50,6 +50,9 @@ func readMessage(file io.Reader) (*mail.Message, error) {
 	if mark, _ := buffered.Peek(3); string(mark) == "\ufeff" {
 		_, _ = buffered.Discard(3) // The bytes are in the buffer.
 	}
+	if first, _ := buffered.Peek(1); string(first) == "<" {
+		return nil, errors.New("the file is markup, and has no MIME header") // Most files that are sniffed end here.
+	}
 	return mail.ReadMessage(buffered)
 }
 
