@@ -20,6 +20,7 @@ import (
 	"revenant/index"
 	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
+	"revenant/internal/testkit/webdriver"
 	"revenant/replay"
 )
 
@@ -231,7 +232,11 @@ func isReachable(expression string) string {
 }
 
 func (b *tab) screenshot(name string) {
-	testkit.SaveScreenshot(b.t, name+"-"+path.Base(path.Dir(b.t.Name()))+"-"+b.way, b.Screenshot)
+	group := path.Base(path.Dir(b.t.Name()))
+	if group == string(webdriver.WebKit) {
+		return // Its driver does not always answer when it is asked for a picture.
+	}
+	testkit.SaveScreenshot(b.t, name+"-"+group+"-"+b.way, b.Screenshot)
 }
 
 // usePhone makes Chromium show pages as a small phone does.
