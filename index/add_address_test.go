@@ -112,11 +112,6 @@ func TestOneSiteOfABundleIsCorrected(t *testing.T) {
 	addCaptures(t, a, bob.Path)
 	expectList(t, folderURLs(t, a), "http://ann.test/", kimsHome)
 	expectAnswer(t, a, kimsHome, "bob", "1999")
-	dates, err := a.SiteDates(t.Context(), &bob)
-	check(t, err)
-	if dates.Files != 1 || dates.Approximate != 1 || dates.First.Year() != 1999 {
-		t.Errorf("got %+v", dates)
-	}
 }
 
 func TestLayoutsOfRescuedFolders(t *testing.T) {

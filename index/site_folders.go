@@ -15,8 +15,6 @@ type (
 	SiteFolder = sources.SiteFolder
 	// Candidate is an address that some evidence points to.
 	Candidate = evidence.Candidate
-	// SiteDates sums up the dates of a site's files.
-	SiteDates = sources.SiteDates
 	// Precision says how much of a date is known.
 	Precision = rows.Precision
 )
@@ -53,11 +51,6 @@ func (a *Archive) SitesOf(ctx context.Context, source *Source) []SiteFolder {
 		return source.Sites
 	}
 	return a.ingester.UnlistedSites(ctx, source.Path)
-}
-
-// SiteDates sums up the dates of a site's files, blocked or not. It reads every row of the site's source.
-func (a *Archive) SiteDates(ctx context.Context, site *SiteFolder) (SiteDates, error) {
-	return sources.DatesOf(ctx, a.store, site)
 }
 
 // CorrectSite reads a site again with the BaseURL, or the Captured and Precision, of the options. What they leave

@@ -88,7 +88,8 @@ func (j *job) describes(source *captures.Source) bool {
 	sameDate := j.captured.Equal(source.Captured) && j.precision == source.Precision
 	isCorrected := slices.ContainsFunc(j.sites, func(site captures.SiteFolder) bool {
 		stored, _ := source.Sites.At(site.Member)
-		return !site.Correction.Equal(stored.Correction)
+		wanted := site.Correction
+		return !wanted.Equal(stored.Correction)
 	})
 	return sameBaseURL && sameDate && !isCorrected && j.kind == source.Kind && j.collection == source.Collection
 }

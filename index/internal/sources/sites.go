@@ -1,8 +1,6 @@
 package sources
 
 import (
-	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -60,62 +58,4 @@ func describeSites(source *captures.Source) (all []SiteFolder) {
 	}
 	slices.SortFunc(all, func(a, b SiteFolder) int { return strings.Compare(a.Member, b.Member) })
 	return all
-}
-
-// SiteDates sums up the dates of a site's files.
-type SiteDates struct {
-	First, Last time.Time
-	Files       int64
-	Guessed     int64 // of the files, those whose date is only their modification time
-	Approximate int64 // those of which only the year or the month is known
-	Private     int64
-}
-
-// DatesOf reads the rows of a site's source, and sums up those of the site.
-func DatesOf(ctx context.Context, store *captures.Store, site *SiteFolder) (SiteDates, error) {
-	var dates SiteDates
-	stored := store.SourcesWhere(func(s *captures.Source, _ *captures.Counts) bool {
-		return s.Visible() && storage.Redact(s.Path) == site.Path
-	})
-	for _, source := range stored {
-		for row, err := range store.InSource(source.ID) {
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return dates, err
-			}
-			if row.Place.Form != rows.Record && memberHolding(source.Sites, row.Place.Name) == site.Member {
-				dates.add(&row)
-			}
-		}
-	}
-	return dates, nil
-}
-
-// memberHolding returns the member of the innermost site that holds a file.
-func memberHolding(sites captures.SiteFolders, name string) (member string) {
-	for i := range sites {
-		folder := sites[i].Member
-		if (folder == "." && member == "") || (strings.HasPrefix(name, folder+"/") && len(folder) >= len(member)) {
-			member = folder
-		}
-	}
-	return member
-}
-
-func (d *SiteDates) add(row *rows.Row) {
-	if d.Files == 0 || row.Time.Before(d.First) {
-		d.First = row.Time
-	}
-	if row.Time.After(d.Last) {
-		d.Last = row.Time
-	}
-	d.Files++
-	if row.Flags.Has(rows.GuessedTime) {
-		d.Guessed++
-	}
-	if row.Flags.Precision() != rows.ToTheDay {
-		d.Approximate++
-	}
-	if row.Flags.Has(rows.Private) {
-		d.Private++
-	}
 }

@@ -22,12 +22,15 @@ type Report struct {
 	Subject string // Subject is the URL to report on, if any, or for "compare" the path of a CDX file.
 	JSON    bool
 	Own     bool // Own leaves other people's sites out of "missing".
+
+	lacksLinks bool // Some links are not indexed yet, so an empty report is no all-clear.
 }
 
 // Run implements control.Job.
 func (j *Report) Run(ctx context.Context, a *index.Archive, out control.Output) error {
 	needsLinks := j.Kind != "compare" && j.Kind != "traps"
 	if pending := a.Status().TextPending; pending > 0 && needsLinks {
+		j.lacksLinks = true
 		out.Notify(fmt.Sprintf("Note: the links of %s are not indexed yet, so the report may lack rows.",
 			console.Count(pending, "capture")))
 	}
@@ -94,7 +97,7 @@ func printRows[F any](j *Report, out control.Output, findings iter.Seq2[F, error
 			return errors.Join(err, w.Flush())
 		}
 	}
-	if empty {
+	if empty && !j.lacksLinks {
 		out.Notify("Nothing to report.")
 	}
 	return w.Flush()
