@@ -146,6 +146,15 @@ func (v *View) History(ctx context.Context, q Query) iter.Seq2[Capture, error] {
 	return resolve.History(ctx, v.view, q)
 }
 
+// A Page is the one or two URLs whose captures make up one history.
+type Page = resolve.Page
+
+// PageOf returns the page that a capture belongs to, in a collection or, for "", in all. Its History
+// is cheaper than the view's, which must first resolve a URL.
+func (v *View) PageOf(ctx context.Context, c *Capture, collection string) (Page, error) {
+	return resolve.PageOf(ctx, v.view, c, collection)
+}
+
 // Open returns a capture's response, and its payload as its author wrote it: without content
 // coding, and without what a web archive added to a recovered file. Closing the payload closes the
 // response's Body.

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"iter"
 	"net"
 	"time"
 
@@ -74,8 +75,13 @@ func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version 
 	if c.NotGET {
 		return "", nil // No link can repeat such a request.
 	}
-	earlier := index.Query{URL: c.URL, Collection: collection, Period: period.Period{End: c.Time}, Reverse: true}
-	later := index.Query{URL: c.URL, Collection: collection, Period: period.Period{Start: c.Time.Add(time.Second)}}
+	ctx := x.r.Context()
+	shown, err := x.archive.ForPublic().PageOf(ctx, c, collection)
+	if err != nil {
+		return "", err
+	}
+	earlier := shown.History(ctx, period.Period{End: c.Time}, true)
+	later := shown.History(ctx, period.Period{Start: c.Time.Add(time.Second)}, false)
 	if n.Previous, err = x.nearest(earlier, &n); err != nil {
 		return "", err
 	}
@@ -85,10 +91,10 @@ func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version 
 
 // nearest returns a link to the first capture in a page's history that the banner may lead to, or
 // nil. It adds to counts the number of those that Previous or Next would step through.
-func (x *exchange) nearest(query index.Query, counts *rewrite.Neighbours) (nearest *rewrite.Neighbour, err error) {
+func (x *exchange) nearest(history iter.Seq2[index.Capture, error], counts *rewrite.Neighbours) (nearest *rewrite.Neighbour, err error) {
 	seen := 0
 	var last time.Time
-	for c, err := range x.archive.ForPublic().History(x.r.Context(), query) {
+	for c, err := range history {
 		seen++
 		if err != nil || seen > maxCapturesCounted {
 			counts.More = true

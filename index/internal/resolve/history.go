@@ -7,6 +7,7 @@ import (
 
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
+	"revenant/internal/period"
 	"revenant/internal/seq"
 )
 
@@ -25,15 +26,11 @@ func History(ctx context.Context, v *view.View, q view.Query) iter.Seq2[view.Cap
 		if err != nil {
 			return err
 		}
-		urls, err := namesOfPage(ctx, v, shown.Capture.URL, q.Collection)
+		page, err := PageOf(ctx, v, &shown.Capture, q.Collection)
 		if err != nil {
 			return err
 		}
-		var lists []iter.Seq2[view.Capture, error]
-		for _, url := range urls {
-			lists = append(lists, capturesOf(ctx, v, url, q))
-		}
-		for c, err := range merged(lists, q.Reverse) {
+		for c, err := range page.History(ctx, q.Period, q.Reverse) {
 			if err == nil {
 				err = emit(c)
 			}
@@ -43,6 +40,29 @@ func History(ctx context.Context, v *view.View, q view.Query) iter.Seq2[view.Cap
 		}
 		return nil
 	})
+}
+
+// A Page is the one or two URLs whose captures make up one history.
+type Page struct {
+	view       *view.View
+	urls       []string
+	collection string
+}
+
+// PageOf returns the page that a capture belongs to, in a collection or in all.
+func PageOf(ctx context.Context, v *view.View, c *view.Capture, collection string) (Page, error) {
+	urls, err := namesOfPage(ctx, v, c.URL, collection)
+	return Page{view: v, urls: urls, collection: collection}, err
+}
+
+// History yields by time the page's captures in a period.
+func (p Page) History(ctx context.Context, within period.Period, reverse bool) iter.Seq2[view.Capture, error] {
+	q := view.Query{Period: within, Collection: p.collection, Reverse: reverse}
+	var lists []iter.Seq2[view.Capture, error]
+	for _, url := range p.urls {
+		lists = append(lists, capturesOf(ctx, p.view, url, q))
+	}
+	return merged(lists, reverse)
 }
 
 // namesOfPage returns a URL and, for a directory or its index file, the other of the two. Of several
@@ -69,9 +89,8 @@ func namesOfPage(ctx context.Context, v *view.View, url, collection string) ([]s
 // capturesOf leaves out the captures of other pages that share a URL's key.
 func capturesOf(ctx context.Context, v *view.View, url string, q view.Query) iter.Seq2[view.Capture, error] {
 	return func(yield func(view.Capture, error) bool) {
-		page := urlkey.PageID(url)
 		for c, err := range v.Lookup(ctx, view.Query{URL: url, Period: q.Period, Collection: q.Collection, Reverse: q.Reverse}) {
-			isOwn := err != nil || c.URL == url || urlkey.PageID(c.URL) == page
+			isOwn := err != nil || c.URL == url || urlkey.PageID(c.URL) == urlkey.PageID(url)
 			if isOwn && !yield(c, err) {
 				return
 			}

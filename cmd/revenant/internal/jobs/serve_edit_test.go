@@ -15,7 +15,6 @@ import (
 	"testing"
 
 	"revenant/index"
-	"revenant/internal/testkit"
 	"revenant/internal/testkit/served"
 	"revenant/replay"
 )
@@ -96,9 +95,9 @@ type editable struct {
 	token     string
 }
 
-func serveEditable(t *testing.T, records ...testkit.Record) *editable {
+func serveEditable(t *testing.T) *editable {
 	t.Helper()
-	e := &editable{t: t, archive: served.Archive(t, records...), recoverer: &notingRecoverer{}}
+	e := &editable{t: t, archive: served.Archive(t), recoverer: &notingRecoverer{}}
 	e.editor = NewEditor(t.Context(), e.archive, SourceOptions{})
 	t.Cleanup(e.editor.Wait)
 	e.Server = served.Start(t, e.archive, replay.Options{Editor: e.editor, Recoverer: e.recoverer})

@@ -105,7 +105,7 @@ func (p *parser) takeSite(spans []urlkey.Span) {
 
 // takeDate narrows the query's period by the value of a from: or to: operator.
 func (p *parser) takeDate(operator, value string) {
-	date, err := period.Parse(strings.ReplaceAll(value, "/", "-"))
+	date, err := period.Parse(value)
 	switch {
 	case err != nil && (!startsWithDigit(value) || strings.Contains(value, "@")):
 		person := Sender
