@@ -97,6 +97,27 @@ var fuzzyResolutions = []struct{ name, captures, requests string }{
 		a.test/lib?use=jquery182           - miss
 		a.test/u?_=1700000000123&who=HEX1  - ann query
 		a.test/u?_=1700000000123&who=HEX3  - miss`},
+	{"a session as two segments", `
+		http://a.test/info.php/item/5/osCsid/HEX1 NOON 200 five
+		http://a.test/info.php/item/6             NOON 200 six
+		http://a.test/session/HEX1                NOON 200 talk
+		http://a.test/newsid/HEX1                 NOON 200 news`, `
+		a.test/info.php/item/5/osCsid/HEX2 - five session
+		a.test/info.php/item/5             - five session
+		a.test/info.php/item/6/osCsid/HEX2 - six session
+		a.test/info.php/item/7/osCsid/HEX1 - miss
+		a.test/session/HEX2                - miss
+		a.test/newsid/HEX2                 - miss`},
+	{"words and product numbers", `
+		http://a.test/do?n=1&cb=showCart        NOON 200 cart
+		http://a.test/do?n=2&cb=81273           NOON 200 two
+		http://a.test/show?random=quote         NOON 200 quote
+		http://a.test/buy?n=1&ean=4006381333931 NOON 200 pen`, `
+		a.test/do?n=1&cb=showUser        - miss
+		a.test/do?n=2&cb=5               - two query
+		a.test/show?random=picture       - miss
+		a.test/show                      - miss
+		a.test/buy?n=1&ean=3017620422003 - miss`},
 	{"what the archive shows", `
 		http://a.test/chart?n=1&t=1256040000 NOON 200 early
 		http://a.test/chart?n=1&t=1256040060 NOON 200 late
@@ -157,6 +178,11 @@ func TestTheResultNamesBothCallbacks(t *testing.T) {
 			t.Errorf("%s: got %q", url, got)
 		}
 	}
+}
+
+func TestACallbackNamedCBIsRenamed(t *testing.T) {
+	a := served.Archive(t, testkit.Record{URL: "http://a.test/feed?cb=reply1", Header: []string{"Content-Type: text/javascript"}, Body: "reply1({})"})
+	served.Start(t, a, replay.Options{}).Proxied.Get("http://a.test/feed?cb=reply2").Want(t, 200, "reply2({})")
 }
 
 func TestAPostMatchesDespiteItsClock(t *testing.T) {

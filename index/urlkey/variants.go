@@ -2,6 +2,7 @@ package urlkey
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -124,17 +125,27 @@ var (
 	// versionArguments name a static file's version. On a page they may choose what it shows.
 	versionArguments = strings.Fields("v ver version rev t ts time timestamp r build hash")
 	// noiseArguments never choose what a page shows.
-	noiseArguments = strings.Fields("_ cb cachebust cachebuster nocache rand random rnd fbclid gclid")
+	noiseArguments = strings.Fields("_ cachebust cachebuster nocache fbclid gclid")
+	// randomArguments mostly hold a random number. With a word, they name a function or a choice.
+	randomArguments = strings.Fields("cb rand random rnd")
+	word            = regexp.MustCompile(`^[a-z_$][a-z_$.]*\d{0,3}$`)
 )
+
+// IsWord reports whether a value in lower case reads as a name, such as "show_cart" or "reply2".
+func IsWord(value string) bool { return word.MatchString(value) }
 
 // IsCacheBuster reports whether an argument in the query of a path is one of those that only defeat
 // caches or track visitors.
 func IsCacheBuster(urlPath, argument string) bool {
-	name, _, hasValue := strings.Cut(lowerASCII(argument), "=")
+	name, value, hasValue := strings.Cut(lowerASCII(argument), "=")
 	if slices.Contains(noiseArguments, name) || strings.HasPrefix(name, "utm_") {
 		return true
 	}
-	mayBeVersion := !hasValue || slices.Contains(versionArguments, name)
+	isRandom := slices.Contains(randomArguments, name)
+	if isRandom && !IsWord(value) {
+		return true
+	}
+	mayBeVersion := !hasValue || isRandom || slices.Contains(versionArguments, name)
 	return mayBeVersion && slices.Contains(staticExtensions, lowerASCII(path.Ext(urlPath)))
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"revenant/index/urlkey"
+	"revenant/internal/ascii"
 )
 
 // An Address is a URL key, divided into what says which page is wanted and what may not.
@@ -66,6 +67,10 @@ func (a *Address) takeFromPath(location string) string {
 		case strings.HasPrefix(segment, "(") && cookielessSession.MatchString(segment):
 			a.values = append(a.values, value{name: "(", text: segment, shape: session})
 			continue
+		case i > 0 && isSessionPair(segments[i], segment):
+			a.values = append(a.values, value{name: segments[i], text: segment, shape: session})
+			kept = kept[:len(kept)-1]
+			continue
 		case isFolder && isToken(segment):
 			a.takeFolder(segments[:i+1], segment)
 			segment = placeholder
@@ -80,6 +85,12 @@ func (a *Address) takeFromPath(location string) string {
 		return kept[0] + "/"
 	}
 	return strings.Join(kept, "/")
+}
+
+// isSessionPair reports whether two segments are a session's argument written as a path, as in
+// osCommerce's /osCsid/…. Other words for a session do not count, since /session/… may name a talk.
+func isSessionPair(name, text string) bool {
+	return strings.HasSuffix(name, "sid") && isOnly(name, ascii.IsLetter) && isSessionWord(name) && isToken(text)
 }
 
 // takeFolder notes a folder that is named by a token. The folder above it may say what that is.

@@ -8,7 +8,7 @@ import (
 
 // Version changes whenever Groups may give other results, so that a stored index of them is built again.
 // Raise its number after a change to Parse or to a shape.
-var Version = "1 " + hashOf(siteRulesText, GroupLength)
+var Version = "2 " + hashOf(siteRulesText, GroupLength)
 
 // A Group is a hash by which the keys that may match a request are stored and found. They cannot be found
 // in the order of keys, because a value may sort before the arguments that matter.
@@ -48,7 +48,7 @@ func Groups(key string) []Group {
 
 // mayHaveValues is a quick test that spares most keys the parsing.
 func mayHaveValues(key string) bool {
-	if strings.ContainsAny(key, "?;(") {
+	if strings.ContainsAny(key, "?;(") || strings.Contains(key, "sid/") {
 		return true
 	}
 	for folder := range strings.SplitSeq(key[:strings.LastIndexByte(key, '/')+1], "/") {

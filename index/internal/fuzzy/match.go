@@ -131,6 +131,9 @@ func (d difference) isLikelyNoise(c *Candidate) bool {
 		return suggestsRandom(v.name) || c.identified && (isPageOfVisit || strings.Contains(v.name, "token"))
 	case v.showsTime(c.Time), d.captured.shape == stable && v.showsTime(time.Now()):
 		return true
+	case v.isLaterThan(c.Time) && d.captured.shape != stable && !suggestsClock(v.name):
+		// No clock showed this at the time, but a product's number may look like it.
+		return false
 	case v.shape == fineClock:
 		return c.identified || suggestsClock(v.name) || c.hasExtension(fileExtensions)
 	}
@@ -143,6 +146,12 @@ const clockError = 15 * time.Minute
 func (v value) showsTime(t time.Time) bool {
 	shown, clock := timeOf(v.text)
 	return clock != stable && shown.Sub(t).Abs() <= clockError
+}
+
+// isLaterThan reports whether a value, read as a time, lies more than a day after t.
+func (v value) isLaterThan(t time.Time) bool {
+	shown, clock := timeOf(v.text)
+	return clock != stable && shown.Sub(t) > 24*time.Hour
 }
 
 // weigh looks at the pairs of captures that differ only in one argument. If any pair has different

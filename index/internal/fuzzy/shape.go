@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"revenant/index/urlkey"
 	"revenant/internal/ascii"
 )
 
@@ -72,7 +73,7 @@ var (
 const shortestValue = 5
 
 func shapeOf(name, text string) shape {
-	namesCallback := containsAny(name, "callback", "jsonp") && !containsAny(name, "url", "uri")
+	namesCallback := containsAny(name, "callback", "jsonp") && !containsAny(name, "url", "uri") || name == "cb" && urlkey.IsWord(text)
 	switch {
 	case len(text) < shortestValue && !namesCallback:
 		return stable
