@@ -21,7 +21,7 @@ func TestHooks(t *testing.T) {
 		`«H.at(»a?.b«)?».location; «H.at(»a«)»?.location; «H.at(»new A(b)«)».location; new a.location.B`,
 		`const {history, location} = «H.at(»window«)»; let {location: {href}} = «H.at(»a.b«)», {location: c} = f()`,
 		`«H.at(»parent«)».postMessage(1, "*"); «H.see(»postMessage«)»(2); function postMessage(m) {}`,
-		`«H.importer((u,o)=>»import«(u,o))»(a); eval(«H.code(»a + b«)», c); eval(); a.eval(b); a.import(b); «H.restore(»import.meta.url«)»`,
+		`«H.importer((u,o)=>»import«(u,o))»(a); eval(«H.code(»a + b«)», c); eval(); «H.at(»a«)».eval(b); (0, «H.see(»eval«)»)(a); (eval)(a); (a, eval) => 1; a.import(b); «H.restore(»import.meta.url«)»`,
 		"`a ${«H.see(»location«)».host} location ${`${«H.at(»a«)».location}`}`",
 		`var location = 1, a, location; let [location] = b; for (const {location} of c); for (location in d); location++`,
 		`function f(a, location = 1, {location}, ...location) {} (location) => 1; location => 2; try {} catch (location) {}`,

@@ -150,7 +150,7 @@ func (s *scanner) openGroup() {
 	case s.token == js.OpenParenToken:
 		s.level().awaitsCall = false
 		inner.isEval = s.evalIsDue
-	case s.token == js.OpenBracketToken && s.following().has(`"location"]`, `'location']`):
+	case s.token == js.OpenBracketToken && s.following().has(`"location"]`, `'location']`, `"eval"]`, `"eval" ]`, `'eval']`):
 		s.hookMember()
 	}
 	s.evalIsDue = false

@@ -14,6 +14,8 @@
 //	import(x)                H.importer((u,o)=>import(u,o))(x)
 //	import.meta.url          H.restore(import.meta.url)
 //	eval(x)                  eval(H.code(x))
+//	(0, eval)(x)             (0, H.see(eval))(x)
+//	a.eval(x)                H.at(a).eval(x)
 package script
 
 import (

@@ -11,7 +11,7 @@ import (
 func (s *scanner) word() {
 	switch {
 	case s.previous == js.DotToken, s.previous == js.OptChainToken:
-		if s.is("location") || s.is("postMessage") {
+		if s.is("location") || s.is("postMessage") || s.is("eval") {
 			s.hookMember()
 		}
 	case s.isKey() && !s.level().classIsDue:
@@ -138,7 +138,17 @@ func (s *scanner) name() {
 	case s.is("postMessage") && s.following().has("(") && s.previous != js.MulToken:
 		s.wrap(&s.pending, s.start, s.end, Hooks+".see(", ")")
 	case s.is("eval"):
-		s.evalIsDue = s.following().has("(")
+		s.hookEval()
+	}
+}
+
+// hookEval handles the bare name "eval". A direct call must keep the name, or it would lose its
+// scope, and "(eval)(x)" is one too.
+func (s *scanner) hookEval() {
+	next := s.following()
+	s.evalIsDue = next.has("(")
+	if next.has(",", ";", ".call(", ".apply(") || next.has(")") && s.previous != js.OpenParenToken {
+		s.wrap(&s.pending, s.start, s.end, Hooks+".see(", ")")
 	}
 }
 

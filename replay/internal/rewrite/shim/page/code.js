@@ -13,6 +13,20 @@ function code(text) {
   return hookedCode.get(text);
 }
 
+const nativeEval = self.eval;
+const indirectEvals = new WeakMap(); // by the eval that each one calls
+
+// Returns a window's eval for indirect calls, by which jQuery runs the scripts of a fragment.
+function evalOf(global) {
+  const run = global.eval;
+  if (typeof run !== "function" || !global.__revenant) return run;
+  if (!indirectEvals.has(run)) {
+    const hooked = new Proxy(run, { apply: (_, receiver, [text, ...rest]) => run.call(receiver, code(text), ...rest) });
+    indirectEvals.set(run, hooked).set(hooked, hooked);
+  }
+  return indirectEvals.get(run);
+}
+
 // The server deals with eval, which would lose its caller's scope if it were replaced.
 function patchCode() {
   const withHookedBody = (args) => args.map((text, i) => (i === args.length - 1 ? code(text) : text));

@@ -20,6 +20,7 @@ const isRealLocation = (value) => interfaceOf(value) === "Location" && (isForeig
 
 function see(value) {
   if (value && value === nativePostMessage) return messengerTo(self);
+  if (value === nativeEval) return evalOf(self);
   if (!isRealLocation(value)) return value;
   if (!standIns.has(value)) standIns.set(value, standInFor(value));
   return standIns.get(value);
@@ -38,10 +39,12 @@ function at(object) {
   return new Proxy({}, {
     get(_, key) {
       if (key === "postMessage" && isWindow) return messengerTo(object);
+      if (key === "eval" && isWindow) return evalOf(object);
       return key === "location" ? see(object.location) : object[key];
     },
     set(_, key, value) {
       if (key === "location") see(object.location).href = value;
+      else if (key === "eval" && value === indirectEvals.get(nativeEval)) object.eval = nativeEval; // Direct calls need the real one.
       else object[key] = value;
       return true;
     },

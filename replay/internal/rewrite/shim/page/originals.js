@@ -22,7 +22,12 @@ function patchDocumentOriginals() {
     patchProperty(Document.prototype, name, { get: (url, owner) => (owner === document ? originalOf(location) : restore(url)) });
   }
   patchProperty(Document.prototype, "referrer", { get: originalReferrer });
-  Object.defineProperty(Document.prototype, "domain", { get: () => parseURL(settings.url)?.hostname, set() {}, configurable: true });
+  let domain = parseURL(settings.url)?.hostname;
+  Object.defineProperty(Document.prototype, "domain", {
+    get: () => domain,
+    set(parent) { if (domain?.endsWith("." + parent)) domain = String(parent); },
+    configurable: true,
+  });
 
   for (const type of Object.getOwnPropertyNames(self).filter((name) => /^HTML\w+Element$/.test(name))) {
     for (const name of ["href", "src", "lowsrc", "poster", "data", "action", "formAction"]) {
