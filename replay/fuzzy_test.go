@@ -51,6 +51,7 @@ var fuzzyResolutions = []struct{ name, captures, requests string }{
 		a.test/gate?s=HEX3                        - miss`},
 	{"clocks and random numbers", `
 		http://a.test/a.js?bust=1256040000001      2015 200 script
+		http://a.test/all.js?m=3f2a9c41d07be615    2015 200 joined
 		http://a.test/e?q=1&t=1256040000001        NOON 200 one
 		http://a.test/e?q=2&r=0.8127364519283746   NOON 200 two
 		http://a.test/e?q=4&r=81273645             NOON 200 four
@@ -58,6 +59,7 @@ var fuzzyResolutions = []struct{ name, captures, requests string }{
 		http://a.test/news?t=1256040000001         NOON 200 monday
 		http://a.test/news?t=1256126400001 20091021120000 200 tuesday`, `
 		a.test/a.js?bust=1700000000123     - script clock
+		a.test/all.js?m=77c1e0b94a5d2f38   - miss
 		a.test/e?q=1&t=1700000000123       - one clock
 		a.test/e?q=1                       - one clock
 		a.test/e?q=2&r=0.1122334455667788  - two random

@@ -122,7 +122,8 @@ func (d difference) isLikelyNoise(c *Candidate) bool {
 	case v.shape == opaque:
 		return false
 	case c.hasExtension(codeExtensions):
-		return true
+		// A server that joins scripts may name the set of them by a hash.
+		return v.shape != token || v.name == "" || v.name == "build" || suggestsRandom(v.name)
 	case v.shape == random:
 		// A whole number under a name as short as r may also be a revision or a row.
 		return c.identified || v.name != "r" || strings.Contains(v.text, ".")
