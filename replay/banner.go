@@ -80,8 +80,7 @@ func (x *exchange) addNeighbours(page *rewrite.Page, c *index.Capture) (version 
 	if err != nil {
 		return "", err
 	}
-	earlier := shown.History(ctx, period.Period{End: c.Time}, true)
-	later := shown.History(ctx, period.Period{Start: c.Time.Add(time.Second)}, false)
+	earlier, later := shown.Around(ctx, c.Time)
 	if n.Previous, err = x.nearest(earlier, &n); err != nil {
 		return "", err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
+	"time"
 
 	"revenant/index/internal/view"
 	"revenant/index/urlkey"
@@ -63,6 +65,36 @@ func (p Page) History(ctx context.Context, within period.Period, reverse bool) i
 		lists = append(lists, capturesOf(ctx, p.view, url, q))
 	}
 	return merged(lists, reverse)
+}
+
+// shortHistory is the number of captures up to which one walk over all of them is cheaper than two seeks.
+const shortHistory = 8
+
+// Around returns the page's captures from before a time and those from after it, each with the nearest first.
+func (p Page) Around(ctx context.Context, t time.Time) (earlier, later iter.Seq2[view.Capture, error]) {
+	var before, after []view.Capture
+	for c, err := range p.History(ctx, period.Period{}, false) {
+		switch {
+		case err != nil || len(before)+len(after) == shortHistory:
+			return p.History(ctx, period.Period{End: t}, true), p.History(ctx, period.Period{Start: t.Add(time.Second)}, false)
+		case c.Time.Before(t):
+			before = append(before, c)
+		case c.Time.After(t):
+			after = append(after, c)
+		}
+	}
+	slices.Reverse(before)
+	return each(before), each(after)
+}
+
+func each(captures []view.Capture) iter.Seq2[view.Capture, error] {
+	return func(yield func(view.Capture, error) bool) {
+		for _, c := range captures {
+			if !yield(c, nil) {
+				return
+			}
+		}
+	}
 }
 
 // namesOfPage returns a URL and, for a directory or its index file, the other of the two. Of several
