@@ -47,6 +47,9 @@ func ParseRecovery(fetched, dates string) *Recovery {
 	return &Recovery{Fetched: at.UTC(), Dates: period.Period{Start: from.Start, End: to.End}}
 }
 
+// HasDates reports whether the recovery was limited to some dates. It is false for nil.
+func (r *Recovery) HasDates() bool { return r != nil && !r.Dates.IsZero() }
+
 // Overrules reports whether this recovery came after the one that fetched a row, and left the row's
 // date out. That is how a user says that the row is not the site, but a squatter's page for example.
 func (r *Recovery) Overrules(row *Row) bool {

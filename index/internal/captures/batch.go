@@ -191,6 +191,9 @@ func (b *Batch) count(row *rows.Row, n int64) {
 	counts := b.countsOf(row.Place.Source)
 	counts.Captures += n
 	b.rows++
+	if row.Recovery.HasDates() {
+		counts.DatedRecoveries += n
+	}
 	if row.Flags.Has(rows.Private) {
 		counts.Private += n
 		if row.Why != privacy.None {

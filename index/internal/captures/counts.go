@@ -15,6 +15,8 @@ type Counts struct {
 	Lost         int64       // problems that are damage
 	Noted        int64       // problems that are only notes
 	Years        []YearCount // captures that are not private, in order of year
+
+	DatedRecoveries int64 // captures that were fetched by a recovery with dates
 }
 
 // A YearCount is the number of captures in a year.
@@ -30,6 +32,7 @@ func (t *Counts) addTimes(other Counts, n int64) {
 	t.Captures += n * other.Captures
 	t.Private += n * other.Private
 	t.PrivateFiles += n * other.PrivateFiles
+	t.DatedRecoveries += n * other.DatedRecoveries
 	t.Pending += n * other.Pending
 	t.Lost += n * other.Lost
 	t.Noted += n * other.Noted
@@ -55,7 +58,7 @@ func (t *Counts) encode() []byte {
 	for _, y := range t.Years {
 		e = e.Int(int64(y.Year)).Int(y.Count)
 	}
-	return e.Int(t.PrivateFiles)
+	return e.Int(t.PrivateFiles).Int(t.DatedRecoveries)
 }
 
 func decodeCounts(value []byte) (Counts, error) {
@@ -65,6 +68,7 @@ func decodeCounts(value []byte) (Counts, error) {
 		t.Years = append(t.Years, YearCount{Year: int(d.Int()), Count: d.Int()})
 	}
 	t.PrivateFiles = d.Int()
+	t.DatedRecoveries = d.Int()
 	return t, d.Err()
 }
 

@@ -1,13 +1,26 @@
 package resolve
 
 import (
-	"slices"
+	"context"
 	"strings"
 
 	"revenant/index/internal/view"
-	"revenant/index/urlkey"
 	"revenant/internal/rows"
 )
+
+// IsPassedOver reports whether a request without a date gets another capture in place of this one, because a later
+// recovery has left its date out. An empty collection is all of them.
+func IsPassedOver(ctx context.Context, v *view.View, c *view.Capture, collection string) (bool, error) {
+	if view.RowOf(c).Recovery == nil {
+		return false, nil
+	}
+	r := newResolution(ctx, v, Request{URL: c.URL, Collection: collection})
+	shown, err := r.heedRecoveries(r.request.URL, &choice{found: true, capture: *c})
+	if err != nil {
+		return false, err
+	}
+	return shown.capture.Cursor() != c.Cursor(), nil
+}
 
 // heedRecoveries returns the capture to show in place of best, if a later recovery of the same page
 // has left best's date out. Otherwise it returns best. A request that names a date is not affected,
@@ -17,13 +30,7 @@ func (r *resolution) heedRecoveries(url string, best *choice) (choice, error) {
 	if row.Recovery == nil || !r.request.Date.IsZero() || !r.isGET() {
 		return *best, nil
 	}
-	names := []string{url}
-	if directory, files := urlkey.IndexNames(url); directory == url {
-		names = slices.Concat(names, files)
-	} else if directory != "" {
-		names = append(names, directory)
-	}
-	for _, name := range names {
+	for _, name := range view.RecoveredNames(url) {
 		latest, err := r.latestDatedRecovery(name)
 		if err != nil {
 			return choice{}, err
@@ -55,7 +62,7 @@ func (r *resolution) latestDatedRecovery(url string) (latest *rows.Recovery, err
 			return latest, err
 		}
 		recovery := view.RowOf(&c).Recovery
-		if recovery == nil || recovery.Dates.IsZero() || path(c.URL) != path(url) {
+		if !recovery.HasDates() || path(c.URL) != path(url) {
 			continue
 		}
 		if latest == nil || recovery.Fetched.After(latest.Fetched) {

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"revenant/index/internal/resolve"
 	"revenant/index/internal/text/doctable"
 	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
@@ -60,6 +61,13 @@ func (s *search) emitWebCaptures(candidate *engine.Match, isWanted func(*view.Ca
 		if original == nil {
 			continue
 		}
+		isPassedOver, err := s.isPassedOver(&c)
+		if err != nil {
+			return err
+		}
+		if isPassedOver {
+			continue
+		}
 		if keeps, err := s.keepsWords(candidate, &c); !keeps || err != nil {
 			return err
 		}
@@ -68,6 +76,15 @@ func (s *search) emitWebCaptures(candidate *engine.Match, isWanted func(*view.Ca
 		}
 	}
 	return nil
+}
+
+// isPassedOver reports whether a capture is one that a later recovery has left out, such as a squatter's page. As in
+// replay, it is still found by asking for its dates.
+func (s *search) isPassedOver(c *view.Capture) (bool, error) {
+	if !s.query.Period.IsZero() {
+		return false, nil
+	}
+	return resolve.IsPassedOver(s.ctx, s.view, c, s.asked.Collection)
 }
 
 // originalIn returns a capture's original. It is nil if there is none, or if the capture has another

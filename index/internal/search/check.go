@@ -43,6 +43,8 @@ type search struct {
 	request *engine.Request
 	facets  *engine.Facets // as the engine first counted them
 
+	overruled engine.Spans // the keys that may have captures for which isPassedOver is true
+
 	// admitting is held by admits, which the engine may call from several goroutines.
 	admitting sync.Mutex
 	// admittedRevisits has the answers for the matches whose original may be withheld, by id. Those beyond
@@ -74,6 +76,10 @@ type search struct {
 
 func (s *search) begin() (err error) {
 	s.filter, err = s.view.Documents()
+	if err != nil {
+		return err
+	}
+	s.overruled, err = s.view.OverruledKeys(s.ctx)
 	if err != nil {
 		return err
 	}

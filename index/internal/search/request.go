@@ -35,8 +35,8 @@ func (s *search) newRequest() *engine.Request {
 		Shared:       s.filter.Shared(),
 		Period:       q.Period,
 		Review: engine.Review{
-			All: s.filter.DoubtsAll(), Mail: true, Revisits: s.filter.DoubtsRevisits(), Keys: s.filter.Shared(),
-			Admits: s.admits,
+			All: s.filter.DoubtsAll(), Mail: true, Revisits: s.filter.DoubtsRevisits(),
+			Keys: view.JoinSpans(s.filter.Shared(), s.overruled), Admits: s.admits,
 		},
 		Order:  engineOrders[s.asked.Sort],
 		Folds:  s.folds,
@@ -99,7 +99,7 @@ func (s *search) admits(m *engine.Match) bool {
 	}
 	isDoubtful, err := s.doubtsWords(m)
 	s.err = cmp.Or(s.err, err)
-	if isDoubtful {
+	if isDoubtful || s.overruled.Contain(m.Key) {
 		c, _, err := s.captureOf(m)
 		s.err = cmp.Or(s.err, err)
 		return c != nil

@@ -42,6 +42,7 @@ type Gate struct {
 	counts     Cached[*Counts]
 	superseded Cached[map[string]bool]
 	largest    Cached[ranking]
+	overruled  Cached[[]urlkey.Span]
 }
 
 // NewGate returns the gate of a store. Until SetCopies is called, any block also withholds every
@@ -51,6 +52,7 @@ func NewGate(store *captures.Store, r rules.Rules) *Gate {
 	g.policy.Store(newPolicy(r))
 	g.counts.MayLag = true
 	g.largest.MayLag = true
+	g.overruled.MayLag = true
 	return g
 }
 
