@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"iter"
 
 	"revenant/internal/source/records"
 )
@@ -13,4 +14,20 @@ type RecordedRequest = records.Request
 // The request is as it was recorded, so it may hold cookies and passwords, and name URLs that the view withholds.
 func (v *View) RecordedRequest(ctx context.Context, c Capture) (*RecordedRequest, error) {
 	return v.payloads.RecordedRequest(ctx, c)
+}
+
+// RecordedPageURLs returns the URLs that Browsertrix lists for its visit to a page, or nil if the source has no such
+// list. last is the last capture with that WARC-Page-ID. The list may name URLs that the view withholds.
+func (v *View) RecordedPageURLs(ctx context.Context, last Capture, pageID string) ([]string, error) {
+	return v.payloads.RecordedPageURLs(ctx, last, pageID)
+}
+
+// InSourceOf yields the captures of the source that a capture came from, in the order in which they lie.
+func (v *View) InSourceOf(ctx context.Context, c Capture) iter.Seq2[Capture, error] {
+	return v.view.InSourceOf(ctx, &c)
+}
+
+// Following yields the captures that lie after one in its source, up to a withheld page of the same origin.
+func (v *View) Following(ctx context.Context, c Capture) iter.Seq2[Capture, error] {
+	return v.view.Following(ctx, &c)
 }

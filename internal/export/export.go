@@ -128,18 +128,22 @@ type Report struct {
 // An export's scratch space holds these tables. Every key starts with the letter of its table.
 // Each comment gives the rest of the key, and then the value.
 const (
-	laterTable     = "l" // URL key first captured after the date: empty, or 1 once it has been written
-	candidateTable = "p" // place: the best siteFile for it so far
-	fileTable      = "f" // place: the name of its file
-	nameTable      = "n" // folded name: the exact name and the digest of what has taken it
-	loaderTable    = "c" // name of a style sheet or script: the charsets of the documents that load it
-	queueTable     = "q" // number: a file to write, or a link to follow
-	writtenTable   = "w" // identity of a capture: its record's ID and payload digest
-	walkedTable    = "k" // identity of a capture whose links are queued: empty
-	placeTable     = "t" // time and URL of a written capture: empty
-	spellingTable  = "s" // time and URL of a redirect to write: its target, and the reason if it is an alias
-	indexTable     = "x" // CDXJ line: the same line
-	pageTable      = "g" // offset of a record: its line of pages.jsonl
+	laterTable        = "l" // URL key first captured after the date: empty, or 1 once it has been written
+	candidateTable    = "p" // place: the best siteFile for it so far
+	fileTable         = "f" // place: the name of its file
+	nameTable         = "n" // folded name: the exact name and the digest of what has taken it
+	loaderTable       = "c" // name of a style sheet or script: the charsets of the documents that load it
+	queueTable        = "q" // number: a file to write, or a link to follow
+	writtenTable      = "w" // identity of a capture: its record's ID and payload digest
+	walkedTable       = "k" // identity of a capture whose links are queued: empty
+	placeTable        = "t" // time and URL of a written capture: empty
+	spellingTable     = "s" // time and URL of a redirect to write: its target, and the reason if it is an alias
+	visitTable        = "v" // number: a written page whose loads are to be looked for
+	pageIDTable       = "i" // WARC-Page-ID of a written page: empty
+	selectedTable     = "m" // pageKey of a written hit: its time and URL
+	selectedSiteTable = "h" // site of a written hit: empty
+	indexTable        = "x" // CDXJ line: the same line
+	pageTable         = "g" // offset of a record: its line of pages.jsonl
 )
 
 // An exporter holds the state of one call of Write.

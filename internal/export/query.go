@@ -75,16 +75,6 @@ func (e *exporter) messageParts(id string) (index.Message, []index.Capture, erro
 	return m, parts, err
 }
 
-// writeMatch writes a hit of the query. Messages must come after all else, because a reader takes the
-// records that follow a message's body for parts of that message.
-func (w *warcWriter) writeMatch(hit *index.Hit) error {
-	if hit.Capture.Message != "" {
-		return w.writeMessage(hit.Capture.Message)
-	}
-	_, err := w.writeOnce(hit.Capture)
-	return w.leaveOut(&hit.Capture, err)
-}
-
 func (w *warcWriter) writeMessage(id string) error {
 	_, parts, err := w.messageParts(id)
 	if err != nil {

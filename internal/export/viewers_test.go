@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
@@ -49,6 +48,7 @@ addEventListener("load", async () => {
 	const answers = [
 		await ask("vote"), await ask("vote", form, "for=Barn+owls%21&n=1"), await ask("vote", form, "for=Barn+owls%21&n=2"),
 		await ask("vote", "application/json", '{"for":"Bats & co","n":[1,2]}'), (await ask(document.links[0].href)).includes("second page"),
+		await ask("//api.example" + ".net/" + "built"),
 	];
 	console.log("loaded " + JSON.stringify([pictures.length, pictures.filter(p => !p.naturalWidth).map(p => p.alt), answers]));
 });</script>`
@@ -79,7 +79,11 @@ func spelledSite(t *testing.T) *index.Archive {
 		page += `<img alt="` + link + `" src="` + link + `">`
 		records = append(records, testkit.Record{URL: captured, Header: typed("image/gif"), Body: dot + browserURL(captured)})
 	}
-	a := served.Archive(t, append(records, testkit.Record{URL: "http://www.example.org:80/~kim/", Body: page})...)
+	const home = "http://www.example.org:80/~kim/"
+	a := served.Archive(t, append(records,
+		testkit.Record{URL: home, Type: "request"}, testkit.Record{URL: home, Body: page},
+		testkit.Record{URL: "http://api.example.net/built", Type: "request", Header: []string{"Referer: http://www.example.org/"}},
+		testkit.Record{URL: "http://api.example.net/built", Header: typed("text/plain"), Body: "built"})...)
 	check(a.SetAlias(index.Alias{From: kim + "aliased.gif", To: "http://work.example/badge.gif"}))(t)
 	return a
 }
@@ -101,22 +105,16 @@ func TestReplayWebPageLoadsAllThatWeLoad(t *testing.T) {
 			}
 		}
 	}))(t)
-	// On a busy machine the viewer sometimes shows nothing at all on a first visit, so it is opened again.
-	const patience = 15 * time.Second
 	open := func(name, address string) {
-		for tab.Err() == nil {
-			check(0, chromedp.Do(tab, chromedp.Navigate(address)))(t)
-			select {
-			case got := <-logged:
-				if want := `[16,[],["ballot","one","two","bats",true]]`; got != want {
-					t.Errorf("%s: got %s, want %s", name, got, want)
-				}
-				return
-			case <-time.After(patience):
-				t.Logf("%s: opening the page again", name)
+		check(0, chromedp.Do(tab, chromedp.Navigate(address)))(t)
+		select {
+		case got := <-logged:
+			if want := `[16,[],["ballot","one","two","bats",true,"built"]]`; got != want {
+				t.Errorf("%s: got %s, want %s", name, got, want)
 			}
+		case <-tab.Done():
+			t.Fatalf("%s: the page never loaded", name)
 		}
-		t.Fatalf("%s: the page never loaded", name)
 	}
 	open("Revenant", "http://"+served.Start(t, a, replay.Options{}).Address+"/web/"+kim)
 	for _, format := range []Format{WARC, WACZ} {

@@ -27,6 +27,10 @@ type warcWriter struct {
 
 	queued, followed int64                        // how many links have been put into queueTable, and taken from it
 	recent           *lru.Cache[string, struct{}] // the latest entries of the queue, so that few are queued twice
+
+	queuedPages, tracedPages int64                            // the same counts for visitTable
+	signs                    *lru.Cache[string, requestSigns] // by a capture's cursor
+	visited                  map[string]*visitedSource        // by path: the sources that writeVisits has yet to go through
 }
 
 // writeContainer writes a WARC or a WACZ.
@@ -74,6 +78,8 @@ func (w *warcWriter) write(out io.Writer, name string) error {
 	w.out = &watched.Writer{To: out}
 	w.records = warc.NewWriter(w.out)
 	w.recent, _ = lru.New[string, struct{}](cachedLinks) // Only a size below one is refused.
+	w.signs, _ = lru.New[string, requestSigns](cachedRequests)
+	w.visited = map[string]*visitedSource{}
 	info := fmt.Sprintf("software: %s\r\nformat: WARC File Format 1.1\r\ndescription: %s\r\n",
 		cmp.Or(w.Software, "Revenant"), w.description())
 	fields := []warc.Field{{Name: "WARC-Filename", Value: name}}
@@ -82,12 +88,12 @@ func (w *warcWriter) write(out io.Writer, name string) error {
 	case err != nil:
 		return err
 	case w.Query != "":
-		return w.eachMatch(w.writeMatch)
+		return w.writeSelection()
 	}
 	return w.writeScope()
 }
 
-// writeScope writes the captures under the URL, and then what they link to or embed.
+// writeScope writes the captures under the URL, and then what they link to, embed or loaded.
 func (w *warcWriter) writeScope() error {
 	var done, total int64
 	for _, err := range w.archive.Lookup(w.ctx, w.inScope()) {
@@ -110,7 +116,7 @@ func (w *warcWriter) writeScope() error {
 	if err := w.writeTarget(target{url: w.scope.url}, w.Date); err != nil {
 		return err
 	}
-	if err := w.writeLinked(); err != nil {
+	if err := w.writeNeeded(); err != nil {
 		return err
 	}
 	return w.writeSpellings()
@@ -152,7 +158,11 @@ func (w *warcWriter) writeWithLinks(c *answer) error {
 	if !c.hasContent() {
 		return nil
 	}
-	err := w.queueLinks(c)
+	if err := w.queuePage(c); err != nil {
+		return err
+	}
+	// Each link may lead to something not yet written, or spell the URL of something written in another way.
+	err := w.walkLinks(c, func(t target) error { return w.queueLink(c, t) })
 	if err != nil && !errors.As(err, new(fatalError)) {
 		w.reportNote(c.URL, "what it embeds may be missing, since its links could not be read: %v", err)
 		return w.ctx.Err()
@@ -160,9 +170,8 @@ func (w *warcWriter) writeWithLinks(c *answer) error {
 	return err
 }
 
-// queueLinks queues the links of a capture. Each may lead to something not yet written, or spell the URL of
-// something written in another way.
-func (w *warcWriter) queueLinks(c *answer) error {
+// walkLinks passes each link of a capture to use.
+func (w *warcWriter) walkLinks(c *answer, use func(target) error) error {
 	walk := walks[w.typeOf(c)]
 	if walk == nil {
 		return nil
@@ -175,7 +184,7 @@ func (w *warcWriter) queueLinks(c *answer) error {
 	var failure error
 	visit := func(link links.Link) (string, bool) {
 		url, _, _ := strings.Cut(link.URL, "#")
-		failure = cmp.Or(failure, w.queueLink(c, target{url: url, embedded: link.Kind.Embedded()}))
+		failure = cmp.Or(failure, use(target{url: url, embedded: link.Kind.Embedded()}))
 		return "", false
 	}
 	err = walk(links.Walker{Base: c.URL, Charset: d.charset(), Visit: visit}, io.Discard, d)
@@ -183,14 +192,15 @@ func (w *warcWriter) queueLinks(c *answer) error {
 }
 
 // queueLink queues a link of a capture, unless it was queued recently. Without a date, what is embedded is
-// resolved as of the capture. All else that belongs in the export is in it already, at all its times.
+// resolved as of the capture, and so is any link in a selection. All else that belongs in the export is in it already,
+// at all its times.
 func (w *warcWriter) queueLink(from *answer, t target) error {
 	// A miss is costly, and only an alias or a recovered mirror leads from another site into the scope.
-	if !t.embedded && !w.hasAliases && !from.Recovered && !w.scope.contains(urlkey.Key(t.url)) {
+	if w.Query == "" && !t.embedded && !w.hasAliases && !from.Recovered && !w.scope.contains(urlkey.Key(t.url)) {
 		return nil
 	}
 	timestamp := ""
-	if t.embedded && w.Date.IsZero() {
+	if (t.embedded || w.Query != "") && w.Date.IsZero() {
 		timestamp = period.Timestamp(from.Time)
 	}
 	entry := fmt.Sprintf("%t %s %s", t.embedded, timestamp, t.url)
@@ -201,8 +211,8 @@ func (w *warcWriter) queueLink(from *answer, t target) error {
 	return fatal(w.tables.Put(numbered(queueTable, w.queued), []byte(entry)))
 }
 
-// writeLinked writes the targets of the queued links. The queue grows while it does so.
-func (w *warcWriter) writeLinked() error {
+// eachLink takes the links from the queue, which may grow meanwhile, and passes each to use with its date.
+func (w *warcWriter) eachLink(use func(target, period.Period) error) error {
 	for w.followed < w.queued {
 		w.followed++
 		entry, _, err := w.tables.Get(numbered(queueTable, w.followed))
@@ -217,7 +227,7 @@ func (w *warcWriter) writeLinked() error {
 				return err
 			}
 		}
-		if err := w.writeTarget(target{url: url, embedded: embedded}, date); err != nil {
+		if err := use(target{url: url, embedded: embedded}, date); err != nil {
 			return err
 		}
 		w.progress(w.followed, w.queued)

@@ -32,16 +32,21 @@ func (w *warcWriter) noteSpelling(c *answer) error {
 	if !c.hasContent() && c.target() == "" || c.renamesCallback {
 		return nil
 	}
-	asked, _, _ := strings.Cut(c.asked, "#")
-	asked = browserURL(urlkey.Normalize(asked))
 	own := browserURL(c.URL)
-	if asked == own {
-		return nil
-	}
 	if _, isWritten, err := w.tables.Get(placeTable + placeKey(own, &c.Capture)); !isWritten {
 		return fatal(err)
 	}
-	return fatal(w.tables.Put(spellingTable+placeKey(asked, &c.Capture), []byte(own+" "+c.aliasReason())))
+	return w.putSpelling(c, period.Timestamp(c.Time), own)
+}
+
+// putSpelling remembers a redirect to a written URL, from the one that a capture was asked for by.
+func (w *warcWriter) putSpelling(c *answer, timestamp, written string) error {
+	asked, _, _ := strings.Cut(c.asked, "#")
+	asked = browserURL(urlkey.Normalize(asked))
+	if asked == written {
+		return nil
+	}
+	return fatal(w.tables.Put(spellingTable+timestamp+" "+asked, []byte(written+" "+c.aliasReason())))
 }
 
 // aliasReason says how the capture was found, if an archive that has only the exported records could not

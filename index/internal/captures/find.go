@@ -73,6 +73,12 @@ func (s *Store) InSource(source uint32) iter.Seq2[rows.Row, error] {
 	return s.located(prefix, after(prefix))
 }
 
+// Following yields the rows that lie after a location in its source, in that order.
+func (s *Store) Following(location rows.Location) iter.Seq2[rows.Row, error] {
+	from := after(appendLocation(locationTable.key(), location))
+	return s.located(from, after(locationTable.sourceKey(location.Source)))
+}
+
 // located yields the rows in a range of the location table.
 func (s *Store) located(from, to []byte) iter.Seq2[rows.Row, error] {
 	return decoded(s.between(from, to), func(e Entry) (rows.Row, bool, error) {
