@@ -3,13 +3,9 @@ package ui
 import (
 	"bytes"
 	"cmp"
-	"html/template"
-	"io/fs"
 	"net/http"
-	"path"
 	"strconv"
 	"strings"
-	"sync"
 
 	"revenant/replay/internal/locale"
 )
@@ -26,37 +22,6 @@ func setSecurityHeaders(h http.Header) {
 	h.Set("Referrer-Policy", "same-origin")
 	h.Set("Cache-Control", "private, no-cache")
 }
-
-// A pageIn names a page in one language.
-type pageIn struct {
-	name     string
-	language *locale.Language
-}
-
-// parseTemplates parses each page together with the layout, as a set of its own, because every page
-// defines a template named "main". Each language has a copy, whose functions write in that language.
-var parseTemplates = sync.OnceValues(func() (map[pageIn]*template.Template, error) {
-	const layoutFile = "templates/layout.html"
-	files, err := fs.Glob(embedded, "templates/*.html")
-	if err != nil {
-		return nil, err
-	}
-	sets := map[pageIn]*template.Template{}
-	for _, file := range files {
-		if file == layoutFile {
-			continue
-		}
-		name := strings.TrimSuffix(path.Base(file), ".html")
-		for _, language := range locale.All {
-			set, err := template.New(name).Funcs(formats).Funcs(wordsIn(language)).ParseFS(embedded, layoutFile, file)
-			if err != nil {
-				return nil, err
-			}
-			sets[pageIn{name, language}] = set
-		}
-	}
-	return sets, nil
-})
 
 // A layout holds what templates/layout.html needs to know. The data of every page embeds one.
 type layout struct {
@@ -111,7 +76,7 @@ func (u *UI) renderPart(w http.ResponseWriter, r *http.Request, status int, page
 	}
 	frame.Languages = frame.languageChoices(r)
 	var out bytes.Buffer
-	if err := u.templates[pageIn{page, frame.Language}].ExecuteTemplate(&out, part, data); err != nil {
+	if err := executeTemplate(&out, pageIn{page, frame.Language}, part, data); err != nil {
 		u.options.Log.Error("a page could not be drawn", "page", page, "error", err)
 		http.Error(w, frame.Language.Text(locale.M("The server's log has the cause.")), http.StatusInternalServerError)
 		return

@@ -4,7 +4,6 @@ package ui
 
 import (
 	"cmp"
-	"html/template"
 	"log/slog"
 	"net/http"
 	"path"
@@ -52,7 +51,6 @@ type Options struct {
 type UI struct {
 	archive    *index.View
 	options    Options
-	templates  map[pageIn]*template.Template
 	titles     *lru.Cache[string, string] // the titles of pages, by capture and digest
 	aboutPages map[string]aboutPage       // by language code, as in Identity.About
 	contact    *contact                   // nil if there is none
@@ -66,11 +64,8 @@ func New(a *index.View, o Options) (*UI, error) {
 	o.ReadOnly = o.ReadOnly || a.IsPublic()
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	u := &UI{archive: a, options: o, routes: http.NewServeMux(), holes: &reportPages[index.MissingURL]{}}
-	var err error
-	if u.templates, err = parseTemplates(); err != nil {
-		return nil, err
-	}
-	if _, err = o.Identity.Check(); err != nil {
+	_, err := o.Identity.Check()
+	if err != nil {
 		return nil, err
 	}
 	if u.aboutPages, err = renderAboutPages(o.Identity.About, o.BasePath); err != nil {
