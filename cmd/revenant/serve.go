@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -24,9 +22,6 @@ const (
 	defaultListen = "127.0.0.1:8080"
 	// relayTimeout is how long clients get to take the end of what another process has answered.
 	relayTimeout = 10 * time.Second
-	// hostedGCPercent is the garbage collector's setting on a server for others, unless GOGC gives one. A crowd
-	// fills every cache, and the collector would otherwise double them.
-	hostedGCPercent = 50
 )
 
 func (app *application) serveCommand() *cobra.Command {
@@ -96,9 +91,7 @@ func (app *application) serve(ctx context.Context, job *jobs.Serve, o *serveOpti
 	for _, warning := range append(warnings, aboutIdentity...) {
 		app.console.Notify("Warning: " + warning + ".")
 	}
-	if (job.Public || job.URL != "") && os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(hostedGCPercent))
-	}
+	defer paceCollector(job.Public || job.URL != "")()
 	listener, err := o.openPort(job)
 	if err != nil {
 		return err
