@@ -72,7 +72,7 @@ func (m *markup) conditionalComment() {
 	if end == nil || end[0] > longestConditional {
 		return
 	}
-	inner := walk{Walker: Walker{Base: m.Base, Charset: m.Charset, Visit: m.Visit}, depth: m.depth}
+	inner := walk{Walker: Walker{Base: m.Base, Charset: m.Charset, Visit: m.Visit, Ignores: m.Ignores}, depth: m.depth}
 	text := m.in.text(0, end[0])
 	if result := inner.walkNested(text, (*walk).html); result != text {
 		m.in.replace(end[0], result)

@@ -61,6 +61,9 @@ type Walker struct {
 	// Visit, if set, is called for each link in order. The walker escapes the replacement for the
 	// place where it goes. Empty references and bare fragments are not links.
 	Visit func(Link) (replacement string, changed bool)
+	// Ignores, if set, is first asked about each link as it is written. One that it accepts is left as it is
+	// and is not visited, which saves resolving it.
+	Ignores func(raw string) bool
 	// Tag, if set, is called for each start tag before its links are visited.
 	Tag func(*Tag)
 	// Hooks, if set, is asked for each script whether its uses of location, postMessage, import and
@@ -119,6 +122,9 @@ func (w *walk) walkNested(text string, scan func(*walk)) string {
 func (w *walk) link(text string, kind Kind) string {
 	ref := strings.Trim(text, spaces)
 	if w.Visit == nil || ref == "" || ref[0] == '#' || ascii.HasPrefixFold(ref, "data:") {
+		return text
+	}
+	if w.Ignores != nil && w.Ignores(ref) {
 		return text
 	}
 	url := urlkey.Resolve(w.Base, ref)

@@ -133,6 +133,23 @@ func TestReplacementsStayText(t *testing.T) {
 	}
 }
 
+func TestIgnoredLinksAreNotVisited(t *testing.T) {
+	const page = `<a href=" kept.html "><img src=/a.gif><p style="background:url(kept.gif)">` +
+		`<!--[if IE]><img src=kept.png><img src=/b.gif><![endif]-->`
+	walker := links.Walker{
+		Base:    base,
+		Ignores: func(raw string) bool { return strings.HasPrefix(raw, "kept.") },
+		Visit:   func(l links.Link) (string, bool) { return "/new" + l.Raw, true },
+	}
+	var out strings.Builder
+	if err := walker.HTML(&out, strings.NewReader(page)); err != nil {
+		t.Fatal(err)
+	}
+	if want := strings.ReplaceAll(page, "src=/", "src=/new/"); out.String() != want {
+		t.Errorf("got  %s\nwant %s", &out, want)
+	}
+}
+
 func TestErrorsAreReturned(t *testing.T) {
 	broken := errors.New("broken")
 	var out bytes.Buffer

@@ -63,6 +63,7 @@ func Body(w io.Writer, r io.Reader, mime string, cs charset.Charset, p Page) err
 	walker := links.Walker{Base: p.URL, Charset: cs, Tag: d.rewriteTag}
 	if p.Visit.Way != address.Proxy {
 		walker.Visit = d.rewriteLink
+		walker.Ignores = d.staysInArchive
 		walker.KeepsWritten = true
 		if !p.Static {
 			walker.Hooks = d.takesHooks

@@ -72,7 +72,7 @@ func Header(archived []warc.Field, p Page) http.Header {
 		case name == "Location", name == "Content-Location":
 			value = p.location(value, p.Modifier)
 		case name == "Refresh":
-			value = links.Walker{Base: p.URL, Visit: p.rewriteLink}.Refresh(value)
+			value = links.Walker{Base: p.URL, Visit: p.rewriteLink, Ignores: p.staysInArchive}.Refresh(value)
 		case name == "Link":
 			value = p.linkHeader(value)
 		}

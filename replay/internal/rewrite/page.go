@@ -67,17 +67,17 @@ type Neighbour struct {
 	Href string `json:"href"`
 }
 
-// rewriteLink returns a link's address in the archive. It returns false if the link needs no
-// change, because the browser will resolve it to that address anyway.
-func (p *Page) rewriteLink(l links.Link) (string, bool) {
-	switch ref := l.Raw; {
-	case p.EscapesPercent && escapePath(ref) != ref:
-	case namesHost(ref):
-	case p.Visit.Way == address.Origin:
-		return "", false
-	case !isSlash(ref[0]) && !mayClimb(ref):
-		return "", false
+// staysInArchive reports whether a browser will resolve a reference to its address in the archive anyway,
+// so that it needs no change.
+func (p *Page) staysInArchive(ref string) bool {
+	if p.EscapesPercent && escapePath(ref) != ref || namesHost(ref) {
+		return false
 	}
+	return p.Visit.Way == address.Origin || !isSlash(ref[0]) && !mayClimb(ref)
+}
+
+// rewriteLink returns the address in the archive of a link that does not stay there by itself.
+func (p *Page) rewriteLink(l links.Link) (string, bool) {
 	if p.EscapesPercent {
 		l.URL = escapePath(l.URL)
 	}
