@@ -81,6 +81,9 @@ func parseCDXQuery(p *parameters, dialect Dialect) (*cdxQuery, error) {
 		}
 	}
 	for _, name := range unsupportedSwitches {
+		if !p.values.Has(name) {
+			continue
+		}
 		if on, err := strconv.ParseBool(p.values.Get(name)); err == nil && !on {
 			delete(p.values, name)
 		}

@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -21,12 +20,12 @@ var harmlessArguments = strings.Fields("_ cb cachebust cachebuster nocache rand 
 // caller can read them all and then call check.
 type parameters struct {
 	values url.Values
-	known  map[string]bool // the names that have been read
+	known  []string // the names that have been read, some of them more than once
 	err    error
 }
 
 func newParameters(values url.Values) *parameters {
-	return &parameters{values: values, known: map[string]bool{}}
+	return &parameters{values: values, known: make([]string, 0, 32)}
 }
 
 // parseParameters reads a query. Unlike url.ParseQuery it keeps an argument with a semicolon or a
@@ -45,7 +44,7 @@ func parseParameters(query string) *parameters {
 
 // all returns the values of an argument that can be repeated.
 func (p *parameters) all(name string) []string {
-	p.known[name] = true
+	p.known = append(p.known, name)
 	return p.values[name]
 }
 
@@ -65,9 +64,9 @@ func (p *parameters) text(name string) (value string) {
 func (p *parameters) check() error {
 	for name := range p.values {
 		isNumber := strings.Trim(name, "0123456789.") == "" // A bare number is there to get past caches.
-		if !p.known[name] && !isNumber && !slices.Contains(harmlessArguments, name) {
+		if !slices.Contains(p.known, name) && !isNumber && !slices.Contains(harmlessArguments, name) {
 			p.reject("%q is not an argument here: use %s, and write an & inside a value as %%26",
-				name, strings.Join(slices.Sorted(maps.Keys(p.known)), ", "))
+				name, strings.Join(slices.Compact(slices.Sorted(slices.Values(p.known))), ", "))
 		}
 	}
 	return p.err
