@@ -33,11 +33,6 @@ func (x *exchange) page(c *index.Capture) rewrite.Page {
 		page.Enters = !x.isReadable() && isRead(x.r)
 	}
 	page.Banner = !page.Static && x.wantsBanner()
-	if page.Banner {
-		page.Language = x.language().Tag.String()
-		page.Dated = datedOf(c)
-		page.Permalink = x.permalink(c)
-	}
 	if x.modifier == address.Identity || x.modifier == "mp_" {
 		page.Modifier = x.modifier
 	}
@@ -49,6 +44,13 @@ func (x *exchange) wantsBanner() bool {
 		return x.visit.Way != address.Proxy
 	}
 	return x.options.Banner == BannerOn
+}
+
+// labelBanner adds what the banner says of a capture. Only a payload that is rewritten needs that.
+func (x *exchange) labelBanner(page *rewrite.Page, c *index.Capture) {
+	page.Language = x.language().Tag.String()
+	page.Dated = datedOf(c)
+	page.Permalink = x.permalink(c)
 }
 
 func datedOf(c *index.Capture) rewrite.Dated {

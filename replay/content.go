@@ -69,8 +69,11 @@ func (x *exchange) chooseTransform(c *index.Capture, contentType string, body *p
 		t.charset = charset.Detect(head, t.contentType)
 		x.labelCharset(&t)
 	}
-	if t.rewrites && page.Banner && mediatype.IsPage(t.mime) {
-		t.version, err = x.addNeighbours(page, c)
+	if t.rewrites && page.Banner {
+		x.labelBanner(page, c)
+		if mediatype.IsPage(t.mime) {
+			t.version, err = x.addNeighbours(page, c)
+		}
 	}
 	t.version += page.Destination + page.Language
 	return t, err

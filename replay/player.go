@@ -44,6 +44,7 @@ func (x *exchange) wantsPlayer(c *index.Capture, page rewrite.Page, body *payloa
 
 // sendPlayer sends, in place of a sound, a page that fetches the same address and plays it.
 func (x *exchange) sendPlayer(c *index.Capture, page rewrite.Page, out *reply) error {
+	x.labelBanner(&page, c)
 	if _, err := x.addNeighbours(&page, c); err != nil {
 		return err
 	}
