@@ -41,7 +41,7 @@ type search struct {
 	query   *query.Query
 	filter  *view.DocumentFilter
 	request *engine.Request
-	facets  *engine.Facets // as the engine first counted them
+	counts  *engine.Counts // as the engine first gave them
 
 	overruled engine.Spans // the keys that may have captures for which isPassedOver is true
 

@@ -41,18 +41,19 @@ func (s *search) list() (ranking.Listing, error) {
 	}
 }
 
-// bestMatches passes the request to the engine. The facets are counted only the first time.
+// bestMatches passes the request to the engine. The matches are counted only the first time.
 func (s *search) bestMatches() (*engine.Result, error) {
 	request := *s.request
-	request.Facets = request.Facets && s.facets == nil
+	request.OnlyBest = s.counts != nil
+	request.Facets = request.Facets && !request.OnlyBest
 	result, err := s.text.Search(s.ctx, &request)
 	if err != nil {
 		return nil, err
 	}
-	if s.facets == nil {
-		s.facets = &result.Counts.Facets
+	if s.counts == nil {
+		s.counts = &result.Counts
 	}
-	result.Counts.Facets = *s.facets
+	result.Counts = *s.counts
 	return result, nil
 }
 

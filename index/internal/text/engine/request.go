@@ -44,6 +44,8 @@ type Request struct {
 	Facets bool // the facets are wanted as well as the total
 	// OnlyCounted lets the engine return no matches if there are more than ExactCounts.
 	OnlyCounted bool
+	// OnlyBest lets the engine return no counts.
+	OnlyBest bool
 }
 
 // A Review names the matches that no filter can decide, because that takes a look at their captures. The

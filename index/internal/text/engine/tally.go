@@ -5,10 +5,7 @@ import (
 	"hash/crc32"
 	"maps"
 	"math"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"revenant/index/internal/text/extract"
 )
@@ -84,6 +81,9 @@ func (t *Tally) Lots() int { return t.lots }
 
 // IsFolded reports whether a family counts as one URL.
 func (t *Tally) IsFolded(family uint32) bool {
+	if family == 0 {
+		return false
+	}
 	f := t.families[family]
 	return f != nil && len(f.keys) >= FoldedFamily
 }
@@ -146,7 +146,10 @@ func (u *talliedURL) add(kind extract.Kind, years []int) {
 func (t *Tally) Counts() Counts {
 	scale := Lots / t.lots
 	counts := Counts{Exact: scale == 1, Doubtful: t.doubtful, Families: map[uint32]int{}}
-	facets := facetCounter{sites: map[string]Facet{}, years: map[int]int{}, kinds: make([]int, len(extract.Kinds))}
+	facets := facetCounter{years: map[int]int{}, kinds: make([]int, len(extract.Kinds))}
+	if t.request.Facets {
+		facets.sites = make(map[string]Facet, len(t.urls))
+	}
 	count := func(u *talliedURL, weight int) {
 		counts.Total += weight
 		if t.request.Facets {
@@ -176,65 +179,4 @@ func (t *Tally) Counts() Counts {
 	}
 	counts.Facets = facets.facets()
 	return counts
-}
-
-// A facetCounter counts URLs by site, year and kind.
-type facetCounter struct {
-	sites map[string]Facet // by FoldSite
-	years map[int]int
-	kinds []int
-}
-
-// FoldSite returns a name that the spellings of a site share, such as /Taro/ and /taro/.
-func FoldSite(site string) string {
-	if strings.Contains(site, "%") {
-		unescaped, _ := url.PathUnescape(site) // It is empty after an error.
-		site = cmp.Or(unescaped, site)
-	}
-	return strings.ToLower(site)
-}
-
-func (c *facetCounter) add(u *talliedURL, weight int) {
-	if u.site != "" {
-		folded := FoldSite(u.site)
-		site := c.sites[folded]
-		c.sites[folded] = Facet{max(site.Value, u.site), site.Count + weight}
-	}
-	for _, year := range u.years {
-		c.years[year] += weight
-	}
-	for i := range c.kinds {
-		if u.kinds&(1<<i) != 0 {
-			c.kinds[i] += weight
-		}
-	}
-}
-
-func (c *facetCounter) facets() Facets {
-	f := Facets{Sites: slices.Collect(maps.Values(c.sites))}
-	for year, count := range c.years {
-		f.Years = append(f.Years, Facet{strconv.Itoa(year), count})
-	}
-	for i, count := range c.kinds {
-		f.Kinds = append(f.Kinds, Facet{string(extract.Kinds[i]), count})
-	}
-	f.Tidy()
-	return f
-}
-
-// Tidy puts the facets in order, and drops those that are empty and all but the largest sites.
-func (f *Facets) Tidy() {
-	for _, list := range []*[]Facet{&f.Sites, &f.Years, &f.Kinds} {
-		*list = slices.DeleteFunc(*list, func(facet Facet) bool { return facet.Count == 0 })
-	}
-	largestFirst := func(a, b Facet) int {
-		if a.Count != b.Count {
-			return b.Count - a.Count
-		}
-		return strings.Compare(a.Value, b.Value)
-	}
-	slices.SortFunc(f.Sites, largestFirst)
-	slices.SortFunc(f.Kinds, largestFirst)
-	slices.SortFunc(f.Years, func(a, b Facet) int { return strings.Compare(a.Value, b.Value) })
-	f.Sites = slices.Clone(f.Sites[:min(len(f.Sites), MaxSites)])
 }

@@ -32,7 +32,12 @@ type unit struct {
 	joined bool // it must directly follow the previous unit, as in words.Unit
 }
 
-func (t *Term) matches(word string) bool {
+// Equal reports whether two terms look up the same words.
+func (t Term) Equal(other Term) bool {
+	return t.Prefix == other.Prefix && slices.Equal(t.Forms, other.Forms)
+}
+
+func (t Term) matches(word string) bool {
 	return slices.Contains(t.Forms, word) || t.Prefix && strings.HasPrefix(word, t.Forms[0])
 }
 

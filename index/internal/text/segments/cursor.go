@@ -41,8 +41,8 @@ func (r *reader) take(n uint64) (taken []byte) {
 // counted takes a length, and then that many bytes.
 func (r *reader) counted() []byte { return r.take(r.number()) }
 
-// A cursor moves through a segment's terms. Use either next or seek on one cursor, not both. After its
-// first error it does not move again.
+// A cursor moves through a segment's terms. A seek must not follow a call of next. After its first error a
+// cursor does not move again.
 type cursor struct {
 	*contents
 	nextBlock int
@@ -59,7 +59,7 @@ type cursor struct {
 
 // largeBlock is the size from which a search reads a block where it is mapped. Such a block holds one
 // common term, and copies of several would take more memory than the rest of the search.
-const largeBlock = 64 << 10
+const largeBlock = blockSize + 4<<10
 
 func (c *cursor) readBlock(number int) {
 	b := c.blocks[number]
@@ -109,16 +109,62 @@ func (c *cursor) seek(key []byte) bool {
 	if len(c.blocks) == 0 || c.err != nil {
 		return false
 	}
-	firstLater := sort.Search(len(c.blocks), func(i int) bool { return bytes.Compare(c.blocks[i].firstKey, key) > 0 })
+	firstLater := sort.Search(len(c.blocks), func(i int) bool { return bytes.Compare(c.firstKey(i), key) > 0 })
 	number := max(0, firstLater-1)
 	if number != c.nextBlock-1 || bytes.Compare(key, c.sought) < 0 {
 		c.readBlock(number)
 	}
 	c.sought = append(c.sought[:0], key...)
 	for bytes.Compare(c.key, key) < 0 {
+		c.skipEarlierTerms(key)
 		if len(c.block.rest) == 0 || !c.next() {
 			return false
 		}
 	}
 	return true
+}
+
+// skipEarlierTerms passes over terms that must be before a key, as the current term is. Those are the ones that
+// share more bytes with their previous term than the current term shares with the key. Their keys need not be
+// put together, since the term after them takes only bytes that the current key has too.
+func (c *cursor) skipEarlierTerms(key []byte) {
+	inCommon := sharedLength(c.key, key)
+	terms := c.block.rest
+	at := 0
+	for at < len(terms) {
+		shared, next := numberAt(terms, at)
+		if shared <= inCommon {
+			break
+		}
+		restOfKey, next := numberAt(terms, next)
+		_, next = numberAt(terms, next+restOfKey)
+		postings, next := numberAt(terms, next)
+		if next+postings > len(terms) {
+			break // The call of next reports it.
+		}
+		at = next + postings
+	}
+	c.block.rest = terms[at:]
+}
+
+// sharedLength returns the number of bytes with which two keys both start.
+func sharedLength(a, b []byte) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+// numberAt decodes the varint at an offset, and returns the offset after it. It is small enough to be inlined,
+// which binary.Uvarint is not.
+func numberAt(data []byte, at int) (number, next int) {
+	for shift := 0; at < len(data); shift += 7 {
+		b := data[at]
+		at++
+		number |= int(b&0x7f) << (shift & 31)
+		if b < 0x80 {
+			break
+		}
+	}
+	return number, at
 }

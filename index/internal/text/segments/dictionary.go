@@ -36,7 +36,6 @@ func (c *contents) Dictionary(field string) (segment.TermDictionary, error) {
 	if isRange {
 		return rangeDictionary{d}, nil
 	}
-	d.mapsLarge = true
 	return d, nil
 }
 
@@ -45,36 +44,23 @@ func (d *dictionary) keyOf(term []byte) []byte {
 	return d.wanted
 }
 
-// find moves to a term, and reports whether it is there.
+// find moves to a term, and reports whether it is there. It reads no block twice for terms that come in order.
 func (d *dictionary) find(term []byte) bool {
 	return d.seek(d.keyOf(term)) && bytes.Equal(d.key, d.wanted)
-}
-
-// lookUp returns a cursor that is at a term, and must not be moved. It keeps only that term's postings, since a
-// search would otherwise leave a block of garbage for each term in each segment.
-func (d *dictionary) lookUp(term []byte) (at cursor, found bool) {
-	buffer := blockBuffers.Get().(*[largeBlock]byte)
-	defer blockBuffers.Put(buffer)
-	at = cursor{contents: d.contents, mapsLarge: d.mapsLarge, buffer: buffer[:]}
-	found = at.seek(d.keyOf(term)) && bytes.Equal(at.key, d.wanted)
-	if found && len(at.encoded) < largeBlock {
-		at.encoded = slices.Clone(at.encoded)
-	}
-	return at, found
 }
 
 // findFrom moves to the field's first term that is not before a given one.
 func (d *dictionary) findFrom(term []byte) bool {
 	found := d.seek(d.keyOf(term))
 	if !found && d.nextBlock < len(d.blocks) {
-		found = d.seek(d.blocks[d.nextBlock].firstKey)
+		found = d.seek(d.firstKey(d.nextBlock))
 	}
 	return found && d.key[0] == d.field
 }
 
 func (d *dictionary) Contains(term []byte) (bool, error) {
-	found := d.find(term)
-	return found, d.err
+	found, err := d.lookUp(d.keyOf(term))
+	return found.count > 0, err
 }
 
 // Cardinality returns the number of terms. It has to read them all.
@@ -87,11 +73,12 @@ func (d *dictionary) Cardinality() (count int) {
 }
 
 func (d *dictionary) PostingsList(term []byte, except *roaring.Bitmap, _ segment.PostingsList) (segment.PostingsList, error) {
-	at, found := d.lookUp(term)
-	if !found {
-		return &holderList{}, at.err
+	found, err := d.lookUp(d.keyOf(term))
+	if found.count == 0 {
+		return &holderList{}, err
 	}
-	return &postingsList{start: at.postings(except), count: at.count}, nil
+	start := postings{encoded: found.encoded, except: except, lengths: d.lengths, field: d.field}
+	return &postingsList{start: start, count: found.count}, nil
 }
 
 func (d *dictionary) AutomatonIterator(automaton segment.Automaton, from, to []byte) segment.DictionaryIterator {

@@ -11,11 +11,17 @@ type documentSet []uint64
 func newDocumentSet(documents int) documentSet { return make(documentSet, (documents+63)/64) }
 
 func (s documentSet) addPostings(encoded []byte) {
-	var document, step uint32
+	document := 0
 	for at := 0; at < len(encoded); {
-		step, _, at = nextPosting(encoded, at)
-		document += step
-		s[document/64] |= 1 << (document % 64)
+		number := int(encoded[at])
+		if number < 0x80 { // In a long list nearly every step is this short.
+			at++
+		} else {
+			number, at = numberAt(encoded, at)
+		}
+		at += number & 1
+		document += number >> 1
+		s[document>>6] |= 1 << (document & 63)
 	}
 }
 
@@ -44,20 +50,17 @@ func (l *holderList) Count() uint64 {
 }
 
 func (l *holderList) Iterator(_, _, _ bool, _ segment.PostingsIterator) segment.PostingsIterator {
-	iterator := &holderIterator{}
 	if l.holders == nil {
-		iterator.ReplaceActual(roaring.New())
-	} else {
-		iterator.ReplaceActual(l.holders)
+		return &holderIterator{holders: roaring.New()}
 	}
-	return iterator
+	return &holderIterator{holders: l.holders}
 }
 
 // A holderIterator goes through a holderList, and is itself the current posting.
 type holderIterator struct {
 	unmetered
 	holders  *roaring.Bitmap
-	rest     roaring.IntPeekable
+	rest     roaring.IntPeekable // nil until it is needed, since most lists are only combined
 	document uint32
 }
 
@@ -66,20 +69,21 @@ func (i *holderIterator) DocNum1Hit() (uint64, bool)    { return 0, false }
 
 func (i *holderIterator) ReplaceActual(holders *roaring.Bitmap) {
 	i.holders = holders
-	i.rest = holders.Iterator()
+	i.rest = nil
 }
 
-func (i *holderIterator) Next() (segment.Posting, error) {
+func (i *holderIterator) Next() (segment.Posting, error) { return i.Advance(0) }
+
+func (i *holderIterator) Advance(to uint64) (segment.Posting, error) {
+	if i.rest == nil {
+		i.rest = i.holders.Iterator()
+	}
+	i.rest.AdvanceIfNeeded(uint32(to))
 	if !i.rest.HasNext() {
 		return nil, nil
 	}
 	i.document = i.rest.Next()
 	return i, nil
-}
-
-func (i *holderIterator) Advance(to uint64) (segment.Posting, error) {
-	i.rest.AdvanceIfNeeded(uint32(to))
-	return i.Next()
 }
 
 func (i *holderIterator) Number() uint64                { return uint64(i.document) }

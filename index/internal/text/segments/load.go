@@ -67,19 +67,22 @@ func (c *contents) loadTable(data, footer []byte) error {
 	if err != nil {
 		return err
 	}
-	table := reader{rest: make([]byte, place.to-place.from)}
-	err = c.readAt(table.rest, place.from)
+	c.table = make([]byte, place.to-place.from)
+	err = c.readAt(c.table, place.from)
 	if err != nil {
 		return err
 	}
 
+	table := reader{rest: c.table}
 	body := reader{rest: data[:start]}
 	documents := table.number()
 	recordsSize := table.number()
 	offset := int64(0)
 	for len(table.rest) > 0 {
 		b := block{offset: offset}
-		b.firstKey = table.counted()
+		keyLength := len(table.counted())
+		b.keyTo = uint32(len(c.table) - len(table.rest))
+		b.keyFrom = b.keyTo - uint32(keyLength)
 		b.size = len(body.take(table.number()))
 		b.checksum = uint32(table.number())
 		c.blocks = append(c.blocks, b)

@@ -75,16 +75,18 @@ type pairDictionary struct{ *dictionary }
 
 func (d pairDictionary) PostingsList(term []byte, except *roaring.Bitmap, _ segment.PostingsList) (segment.PostingsList, error) {
 	hash := binary.BigEndian.Uint32(term)
-	if !d.find(pairListKey(hash >> 8)[1:]) {
-		return &holderList{}, d.err
+	found, err := d.lookUp(pairListKey(hash >> 8))
+	if found.count == 0 {
+		return &holderList{}, err
 	}
+	list := cursor{contents: d.contents, count: found.count, encoded: found.encoded}
 	holders := roaring.New()
-	for document, lowByte := range d.pairHashes {
+	for document, lowByte := range list.pairHashes {
 		if lowByte == byte(hash) {
 			holders.Add(document)
 		}
 	}
-	return newHolderList(holders, except), d.err
+	return newHolderList(holders, except), list.err
 }
 
 // invertPairHashes writes the lists of pair hashes, with the same counting sort as invert.

@@ -2,6 +2,7 @@ package segments
 
 import (
 	"math"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
@@ -22,9 +23,20 @@ func (l *postingsList) Iterator(frequencies, _, _ bool, _ segment.PostingsIterat
 	if frequencies {
 		return &p
 	}
-	set := newDocumentSet(len(p.lengths) / termFields)
-	set.addPostings(p.encoded)
-	return newHolderList(set.bitmap(), p.except).Iterator(false, false, false, nil)
+	return newHolderList(l.holders(), p.except).Iterator(false, false, false, nil)
+}
+
+// holders decodes the list. A bit for each document of the segment pays only if many have the term.
+func (l *postingsList) holders() *roaring.Bitmap {
+	const documentsForOne = 256
+	documents := len(l.start.lengths) / termFields
+	if l.count*documentsForOne < uint64(documents) {
+		numbers := make([]uint32, 0, l.count)
+		return roaring.BitmapOf(slices.AppendSeq(numbers, Postings{encoded: l.start.encoded}.Documents)...)
+	}
+	set := newDocumentSet(documents)
+	set.addPostings(l.start.encoded)
+	return set.bitmap()
 }
 
 // postings goes through the documents that have a term, and is itself the current posting.
@@ -42,21 +54,13 @@ func (c *cursor) postings(except *roaring.Bitmap) postings {
 	return postings{encoded: c.encoded, except: except, lengths: c.lengths, field: c.key[0]}
 }
 
-// nextPosting decodes the posting at an offset, and returns the offset of the next one.
+// nextPosting decodes the posting at an offset, and returns the offset of the next one. It has no branch on
+// whether a frequency follows, which a processor cannot predict.
 func nextPosting(encoded []byte, at int) (step uint32, frequency byte, next int) {
-	var number uint32
-	for shift := 0; at < len(encoded); shift += 7 {
-		b := encoded[at]
-		at++
-		number |= uint32(b&0x7f) << (shift & 31)
-		if b < 0x80 {
-			break
-		}
-	}
-	if number&1 == 0 || at == len(encoded) {
-		return number >> 1, 1, at
-	}
-	return number >> 1, encoded[at], at + 1
+	number, at := numberAt(encoded, at)
+	hasFrequency := number & 1
+	at += hasFrequency
+	return uint32(number >> 1), encoded[at-1]*byte(hasFrequency) + byte(1-hasFrequency), at
 }
 
 // step moves to the next document that is not deleted, and reports whether there is one.

@@ -3,7 +3,6 @@ package segments
 import (
 	"bytes"
 	"sort"
-	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
@@ -55,28 +54,28 @@ func (c *contents) holdersIn(field int, from, to []byte) (*roaring.Bitmap, error
 // blocksBetween returns the number of blocks whose first key lies in [low, high).
 func (c *contents) blocksBetween(low, high []byte) int {
 	before := func(key []byte) int {
-		return sort.Search(len(c.blocks), func(i int) bool { return bytes.Compare(c.blocks[i].firstKey, key) >= 0 })
+		return sort.Search(len(c.blocks), func(i int) bool { return bytes.Compare(c.firstKey(i), key) >= 0 })
 	}
 	return before(high) - before(low)
 }
 
 // addHolders adds to a set the documents that have a term whose key lies in [low, high).
 func (c *contents) addHolders(set documentSet, low, high []byte) error {
-	return c.visitRange(low, high, set.addPostings)
+	return c.visitRange(low, high, func(at *cursor) { set.addPostings(at.encoded) })
 }
 
-var blockBuffers = sync.Pool{New: func() any { return new([largeBlock]byte) }}
-
-// visitRange visits the encoded postings of each term whose key lies in [low, high). They are valid during
-// the visit.
-func (c *contents) visitRange(low, high []byte, visit func(encoded []byte)) error {
+// visitRange moves a cursor to each term whose key lies in [low, high), and calls visit with it.
+func (c *contents) visitRange(low, high []byte, visit func(at *cursor)) error {
 	buffer := blockBuffers.Get().(*[largeBlock]byte)
 	defer blockBuffers.Put(buffer)
-	terms := cursor{contents: c, nextBlock: max(0, c.blocksBetween(nil, low)-1), mapsLarge: true, buffer: buffer[:]}
-	for terms.next() && bytes.Compare(terms.key, high) < 0 {
-		if bytes.Compare(terms.key, low) >= 0 {
-			visit(terms.encoded)
-		}
+	terms := &cursor{contents: c, mapsLarge: true, buffer: buffer[:]}
+	// The table tells whether the next block can have such a term, so that it need not be read to find out.
+	next := func() bool {
+		isAtEnd := len(terms.block.rest) == 0 && terms.nextBlock < len(c.blocks)
+		return (!isAtEnd || bytes.Compare(c.firstKey(terms.nextBlock), high) < 0) && terms.next()
+	}
+	for found := terms.seek(low) || next(); found && bytes.Compare(terms.key, high) < 0; found = next() {
+		visit(terms)
 	}
 	return terms.err
 }

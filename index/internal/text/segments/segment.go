@@ -19,18 +19,26 @@ type contents struct {
 	name                   string
 	file                   io.ReaderAt
 	data                   []byte // all that the file holds
+	table                  []byte
 	blocks                 []block
 	records, ends, lengths []byte
 	documents              extent // records, ends and lengths together
+	recent                 recentLookUps
 	owner                  *Owner // nil unless bleve uses the segment
 }
 
-// A block is the table's entry for a run of terms that are read together.
+// A block is the table's entry for a run of terms that are read together. It has no pointer, so that the garbage
+// collector need not read the entries of a large index.
 type block struct {
-	firstKey []byte
 	offset   int64
 	size     int
 	checksum uint32
+	// Its first key is table[keyFrom:keyTo].
+	keyFrom, keyTo uint32
+}
+
+func (c *contents) firstKey(number int) []byte {
+	return c.table[c.blocks[number].keyFrom:c.blocks[number].keyTo]
 }
 
 // damaged returns a damage error that names the segment, and reports it to the owner.

@@ -75,10 +75,7 @@ func (w *writer) endTerm(key []byte) {
 	if len(w.block) == 0 {
 		w.table = appendCounted(w.table, key)
 	}
-	shared := 0
-	for shared < min(len(key), len(w.key)) && key[shared] == w.key[shared] {
-		shared++
-	}
+	shared := sharedLength(key, w.key)
 	w.block = binary.AppendUvarint(w.block, uint64(shared))
 	w.block = appendCounted(w.block, key[shared:])
 	w.block = binary.AppendUvarint(w.block, uint64(w.count))

@@ -13,6 +13,7 @@ import (
 // A contest gathers the best matches of all shards.
 type contest struct {
 	request *engine.Request
+	terms   []weightedTerm
 	// leastDate is a Rank.Date that enough matches are known to reach.
 	leastDate int64
 	floor     atomic.Pointer[engine.Match] // that of best, to be read without the lock
@@ -21,20 +22,18 @@ type contest struct {
 	best *engine.Best
 }
 
-// findBest returns the best matches. The floor of the sample, which may be nil, gives it a start.
-func (e *evaluation) findBest(terms []weightedTerm, sampleFloor *engine.Match) (*engine.Result, error) {
-	c := &contest{request: e.request, leastDate: math.MinInt64, best: engine.NewBest(e.request)}
-	if sampleFloor != nil {
-		c.leastDate = sampleFloor.Date
-	}
-	err := e.sweep(func() sweeper { return &ranker{contest: c, scorer: newScorer(terms)} })
-	return c.best.Result(), err
+func newContest(request *engine.Request, terms []weightedTerm) *contest {
+	return &contest{request: request, terms: terms, leastDate: math.MinInt64, best: engine.NewBest(request)}
 }
+
+func (c *contest) newRanker() sweeper { return &ranker{contest: c, scorer: termScorer{terms: c.terms}} }
+
+func (c *contest) result() *engine.Result { return c.best.Result() }
 
 // A ranker is the sweeper that takes the matches which can still be among the best.
 type ranker struct {
 	*contest
-	scorer  *termScorer
+	scorer  termScorer
 	segment segments.Scanner
 	scores  []float32 // by document, without prominence
 }
@@ -49,15 +48,18 @@ func (r *ranker) score(document uint32) float32 {
 	return (engine.BaseScore + r.scores[document]) * float32(r.segment.Values(document).Prominence) * (1.0 / prominenceUnit)
 }
 
-func (r *ranker) next(from uint32) uint32 {
+func (r *ranker) next(from, to uint32) uint32 {
 	floor := r.floor.Load()
 	byScore := r.request.Order == engine.Relevant
 	if floor == nil && byScore {
 		return from
 	}
-	for end := uint32(len(r.scores)); from < end; from++ {
-		score := r.score(from)
-		if (!byScore || score >= floor.Score) && r.mayBeat(from, score, floor) {
+	least := float32(0)
+	if byScore {
+		least = floor.Score
+	}
+	for ; from < to; from++ {
+		if score := r.score(from); score >= least && r.mayBeat(from, score, floor) {
 			break
 		}
 	}
@@ -66,6 +68,9 @@ func (r *ranker) next(from uint32) uint32 {
 
 // mayBeat reports whether a document with a score may rank before the floor, which may be nil.
 func (r *ranker) mayBeat(document uint32, score float32, floor *engine.Match) bool {
+	if r.request.Order == engine.Relevant && score > floor.Score {
+		return true
+	}
 	id, attributes, err := r.segment.Stored(document)
 	if err != nil {
 		return true // The sweep meets the error again.

@@ -1,10 +1,12 @@
 package shards
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"revenant/index/internal/text/engine"
+	"revenant/index/internal/text/query"
 	"revenant/index/internal/text/segments"
 )
 
@@ -16,14 +18,14 @@ type urlSample struct {
 	lock  sync.Mutex
 	tally *engine.Tally
 	// best has the newest or the oldest of them, without scores. Documents lie roughly in the order of their
-	// dates, so without that start each could be the best so far when findBest reaches it.
+	// dates, so without that start each could be the best so far when a ranker reaches it.
 	best *engine.Best
 }
 
 // count takes the sample. A guess at the number of matches lets it start with fewer lots, which saves work. If
 // the tally then drops no more lots, the guess was too high and the sweep is repeated with a lower one. So the
-// result does not depend on the guess.
-func (e *evaluation) count(guess int) (*urlSample, error) {
+// result does not depend on the guess. Unless newPartner is nil, its sweepers share the first sweep.
+func (e *evaluation) count(guess int, newPartner func() sweeper) (*urlSample, error) {
 	for {
 		lots := lotsFor(guess)
 		s := &urlSample{
@@ -31,10 +33,16 @@ func (e *evaluation) count(guess int) (*urlSample, error) {
 			tally:  engine.NewTallyOfLots(e.request, engine.ExactCounts, lots), best: engine.NewBest(e.request),
 		}
 		s.lots.Store(int32(lots))
-		err := e.sweep(func() sweeper { return &sampler{urlSample: s} })
+		err := e.sweep(func() sweeper {
+			if newPartner == nil {
+				return &sampler{urlSample: s}
+			}
+			return &sweeperPair{first: &sampler{urlSample: s}, second: newPartner()}
+		})
 		if err != nil || lots == engine.Lots || s.tally.Lots() < lots {
 			return s, err
 		}
+		newPartner = nil
 		guess = min(guess/2, s.tally.URLs()*(engine.Lots/lots))
 	}
 }
@@ -50,14 +58,16 @@ func lotsFor(matches int) int {
 }
 
 // guessMatches estimates the number of matches as if the terms were independent. It returns 0 for a request
-// that is confined to some sites.
+// that is confined to some sites or to titles, or has a phrase, since the terms then say too little.
 func (e *evaluation) guessMatches(terms []weightedTerm) int {
-	if len(e.request.Keys) > 0 {
+	isNarrow := func(p query.Phrase) bool { return p.InTitle || p.Field != "" || len(p.PairHashes) > 0 }
+	if len(e.request.Keys) > 0 || slices.ContainsFunc(slices.Concat(e.request.Required...), isNarrow) {
 		return 0
 	}
-	guess := float64(e.documents())
+	documents := float64(e.documents())
+	guess := documents
 	for _, term := range terms {
-		guess *= term.share
+		guess *= min(1, float64(term.holders)/max(1, documents))
 	}
 	return int(guess)
 }
@@ -73,13 +83,8 @@ func (s *sampler) enter(segment segments.Scanner) error {
 	return nil
 }
 
-func (s *sampler) next(from uint32) uint32 {
-	lots := s.lots.Load()
-	end := uint32(s.segment.Count())
-	for from < end && int32(s.segment.Values(from).Lot) >= lots {
-		from++
-	}
-	return from
+func (s *sampler) next(from, to uint32) uint32 {
+	return s.segment.FirstInLots(int(s.lots.Load()), from, to)
 }
 
 func (s *sampler) take(_ uint32, m *engine.Match) {

@@ -19,7 +19,7 @@ func (s *Set) Each(ctx context.Context, request *engine.Request, visit func(*eng
 		if err != nil {
 			return err
 		}
-		return e.sweep(func() sweeper { return &lister{visitor: v, ranker: ranker{scorer: newScorer(terms)}} })
+		return e.sweep(func() sweeper { return &lister{visitor: v, ranker: ranker{scorer: termScorer{terms: terms}}} })
 	})
 	return cmp.Or(v.err, err)
 }
@@ -50,7 +50,7 @@ func (l *lister) enter(segment segments.Scanner) error {
 	return l.ranker.enter(segment)
 }
 
-func (l *lister) next(from uint32) uint32 { return from }
+func (l *lister) next(from, _ uint32) uint32 { return from }
 
 func (l *lister) take(document uint32, m *engine.Match) {
 	if document-l.released >= documentsInMemory {

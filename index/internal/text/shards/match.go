@@ -2,6 +2,7 @@ package shards
 
 import (
 	"context"
+	"slices"
 
 	"github.com/blevesearch/bleve/v2/search"
 	"github.com/blevesearch/bleve/v2/search/searcher"
@@ -66,14 +67,14 @@ func (t *translation) phrase(p query.Phrase) search.Searcher {
 	case p.InTitle:
 		field = segments.TitleField
 	}
-	parts := each(p.Terms, func(term query.Term) search.Searcher {
+	parts := each(distinct(p.Terms, query.Term.Equal), func(term query.Term) search.Searcher {
 		if term.Prefix {
 			return t.term(segments.Range(field, prefix+term.Forms[0], prefix+term.Forms[0]+"\xff"))
 		}
 		return t.anyOf(each(term.Forms, func(form string) search.Searcher { return t.term(field, prefix+form) }))
 	})
 	if p.Field == "" && !t.request.AnyOrder {
-		for _, group := range p.PairHashes {
+		for _, group := range distinct(p.PairHashes, slices.Equal) {
 			parts = append(parts, t.anyOf(each(group, t.pairHash)))
 		}
 	}
@@ -138,6 +139,16 @@ func (t *translation) attempt(create func() (search.Searcher, error)) (made sear
 		return nil
 	}
 	return made
+}
+
+// distinct returns each of some values once.
+func distinct[T any](values []T, equal func(a, b T) bool) (kept []T) {
+	for _, value := range values {
+		if !slices.ContainsFunc(kept, func(other T) bool { return equal(value, other) }) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
 }
 
 func each[T any](values []T, translate func(T) search.Searcher) []search.Searcher {

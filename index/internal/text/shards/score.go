@@ -1,10 +1,12 @@
 package shards
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/search"
 	"github.com/blevesearch/bleve/v2/search/scorer"
 	index "github.com/blevesearch/bleve_index_api"
@@ -16,36 +18,57 @@ import (
 
 var typicalLengths = map[string]float64{segments.TextField: engine.TypicalText, segments.TitleField: engine.TypicalTitle}
 
-// A weightedTerm is a term of the request in one field.
+// A weightedTerm is a term of the request, with what decides its weight.
 type weightedTerm struct {
 	query.Term
-	field  string
-	weight float32 // with its inverse document frequency
-	share  float64 // the fraction of all documents that have the term in their text; 1 for the title field
+	inTitle, inText int    // how often the request looks for it in each field
+	holders         uint64 // the documents that have it in their text, once for each of its forms
+	rarity          float32
 }
 
 // weighTerms weighs the required terms by their rarity in all shards together, so that scores from different
 // shards can be compared.
 func (e *evaluation) weighTerms() (terms []weightedTerm, err error) {
-	documents := e.documents()
 	for _, phrase := range slices.Concat(e.request.Required...) {
-		if phrase.Field != "" {
-			continue
-		}
 		for _, term := range phrase.Terms {
-			holders, err := e.holders(term)
-			if err != nil {
-				return nil, err
-			}
-			rarity := engine.Rarity(documents, holders)
-			terms = append(terms, weightedTerm{term, segments.TitleField, rarity * engine.TitleWeight, 1})
-			if !phrase.InTitle {
-				share := min(1, float64(holders)/float64(max(1, documents)))
-				terms = append(terms, weightedTerm{term, segments.TextField, rarity, share})
+			if phrase.Field == "" {
+				terms = addTerm(terms, term, !phrase.InTitle)
 			}
 		}
 	}
-	return terms, nil
+	var counting sync.Mutex
+	err = e.inParallel(func(context.Context) shardWork {
+		return func(snapshot *scorch.IndexSnapshot) error {
+			for i := range terms {
+				holders, err := holdersIn(snapshot, terms[i].Term)
+				if err != nil {
+					return err
+				}
+				counting.Lock()
+				terms[i].holders += holders
+				counting.Unlock()
+			}
+			return nil
+		}
+	})
+	for i := range terms {
+		terms[i].rarity = engine.Rarity(e.documents(), terms[i].holders)
+	}
+	return terms, err
+}
+
+// addTerm counts a term of the request. One that is repeated is listed once, so that it is read once.
+func addTerm(terms []weightedTerm, term query.Term, inText bool) []weightedTerm {
+	i := slices.IndexFunc(terms, func(other weightedTerm) bool { return other.Equal(term) })
+	if i < 0 {
+		i = len(terms)
+		terms = append(terms, weightedTerm{Term: term})
+	}
+	terms[i].inTitle++
+	if inText {
+		terms[i].inText++
+	}
+	return terms
 }
 
 // documents counts those of all shards, deleted ones included.
@@ -58,39 +81,35 @@ func (e *evaluation) documents() (count uint64) {
 	return count
 }
 
-// holders counts the documents that have a term in their text, once for each of its forms.
-func (e *evaluation) holders(term query.Term) (holders uint64, err error) {
-	for _, snapshot := range e.snapshots {
-		for _, part := range snapshot.Segments() {
-			segment, err := segments.NewScanner(part.Segment())
+// holdersIn counts a shard's documents that have a term in their text, once for each of its forms.
+func holdersIn(snapshot *scorch.IndexSnapshot, term query.Term) (holders uint64, err error) {
+	for _, part := range snapshot.Segments() {
+		segment, err := segments.NewScanner(part.Segment())
+		if err != nil {
+			return 0, err
+		}
+		for _, form := range term.Forms {
+			postings, err := segment.Postings(segments.TextField, form)
 			if err != nil {
 				return 0, err
 			}
-			for _, form := range term.Forms {
-				postings, err := segment.Postings(segments.TextField, form)
-				if err != nil {
-					return 0, err
-				}
-				holders += postings.Count
-			}
+			holders += postings.Count
 		}
 	}
 	return holders, nil
 }
 
-// A scoreTable holds what bleve's BM25 gives a term of weight 1, by the field's length and the term's
-// frequency. Asking bleve for each posting would take ten times as long as the rest of a search.
-type scoreTable [256][256]float32
-
-var scoreTables = sync.OnceValue(func() map[string]*scoreTable {
-	tables := map[string]*scoreTable{}
+// scoreTables hold what bleve's BM25 gives a term of weight 1 in each field. Asking bleve for each posting would
+// take ten times as long as the rest of a search.
+var scoreTables = sync.OnceValue(func() map[string]*segments.ScoreTable {
+	tables := map[string]*segments.ScoreTable{}
 	for field, typical := range typicalLengths {
 		tables[field] = newScoreTable(typical)
 	}
 	return tables
 })
 
-func newScoreTable(typicalLength float64) *scoreTable {
+func newScoreTable(typicalLength float64) *segments.ScoreTable {
 	bm25 := scorer.NewTermQueryScorer(nil, "", 1, 1, 1, typicalLength, search.SearcherOptions{})
 	pool := &search.SearchContext{DocumentMatchPool: search.NewDocumentMatchPool(1, 0)}
 	score := func(frequency int, norm float64) float64 {
@@ -100,7 +119,7 @@ func newScoreTable(typicalLength float64) *scoreTable {
 		return match.Score
 	}
 	unit := score(1, 1/math.Sqrt(typicalLength))
-	table := &scoreTable{}
+	table := &segments.ScoreTable{}
 	for length := range table {
 		norm := segments.Norm(byte(length))
 		for frequency := range table[length] {
@@ -112,56 +131,83 @@ func newScoreTable(typicalLength float64) *scoreTable {
 
 // A termScorer scores all the documents of a segment, a term at a time. It reuses its buffers.
 type termScorer struct {
-	terms  []weightedTerm
-	scores []float32
-	best   []float32 // the score of the current term's best form so far
+	terms   []weightedTerm
+	segment segments.Scanner
+	scores  []float32
+	best    []float32 // the score of the current term's best form so far
 }
-
-func newScorer(terms []weightedTerm) *termScorer { return &termScorer{terms: terms} }
 
 // scoreAll returns each document's score. They are valid until the next call.
 func (s *termScorer) scoreAll(segment segments.Scanner) ([]float32, error) {
+	s.segment = segment
 	s.scores = zeroed(s.scores, segment.Count())
 	for _, term := range s.terms {
-		s.best = zeroed(s.best, segment.Count())
-		if err := s.addTerm(segment, &term); err != nil {
+		err := s.add(term.Term, segments.TitleField, float32(term.inTitle)*term.rarity*engine.TitleWeight)
+		if err == nil && term.inText > 0 {
+			err = s.add(term.Term, segments.TextField, float32(term.inText)*term.rarity)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return s.scores, nil
 }
 
-func zeroed(buffer []float32, size uint64) []float32 {
+// zeroed returns a slice of zeros, in a buffer if that is large enough.
+func zeroed[T float32 | uint64](buffer []T, size uint64) []T {
 	if uint64(cap(buffer)) < size {
-		return make([]float32, size)
+		return make([]T, size)
 	}
 	clear(buffer[:size])
 	return buffer[:size]
 }
 
-func (s *termScorer) addTerm(segment segments.Scanner, term *weightedTerm) error {
-	table := scoreTables()[term.field]
-	weight := term.weight
+// A weightedForm is one form of a term that a segment has.
+type weightedForm struct {
+	postings segments.Postings
+	weight   float32
+}
+
+// add adds to each document what the best of a term's forms scores in one of its fields.
+func (s *termScorer) add(term query.Term, field string, weight float32) error {
+	var forms []weightedForm
+	formWeight := weight
 	for _, form := range term.Forms {
-		postings, err := segment.Postings(term.field, form)
+		// The text has every term of the title, and has just been looked up to weigh the term.
+		postings, err := s.segment.Postings(segments.TextField, form)
+		if err == nil && postings.Count > 0 && field != segments.TextField {
+			postings, err = s.segment.Postings(field, form)
+		}
 		if err != nil {
 			return err
 		}
-		for p := range postings.All {
-			s.offer(p.Document, weight*table[p.Length][p.Frequency])
+		if postings.Count > 0 {
+			forms = append(forms, weightedForm{postings, formWeight})
 		}
-		weight = term.weight * engine.OtherForm
+		formWeight = weight * engine.OtherForm
 	}
-	if !term.Prefix {
-		return nil
+	var best []float32
+	if len(forms) > 1 || term.Prefix {
+		s.best = zeroed(s.best, s.segment.Count())
+		best = s.best
 	}
-	return segment.VisitHolders(term.field, term.Forms[0], term.Forms[0]+"\xff", func(document uint32) { s.offer(document, weight) })
+	for _, form := range forms {
+		form.postings.AddScores(scoreTables()[field], form.weight, s.scores, best)
+	}
+	if term.Prefix {
+		return s.addPrefix(term.Forms[0], field, formWeight)
+	}
+	return nil
 }
 
-// offer counts a form of the current term in a document, if it scores more than the earlier forms.
-func (s *termScorer) offer(document uint32, score float32) {
-	if gain := score - s.best[document]; gain > 0 {
-		s.scores[document] += gain
-		s.best[document] = score
-	}
+// addPrefix gives one score to all documents that have a word with a prefix, unless the word itself scored more.
+func (s *termScorer) addPrefix(prefix, field string, score float32) error {
+	return s.segment.VisitTerms(field, prefix, prefix+"\xff", func(_ []byte, postings segments.Postings) {
+		for document := range postings.Documents {
+			if score > s.best[document] {
+				s.scores[document] += score - s.best[document]
+				s.best[document] = score
+			}
+		}
+	})
 }

@@ -109,7 +109,7 @@ func TestEstimatesAreClose(t *testing.T) {
 	// A guess at the number of matches saves work, and never changes the sample.
 	must(t, set.evaluate(t.Context(), request, func(e *evaluation) error {
 		for _, guess := range []int{0, pages, 1000 * pages} {
-			sample, err := e.count(guess)
+			sample, err := e.count(guess, nil)
 			must(t, err)
 			if total := sample.tally.Counts().Total; total != got.Total {
 				t.Errorf("with a guess of %d, the total is %d and not %d", guess, total, got.Total)
