@@ -36,10 +36,12 @@ func (x *Index) Search(ctx context.Context, request *engine.Request) (*engine.Re
 			result, err = e.findBest(ctx)
 			return err
 		})
-		both.Go(func() (err error) {
-			counts, err = e.countURLs(ctx)
-			return err
-		})
+		if !request.OnlyBest {
+			both.Go(func() (err error) {
+				counts, err = e.countURLs(ctx)
+				return err
+			})
+		}
 		return both.Wait()
 	})
 	if err != nil {

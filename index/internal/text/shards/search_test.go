@@ -77,6 +77,10 @@ func TestSkippingKeepsTheBest(t *testing.T) {
 			if diff := cmp.Diff(all.Matches[:30], best.Matches); diff != "" || all.More || !best.More {
 				t.Fatalf("%q in order %d: %s", typed, order, diff)
 			}
+			request.OnlyBest = true
+			if diff := cmp.Diff(best.Matches, find(t, set, request).Matches); diff != "" {
+				t.Fatalf("%q in order %d, without counts: %s", typed, order, diff)
+			}
 		}
 	}
 }
@@ -130,6 +134,41 @@ func TestEstimatesAreClose(t *testing.T) {
 	request.HidesPrivate = true
 	if diff := cmp.Diff(got, find(t, set, request).Counts); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// Years of one size are counted from the same lots, and a small one through its postings.
+func TestEveryYearHasAFairSample(t *testing.T) {
+	const pages = 4 * engine.ExactCounts
+	set := open(t, t.TempDir())
+	defer set.Close()
+	var changes []engine.Change
+	want := map[string]int{}
+	for n := range pages {
+		year := 2000 + n%6
+		if n%2000 == 0 {
+			year = 1996
+		}
+		want[strconv.Itoa(year)]++
+		for version := range 1 + n%3/2 { // A third of the URLs have two versions in their year.
+			c := versionOf(n*1000, version, "kite")
+			c.Document.Tags[1] = engine.YearTag + strconv.Itoa(year)
+			c.Document.Attributes.Years = []int{year}
+			changes = append(changes, c)
+		}
+	}
+	must(t, set.Apply(t.Context(), changes))
+	request := asking("kite")
+	request.Facets = true
+	request.Limit = 10
+	counts := find(t, set, request).Counts
+	if counts.Exact || len(counts.Facets.Years) != len(want) || counts.Facets.Years[0].Count != want["1996"] {
+		t.Fatalf("got %v (exact: %v), want about %v", counts.Facets.Years, counts.Exact, want)
+	}
+	for _, year := range counts.Facets.Years {
+		if off := float64(year.Count)/float64(want[year.Value]) - 1; math.Abs(off) > 0.05 {
+			t.Errorf("%s has %d URLs, and not about %d", year.Value, want[year.Value], year.Count)
+		}
 	}
 }
 
