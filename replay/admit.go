@@ -30,11 +30,19 @@ func (h *Handler) Load() Load {
 
 // admit serves a costly request in a slot. If there is no room, it sets Retry-After and calls refuse.
 func (h *Handler) admit(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc, refuse func(admission.Refusal)) {
-	h.gate.Serve(w, r, admission.Request{Client: incoming.Client(r), Serve: serve, Refuse: func(refusal admission.Refusal) {
+	request := h.costly(r, serve)
+	request.Refuse = func(refusal admission.Refusal) {
 		w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter().Seconds())))
 		w.Header().Set("Cache-Control", "no-store")
 		refuse(refusal)
-	}})
+	}
+	h.gate.Serve(w, r, request)
+}
+
+// costly describes a request to the gate. The public is never kept waiting, while the owner and those who have
+// the password get even a slow answer to their first request.
+func (h *Handler) costly(r *http.Request, serve http.HandlerFunc) admission.Request {
+	return admission.Request{Client: incoming.Client(r), Prompt: h.options.Public, Serve: serve}
 }
 
 // admitPage is admit with a page for a refusal.
@@ -49,8 +57,10 @@ func (h *Handler) admitAPI(w http.ResponseWriter, r *http.Request, serve http.Ha
 
 // admitIfFree serves a request in a slot if one is free now, and otherwise answers with the cheap substitute.
 func (h *Handler) admitIfFree(w http.ResponseWriter, r *http.Request, serve, substitute http.HandlerFunc) {
-	refuse := func(admission.Refusal) { substitute(w, r) }
-	h.gate.Serve(w, r, admission.Request{Client: incoming.Client(r), Optional: true, Serve: serve, Refuse: refuse})
+	request := h.costly(r, serve)
+	request.Optional = true
+	request.Refuse = func(admission.Refusal) { substitute(w, r) }
+	h.gate.Serve(w, r, request)
 }
 
 // gatedAPI returns the handler of an API, behind the gate unless its path is cheap.

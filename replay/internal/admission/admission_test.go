@@ -38,6 +38,14 @@ func start(g *Gate, client string, serve http.HandlerFunc) *call {
 
 // startSlow makes a request whose client takes some time over each write. It returns when all is at rest.
 func startSlow(g *Gate, client string, writeTakes time.Duration, serve http.HandlerFunc) *call {
+	return startRequest(g, Request{Client: client, Serve: serve}, writeTakes)
+}
+
+func startPrompt(g *Gate, client string, serve http.HandlerFunc) *call {
+	return startRequest(g, Request{Client: client, Prompt: true, Serve: serve}, 0)
+}
+
+func startRequest(g *Gate, request Request, writeTakes time.Duration) *call {
 	ctx, leave := context.WithCancel(context.Background())
 	c := &call{ResponseRecorder: httptest.NewRecorder(), writeTakes: writeTakes, leave: leave, done: make(chan struct{})}
 	go func() {
@@ -47,8 +55,8 @@ func startSlow(g *Gate, client string, writeTakes time.Duration, serve http.Hand
 			c.took = time.Since(began)
 			close(c.done)
 		}()
-		refuse := func(refusal Refusal) { http.Error(c, refusal.Error(), refusal.Status()) }
-		g.Serve(c, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil), Request{Client: client, Serve: serve, Refuse: refuse})
+		request.Refuse = func(refusal Refusal) { http.Error(c, refusal.Error(), refusal.Status()) }
+		g.Serve(c, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil), request)
 	}()
 	synctest.Wait()
 	return c
@@ -88,7 +96,7 @@ func withGate(t *testing.T, test func(*testing.T, *Gate)) {
 		g := NewGate(2)
 		test(t, g)
 		time.Sleep(time.Hour)
-		if load := g.Load(); load.Running+load.Waiting+load.Downloads+len(g.clients)+len(g.line) != 0 || g.hasBackground {
+		if load := g.Load(); load.Running+load.Waiting+load.Downloads+len(g.clients)+len(g.line)+g.longJobs != 0 {
 			t.Errorf("the gate is left with %+v and %d clients", load, len(g.clients))
 		}
 	})

@@ -50,7 +50,7 @@ type job[T any] struct {
 	err     error
 
 	waiters    int
-	background *Gate       // set if the job has that gate's one place in the background
+	background *Gate       // set if the job is one of that gate's long jobs
 	abandon    *time.Timer // ends the job unless a client returns
 	// heldUntil is how long the result is given even if it is an error, or if more has been added since. Without
 	// that, a client that returns for a slow report would never get it while an add is running.
@@ -61,10 +61,10 @@ type job[T any] struct {
 // call, which runs in the slot of the first and stops when the last has gone. The caller must not change
 // the value.
 //
-// On a quiet server the request waits for as long as the call takes. If it is overdue and the server is crowded,
-// it is refused as Preparing, and the call goes on in the background for as long as a client keeps returning.
-// The call also goes on if an overdue request is broken off, as a reverse proxy does at its timeout. A gate
-// allows one such call at a time.
+// On a quiet server a request that is not Prompt waits for as long as the call takes. Any other is refused as
+// Preparing when it is overdue, and the call goes on in the background for as long as a client keeps returning.
+// The call also goes on if an overdue request is broken off, as a reverse proxy does at its timeout. Either
+// needs room for a long job at the gate.
 func (c *Cache[T]) Get(ctx context.Context, v View, name string, compute func(context.Context) (T, error)) (value T, err error) {
 	t, _ := ctx.Value(ticketKey{}).(*ticket)
 	var recheck <-chan time.Time
@@ -89,7 +89,7 @@ func (c *Cache[T]) Get(ctx context.Context, v View, name string, compute func(co
 			return value, ctx.Err()
 		case <-recheck:
 			overdueAt = t.gate
-			if t.gate.isCrowded() {
+			if t.isPrompt || t.gate.isCrowded() {
 				refusal := Busy
 				if c.leave(j, t.gate) {
 					refusal = Preparing
@@ -154,7 +154,7 @@ func (c *Cache[T]) finish(j *job[T], value T, err error) {
 	j.err = err
 	close(j.done)
 	if j.background != nil {
-		j.background.leaveBackground()
+		j.background.endLongJob()
 		j.abandon.Stop()
 		j.heldUntil = time.Now().Add(returnWithin)
 	}
@@ -180,7 +180,7 @@ func (c *Cache[T]) leave(j *job[T], gate *Gate) (isKept bool) {
 	case j.background != nil:
 		j.abandon.Reset(returnWithin)
 		return true
-	case gate != nil && gate.enterBackground():
+	case gate != nil && gate.beginLongJob():
 		j.background = gate
 		j.abandon = time.AfterFunc(returnWithin, func() {
 			c.lock.Lock()
@@ -199,19 +199,4 @@ func (c *Cache[T]) stopIfUnwanted(j *job[T]) {
 		delete(c.running, j.key)
 		j.cancel()
 	}
-}
-
-// enterBackground takes the gate's one place for work that outlasts its request, if that is free.
-func (g *Gate) enterBackground() bool {
-	g.lock.Lock()
-	defer g.lock.Unlock()
-	isFree := !g.hasBackground
-	g.hasBackground = true
-	return isFree
-}
-
-func (g *Gate) leaveBackground() {
-	g.lock.Lock()
-	defer g.lock.Unlock()
-	g.hasBackground = false
 }

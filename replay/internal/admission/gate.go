@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// minSlots leaves a slot for a client that returns to the work that it has in the background.
+	minSlots = 3
 	// maxSlots bounds the memory of costly work on a machine with many cores.
 	maxSlots = 16
 	// maxWaiting is the length of the queue. It takes a page of thumbnails from one client.
@@ -35,13 +37,13 @@ type Load struct {
 
 // A Gate shares slots between clients. It is safe for concurrent use.
 type Gate struct {
-	lock          sync.Mutex // No other lock is taken while this one is held.
-	load          Load
-	clients       map[string]*client // those that hold a slot or wait for one
-	line          []*client          // those that wait, in the order of their turns
-	lastFull      time.Time          // when there last was no room for a request
-	downloads     []*ticket
-	hasBackground bool // a Cache is making a value that has outlasted its request
+	lock      sync.Mutex // No other lock is taken while this one is held.
+	load      Load
+	clients   map[string]*client // those that hold a slot or wait for one
+	line      []*client          // those that wait, in the order of their turns
+	lastFull  time.Time          // when there last was no room for a request
+	downloads []*ticket
+	longJobs  int // the slots whose work may go on although it is overdue
 }
 
 type client struct {
@@ -58,7 +60,7 @@ type waiter struct {
 // NewGate returns a Gate for a machine with some cores. It has one slot more than that, since costly
 // work also waits for the disk, and since no client may have them all.
 func NewGate(cores int) *Gate {
-	return &Gate{load: Load{Slots: min(cores+1, maxSlots)}, clients: map[string]*client{}}
+	return &Gate{load: Load{Slots: min(max(cores+1, minSlots), maxSlots)}, clients: map[string]*client{}}
 }
 
 // Load returns the gate's counters.
@@ -222,6 +224,23 @@ func (g *Gate) isCrowded() bool {
 	g.lock.Lock()
 	defer g.lock.Unlock()
 	return time.Since(g.lastFull) < crowdedFor
+}
+
+// beginLongJob lets the work in one slot go on although it is overdue, unless half of the slots have such work.
+func (g *Gate) beginLongJob() bool {
+	g.lock.Lock()
+	defer g.lock.Unlock()
+	hasRoom := g.longJobs < g.load.Slots/2
+	if hasRoom {
+		g.longJobs++
+	}
+	return hasRoom
+}
+
+func (g *Gate) endLongJob() {
+	g.lock.Lock()
+	defer g.lock.Unlock()
+	g.longJobs--
 }
 
 // count notes a refusal. One that came at the queue also marks the server as crowded.

@@ -13,6 +13,7 @@ const (
 	Busy      Refusal = iota // the server has no room
 	TooMany                  // the client is asking for more than its share
 	Preparing                // the answer is being made, and will be kept for the client's return
+	TooSlow                  // the answer could not be made in time, although there was room
 )
 
 // Error explains the refusal to a program.
@@ -22,6 +23,8 @@ func (r Refusal) Error() string {
 		return "too many of your requests are under way; send fewer at once"
 	case Preparing:
 		return "the answer is being prepared; ask again shortly"
+	case TooSlow:
+		return "the answer took too long; try again shortly, or ask for less"
 	default:
 		return "the server is busy; try again shortly"
 	}

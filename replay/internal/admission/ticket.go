@@ -3,7 +3,6 @@ package admission
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -11,8 +10,8 @@ import (
 )
 
 const (
-	// answerWithin is how long after its arrival a request is stopped, if the server is crowded and it has sent
-	// nothing. A download has as long between two writes. On a quiet server, work takes what time it needs.
+	// answerWithin is how long after its arrival a request that has sent nothing is stopped, if it is Prompt or
+	// the server is crowded. In a crowd, a download has as long between two writes.
 	answerWithin = 4 * time.Second
 	// recheckEvery is how often a request that has taken longer looks whether a crowd has come.
 	recheckEvery = 250 * time.Millisecond
@@ -23,6 +22,9 @@ type Request struct {
 	Client string // names who is asking, for fairness
 	// Optional makes the request go without a slot rather than wait for one. Its refusal is not counted.
 	Optional bool
+	// Prompt has the request answered or refused in time even on a quiet server, where others take what time
+	// they need.
+	Prompt bool
 	// Serve does the work. What it writes is thrown away if the request is refused before any of it is sent.
 	Serve http.HandlerFunc
 	// Refuse answers in place of Serve, and must be cheap.
@@ -31,7 +33,7 @@ type Request struct {
 
 // Serve answers a request in a slot, or has it refused.
 func (g *Gate) Serve(w http.ResponseWriter, r *http.Request, request Request) {
-	t := &ticket{gate: g, client: request.Client, due: time.Now().Add(answerWithin), hasBody: r.ContentLength != 0}
+	t := &ticket{gate: g, client: request.Client, isPrompt: request.Prompt, due: time.Now().Add(answerWithin), hasBody: r.ContentLength != 0}
 	var err error
 	if !request.Optional {
 		err = g.admit(r.Context(), t.client)
@@ -60,17 +62,19 @@ func (g *Gate) Serve(w http.ResponseWriter, r *http.Request, request Request) {
 type ticket struct {
 	gate       *Gate
 	client     string
+	isPrompt   bool
 	hasBody    bool
 	ctx        context.Context // ends with a Refusal as its cause if the request is stopped
 	cancel     context.CancelCauseFunc
 	connection *http.ResponseController
+	out        *response
 	// blockedSince is when the write that is under way began, in Unix nanoseconds, or 0.
 	blockedSince atomic.Int64
 
 	lock     sync.Mutex // guards the fields below
 	hasSlot  bool
 	since    time.Time // when it got the slot
-	due      time.Time // when it must have written something, if the server is crowded
+	due      time.Time // when it must have written something
 	watchdog *time.Timer
 	isOver   bool // the costly work is over, so the request is no longer stopped
 }
@@ -83,24 +87,21 @@ func (t *ticket) serve(w http.ResponseWriter, r *http.Request, handler http.Hand
 	t.ctx, t.cancel = context.WithCancelCause(context.WithValue(r.Context(), ticketKey{}, t))
 	defer t.cancel(nil)
 	t.connection = http.NewResponseController(w)
+	out := &response{to: w, header: w.Header().Clone(), ticket: t}
+	t.out = out
 	t.lock.Lock()
 	t.hasSlot = true
 	t.since = time.Now()
 	t.watchdog = time.AfterFunc(time.Until(t.due), t.stopIfOverdue)
 	t.lock.Unlock()
 
-	header := w.Header().Clone()
-	out := &response{to: w, ticket: t}
 	t.run(out, r, handler)
 	refusal := t.refusal()
 	switch {
 	case refusal == nil:
-		_ = out.begin() // It fails only if the client has gone.
+		_ = out.begin(out.header) // It fails only if the client has gone.
 	case out.hasBegun:
 		panic(http.ErrAbortHandler) // Break the connection, so that a part of the response does not look whole.
-	default:
-		clear(w.Header())
-		maps.Copy(w.Header(), header)
 	}
 	return refusal
 }
@@ -108,6 +109,7 @@ func (t *ticket) serve(w http.ResponseWriter, r *http.Request, handler http.Hand
 // run calls the handler. One that has been stopped may end by aborting.
 func (t *ticket) run(out *response, r *http.Request, handler http.HandlerFunc) {
 	defer func() {
+		out.end()
 		t.finish()
 		t.gate.endDownload(t)
 		if t.refusal() == nil {
@@ -129,20 +131,32 @@ func (t *ticket) refusal() error {
 	return nil
 }
 
+// stopIfOverdue is the watchdog's call.
 func (t *ticket) stopIfOverdue() {
+	var refusal error
+	if t.isOverdue() {
+		refusal = t.out.whenOverdue()
+	}
 	t.lock.Lock()
 	defer t.lock.Unlock()
 	switch {
 	case t.isOver:
-	case t.hasSlot && !time.Now().Before(t.due) && t.gate.isCrowded():
+	case refusal != nil:
 		t.gate.countStopped()
-		t.cancel(Busy)
+		t.cancel(refusal)
 		if t.hasBody {
 			_ = t.connection.SetReadDeadline(time.Now()) // Without deadlines, the read ends at the server's own timeout.
 		}
 	default:
 		t.watchdog.Reset(max(time.Until(t.due), recheckEvery))
 	}
+}
+
+// isOverdue reports whether the request is at work in a slot past its time.
+func (t *ticket) isOverdue() bool {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	return t.hasSlot && !time.Now().Before(t.due)
 }
 
 // finish ends the costly work, and frees the slot for good.

@@ -16,6 +16,7 @@ import (
 
 	"revenant/index"
 	"revenant/internal/spreadsheet"
+	"revenant/replay/internal/admission"
 	"revenant/replay/internal/incoming"
 )
 
@@ -41,18 +42,20 @@ func (a *API) Hits(w http.ResponseWriter, r *http.Request) {
 		a.fail(w, r, err)
 		return
 	}
+	w.Header().Set("Content-Type", hitContentTypes[format])
 	if r.Method == http.MethodHead {
-		w.Header().Set("Content-Type", hitContentTypes[format])
 		return
 	}
+	name := hitFileName(query.Text) + "." + string(format)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	admission.Announce(r.Context())
 	list, err := a.Archive.SearchAll(r.Context(), query)
 	if err != nil {
+		w.Header().Del("Content-Disposition")
 		a.fail(w, r, err)
 		return
 	}
 	defer list.Close()
-	name := hitFileName(query.Text) + "." + string(format)
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	a.stream(w, r, hitContentTypes[format], func(out *bufio.Writer) error {
 		written, err := WriteHits(out, list.All, format, incoming.BasePath(r))
 		if err != nil && written.Hits == 0 {

@@ -18,6 +18,9 @@ func (u *UI) Refuse(w http.ResponseWriter, r *http.Request, refusal admission.Re
 	case admission.Preparing:
 		v.Title = locale.M("This page is being prepared")
 		v.Detail = locale.M("It covers a large part of the archive, which takes a while.")
+	case admission.TooSlow:
+		v.Title = locale.M("This page took too long")
+		v.Detail = locale.M("It is often quicker the second time. If it is not, ask for less at once.")
 	default:
 		v.Title = locale.M("The archive is busy")
 		v.Detail = locale.M("There is no room for another search or report just now. Archived pages open as usual.")
