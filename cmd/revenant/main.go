@@ -10,6 +10,7 @@ import (
 
 	"revenant/cmd/revenant/internal/console"
 	"revenant/cmd/revenant/internal/control"
+	_ "revenant/cmd/revenant/internal/malloc" // It takes effect before main.
 	"revenant/index"
 )
 

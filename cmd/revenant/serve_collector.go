@@ -13,6 +13,8 @@ const (
 	// hostedGCPercent is the garbage collector's setting on a server for others. A crowd fills every cache,
 	// and the collector would otherwise double them.
 	hostedGCPercent = 50
+	// leastGCPercent bounds the setting of a large heap that has few pointers.
+	leastGCPercent = 10
 	// leastGarbage is how much a server may allocate between two collections, however small its heap is. One
 	// that only replays keeps a few megabytes, and would otherwise collect after every few hundred requests.
 	leastGarbage = 32 << 20
@@ -25,9 +27,15 @@ func gcPercentFor(liveHeap uint64, usual int) int {
 	return max(usual, int(100*leastGarbage/max(liveHeap, smallestHeap)))
 }
 
+// hostedGCPercentFor applies hostedGCPercent only to the part of a heap that must be scanned for pointers, since
+// the rest costs a collection next to nothing. Without cgo, the rest is mostly Pebble's cache and memtables.
+func hostedGCPercentFor(liveHeap, scanned uint64) int {
+	return max(leastGCPercent, int(hostedGCPercent*min(scanned, liveHeap)/max(liveHeap, 1)))
+}
+
 // A collectorPacer fits the garbage collector's setting to the heap after each collection.
 type collectorPacer struct {
-	usual int
+	isHosted bool
 
 	lock    sync.Mutex
 	current int
@@ -39,11 +47,8 @@ func paceCollector(isHosted bool) (stop func()) {
 	if os.Getenv("GOGC") != "" {
 		return func() {}
 	}
-	p := &collectorPacer{usual: defaultGCPercent}
-	if isHosted {
-		p.usual = hostedGCPercent
-	}
-	before := debug.SetGCPercent(p.usual)
+	p := &collectorPacer{isHosted: isHosted}
+	before := debug.SetGCPercent(defaultGCPercent)
 	p.adjust()
 	return func() {
 		p.lock.Lock()
@@ -59,9 +64,14 @@ func (p *collectorPacer) adjust() {
 	if p.stopped {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	if percent := gcPercentFor(live[0].Value.Uint64(), p.usual); percent != p.current {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(heap)
+	live := heap[0].Value.Uint64()
+	usual := defaultGCPercent
+	if p.isHosted {
+		usual = hostedGCPercentFor(live, heap[1].Value.Uint64())
+	}
+	if percent := gcPercentFor(live, usual); percent != p.current {
 		debug.SetGCPercent(percent)
 		p.current = percent
 	}

@@ -24,6 +24,14 @@ func TestOnlyASmallHeapIsCollectedLater(t *testing.T) {
 	}
 }
 
+func TestOnlyPointersEarnGarbageOnAHostedServer(t *testing.T) {
+	for scanned, want := range map[uint64]int{0: leastGCPercent, 200 << 20: 25, 400 << 20: hostedGCPercent, 500 << 20: hostedGCPercent} {
+		if got := hostedGCPercentFor(400<<20, scanned); got != want {
+			t.Errorf("a heap of 400 MB with %d MB to scan: got %d, want %d", scanned>>20, got, want)
+		}
+	}
+}
+
 func gcPercent() uint64 {
 	sample := []metrics.Sample{{Name: "/gc/gogc:percent"}}
 	metrics.Read(sample)
@@ -35,11 +43,11 @@ func TestTheCollectorFollowsAGrowingHeap(t *testing.T) {
 	before := gcPercent()
 	stop := paceCollector(true)
 	large := make([]byte, 3*leastGarbage)
-	for i := 0; i < 1000 && gcPercent() != hostedGCPercent; i++ {
+	for i := 0; i < 1000 && gcPercent() >= hostedGCPercent; i++ {
 		runtime.GC()
 	}
-	if got := gcPercent(); got != hostedGCPercent {
-		t.Errorf("with a large heap the setting is %d, want %d", got, hostedGCPercent)
+	if got := gcPercent(); got >= hostedGCPercent {
+		t.Errorf("with a large heap of bytes the setting is %d, want less than %d", got, hostedGCPercent)
 	}
 	runtime.KeepAlive(large)
 	stop()
