@@ -31,3 +31,9 @@ func (v *View) InSourceOf(ctx context.Context, c Capture) iter.Seq2[Capture, err
 func (v *View) Following(ctx context.Context, c Capture) iter.Seq2[Capture, error] {
 	return v.view.Following(ctx, &c)
 }
+
+// FollowingInTime is Following for a source that may not be in the order of its crawl. It yields by time the
+// captures that lie within 1,000 of the given one, and were not made before it.
+func (v *View) FollowingInTime(ctx context.Context, c Capture) iter.Seq2[Capture, error] {
+	return v.view.FollowingInTime(ctx, &c)
+}

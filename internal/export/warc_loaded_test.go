@@ -82,6 +82,12 @@ func TestAnExportHasWhatItsPagesLoaded(t *testing.T) {
 			fetched(cdn+"joes.gif", ownSite),
 			fetched(cdn+"late.gif", kim),
 		), "frame.html framed.gif imported.js late.gif module.js origin.gif routed.gif whole.gif"},
+		"out of order": {slices.Concat(
+			fetched(ownSite+"~joe/", "", browsing),
+			fetched(cdn+"joes.gif", ownSite),
+			fetched(cdn+"whole.gif", kim),
+			fetched(kim, "", browsing),
+		), "whole.gif"},
 		"after a blocked page": {slices.Concat(
 			fetched(kim, "", browsing),
 			fetched(cdn+"own.gif", ownSite),

@@ -43,8 +43,16 @@ func (w *warcWriter) writeReferred(page *index.Capture, pageID string) error {
 		warcWriter: w, page: page, pageID: pageID, origin: urlkey.Split(page.URL).Origin(),
 		loaders: map[string]bool{browserURL(page.URL): true},
 	}
+	signs := w.signsOf(page)
+	if !signs.isRecorded {
+		return nil // This crawler wrote no requests.
+	}
+	following := w.archive.Following
+	if signs.navigates {
+		following = w.archive.FollowingInTime // Webrecorder's downloads are not in the order of the visit.
+	}
 	seen := 0
-	for c, err := range w.archive.Following(w.ctx, *page) {
+	for c, err := range following(w.ctx, *page) {
 		if err != nil {
 			return err
 		}
@@ -59,9 +67,6 @@ func (w *warcWriter) writeReferred(page *index.Capture, pageID string) error {
 		if isWalked {
 			r.noteExported(&c)
 			continue
-		}
-		if !w.signsOf(page).isRecorded {
-			return nil // This crawler wrote no requests.
 		}
 		if err := r.consider(&c); err != nil {
 			return err
@@ -131,7 +136,8 @@ func (r *referral) isOwnReferer(referer string, c *index.Capture) (bool, error) 
 	switch {
 	case referer == r.origin+"/" && urlkey.Split(c.URL).Origin() != r.origin:
 		// Browsers tell another origin only that of the page, and so it stands for the last page from there.
-		return !r.sharesOrigin, nil
+		mayBeEarlier := c.Time.Equal(r.page.Time) && c.Offset < r.page.Offset
+		return !r.sharesOrigin && !mayBeEarlier, nil
 	case r.loaders[referer]:
 		return true, nil
 	case r.sharesOrigin || urlkey.Split(referer).Origin() != r.origin || !r.scope.contains(urlkey.Key(referer)):

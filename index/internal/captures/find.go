@@ -79,9 +79,19 @@ func (s *Store) Following(location rows.Location) iter.Seq2[rows.Row, error] {
 	return s.located(from, after(locationTable.sourceKey(location.Source)))
 }
 
+// Preceding yields the rows that lie before a location in its source, the nearest first.
+func (s *Store) Preceding(location rows.Location) iter.Seq2[rows.Row, error] {
+	return s.rowsAt(s.walk(locationTable.sourceKey(location.Source), appendLocation(locationTable.key(), location), true))
+}
+
 // located yields the rows in a range of the location table.
 func (s *Store) located(from, to []byte) iter.Seq2[rows.Row, error] {
-	return decoded(s.between(from, to), func(e Entry) (rows.Row, bool, error) {
+	return s.rowsAt(s.between(from, to))
+}
+
+// rowsAt yields the rows of some entries of the location table.
+func (s *Store) rowsAt(entries iter.Seq2[Entry, error]) iter.Seq2[rows.Row, error] {
+	return decoded(entries, func(e Entry) (rows.Row, bool, error) {
 		entry, err := decodeLocationEntry(e.Value)
 		if err != nil {
 			return rows.Row{}, false, err
