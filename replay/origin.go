@@ -24,6 +24,12 @@ func (h *Handler) serveOrigin(w http.ResponseWriter, r *http.Request, label, por
 				"open the page again from the archive, and bookmark its /web/ address."))
 	case strings.HasPrefix(target, address.Go):
 		x.serveGo(urlkey.Normalize(strings.TrimPrefix(target, address.Go)))
+	case strings.HasPrefix(target, address.Source+"/"):
+		x.url = site.Origin() + strings.TrimPrefix(target, address.Source)
+		x.modifier = address.Identity
+		if x.readDate(site.Date) {
+			x.replay()
+		}
 	case target == cookiesPath:
 		x.serveCookies()
 	case target == closedPath:

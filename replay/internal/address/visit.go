@@ -13,6 +13,10 @@ const Reserved = "/__revenant/"
 // shim uses it for labels that only the server can work out.
 const Go = Reserved + "go/"
 
+// Source goes before a path on a site origin, for the payload unchanged. From that the shim learns how a style
+// spelled its URLs.
+const Source = Reserved + "source"
+
 // Entrance goes before a wayback path, for the page that takes a browser to where that capture can
 // run its scripts.
 const Entrance = Reserved + "enter"

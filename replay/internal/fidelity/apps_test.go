@@ -26,6 +26,7 @@ var knownDifferences = map[string][]string{
 	bySandbox: {
 		"location: by a computed name", "messages: referrer's host", "cookies: IndexedDB", "workers: shared",
 		"frames: the parent's variables", "frames: a sibling's document", "frames: writing a blank frame",
+		"written: a linked style sheet's rules",
 	},
 }
 

@@ -34,7 +34,7 @@ var (
 
 func pageCode() string {
 	return join("page", "settings patch address clock network code workers markup dom styles originals written "+
-		"location messages navigation frames storage cookies start")
+		"spellings serialized location messages navigation frames storage cookies start")
 }
 
 func bannerCode() string {

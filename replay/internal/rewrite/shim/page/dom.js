@@ -29,8 +29,9 @@ function rewriteText(text, element) {
 
 function fixText(node, parent) {
   if (node.nodeType !== Node.TEXT_NODE) return;
-  const text = rewriteText(node.data, parent);
-  if (text !== node.data) node.data = text;
+  const stored = nativeTextContent.call(node);
+  const text = rewriteText(stored, parent);
+  if (text !== stored) node.data = text;
 }
 
 function patchMarkup() {

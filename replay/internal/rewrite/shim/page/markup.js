@@ -6,7 +6,10 @@ function rewriteCSS(css) {
   return rewriteSelectors(String(css)).replace(cssURL, (whole, namespace, start, doubleQuoted, singleQuoted, bare) => {
     const ref = doubleQuoted ?? singleQuoted ?? bare;
     const address = namespace ? ref : toReplayInStyle(ref);
-    return address === ref ? whole : `${start}"${address}"`;
+    if (address === ref) return whole;
+    // The quotes stay as they were, so that the style can be read back as it was written.
+    const keepsQuotes = doubleQuoted === undefined && !/[\s'()]/.test(address);
+    return start + (keepsQuotes ? whole.slice(start.length).replace(ref, () => address) : `"${address}"`);
   });
 }
 

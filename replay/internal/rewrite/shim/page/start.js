@@ -5,6 +5,7 @@ function patchWindow() {
   patchStyles();
   patchDocumentOriginals();
   patchWritten();
+  patchSerialized();
   patchMessages();
   patchNavigation();
   patchBlankWindows();

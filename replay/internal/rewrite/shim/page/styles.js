@@ -3,7 +3,10 @@
 const computedStyles = new WeakSet();
 
 // A computed style has absolute URLs, and any other has them as they were written.
-const restoreStyle = (value, style) => (computedStyles.has(style) ? restoreCSS(value, restore) : restoreCSS(value));
+function restoreStyle(value, style) {
+  if (computedStyles.has(style)) return restoreCSS(value, restore);
+  return restoreCSS(value, (address) => writtenInStyle(address, (style.parentRule ?? style).parentStyleSheet));
+}
 
 function patchStyles() {
   const properties = ["cssText", "background", "backgroundImage", "background-image", "listStyle", "listStyleImage",

@@ -4,6 +4,9 @@
 const keptAttributes = "href|src|srcset|action|data|poster|background";
 const keptAttribute = new RegExp(`^(${keptAttributes})$`, "i");
 const writtenName = (name) => `data-revenant-${name.toLowerCase()}-was`;
+const writtenAttribute = /^data-revenant-\w+-was$/;
+// Matches any markup or style in which something may have been rewritten.
+const mayBeRewritten = /data-revenant-|url\(|@import/i;
 
 const { getAttribute: nativeGetAttribute, setAttribute: nativeSetAttribute, removeAttribute: nativeRemoveAttribute } =
   self.Element?.prototype ?? {};
@@ -57,7 +60,7 @@ const escapeAttribute = (text) => text.replaceAll("&", "&amp;").replaceAll('"', 
 
 // Undoes the rewriting of URLs in markup that the browser has serialized.
 function restoreHTML(html) {
-  if (!/data-revenant-|url\(/i.test(html)) return html;
+  if (!mayBeRewritten.test(html)) return html;
   return html.replace(markupToken, (whole, rawName, rawAttributes, content, name, attributes) => {
     if (name) return `<${name}${restoreAttributes(attributes)}>`;
     if (!rawName) return whole;
@@ -66,11 +69,11 @@ function restoreHTML(html) {
 }
 
 function restoreAttributes(attributes) {
-  if (!/data-revenant-|url\(/i.test(attributes)) return attributes;
+  if (!mayBeRewritten.test(attributes)) return attributes;
   const serialized = / ([^\s=]+)="([^"]*)"/g;
   const values = new Map(Array.from(attributes.matchAll(serialized), ([, name, value]) => [name, value]));
   return attributes.replace(serialized, (whole, name, escaped) => {
-    if (/^data-revenant-\w+-was$/.test(name)) return "";
+    if (writtenAttribute.test(name)) return "";
     if (name !== "style" && !values.has(writtenName(name))) return whole;
     const value = unescapeAttribute(escaped);
     const written = name === "style" ? restoreCSS(value) : writtenValue(name, value, unescapeAttribute(values.get(writtenName(name))));
@@ -78,31 +81,14 @@ function restoreAttributes(attributes) {
   });
 }
 
-const styleSpellings = new Map(); // by address: how a script last wrote that URL in a style
-const styleSpellingsKept = 1000;
-
-// Does toReplay's work for a URL in a style, and remembers its spelling.
-function toReplayInStyle(ref) {
-  const address = toReplay(ref);
-  if (address === ref) return ref;
-  if (styleSpellings.size === styleSpellingsKept) styleSpellings.clear();
-  styleSpellings.set(address, ref);
-  return address;
-}
-
-// Undoes the rewriting of URLs in a style. Anything but a string is returned as it is.
-function restoreCSS(css, restoreURL = (address) => styleSpellings.get(address) ?? guessWritten(address)) {
-  if (typeof css !== "string" || !/url\(|@import/i.test(css)) return css;
-  return css.replace(cssURL, (whole, namespace, start, doubleQuoted, singleQuoted, bare) => {
-    const address = doubleQuoted ?? singleQuoted ?? bare;
-    return namespace ? whole : start + whole.slice(start.length).replace(address, () => restoreURL(address));
-  });
-}
-
 const cssString = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 // Matches a comment, an escape, a string, or a valid selector on a kept attribute that has not been rewritten.
 const selectorToken = new RegExp(String.raw`/\*[^]*?\*/|\\.|${cssString}|\[\s*(${keptAttributes})` +
   String.raw`(\s*[~|^$*]?=\s*(?:${cssString}|(?:[a-z_-]|\\.)(?:[\w-]|\\.)*)\s*(?:[is]\s*)?\])(?!:where\(:not\(\[data-revenant-)`, "gi");
+// Matches what rewriteSelectors makes, also as a browser serializes it. Its group is the written selector.
+const attributeTest = String.raw`(?:${cssString}|\\.|[^\]"'\\])*\]`;
+const rewrittenSelector = new RegExp(
+  String.raw`:is\(\[data-revenant-${attributeTest},\s*(\[${attributeTest}):where\(:not\(\[data-revenant-\w+-was\]\)\)\)`, "g");
 const mayHaveSelector = new RegExp(String.raw`\[\s*(${keptAttributes})`, "i");
 
 // Makes each selector such as [href^="http"] test the written value, where an element has one.
