@@ -168,6 +168,9 @@ func TestAPostedPasswordIsPrivate(t *testing.T) {
 	if strings.Contains(lines, "/login") || !strings.Contains(lines, "/guest") {
 		t.Errorf("the public is given %s", lines)
 	}
+	if status, err := a.Public().Status(t.Context()); err != nil || status.Captures != 1 || status.Years[0].Captures != 1 {
+		t.Errorf("the public's counts are %+v, %v", status, err)
+	}
 }
 
 func TestOnlyAcceptedCodingsAreSent(t *testing.T) {

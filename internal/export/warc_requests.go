@@ -12,6 +12,7 @@ import (
 	"revenant/index"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
+	"revenant/internal/privacy"
 	"revenant/internal/seq"
 )
 
@@ -23,15 +24,8 @@ var impersonalFields = strings.Fields(`accept accept-charset accept-encoding acc
 	content-encoding content-type if-modified-since if-none-match if-range pragma range sec-fetch-dest sec-fetch-mode
 	sec-fetch-site sec-fetch-user upgrade-insecure-requests user-agent x-requested-with`)
 
-var (
-	// secretName matches the name of a posted argument that holds a password, a token or a key.
-	secretName = regexp.MustCompile(`(?i)passw|passphrase|passcode|pwd|secret|credential|authorization|` +
-		`(access|refresh|auth|api)[_-]?(token|key)|id_token|(^|[^a-z])(pass|pw|pin|otp|jwt)($|[^a-z])`)
-	// memberName matches the name of a member of JSON.
-	memberName = regexp.MustCompile(`"[^"]*"(\s|%20)*:`)
-	// secretText matches what marks a password in a body that has no arguments, such as XML.
-	secretText = regexp.MustCompile(`(?i)passw|passphrase|secret|(access|refresh|auth|api)[_-]?(token|key)`)
-)
+// memberName matches the name of a member of JSON.
+var memberName = regexp.MustCompile(`"[^"]*"(\s|%20)*:`)
 
 // opaqueArgument stands in a key for a body that has no arguments.
 const opaqueArgument = "__wb_post_data"
@@ -63,7 +57,7 @@ func (w *warcWriter) requestOf(c *index.Capture) (*request, error) {
 		return w.withoutCredentials(recorded)
 	}
 	method, posted := postedArguments(c)
-	hidesAll := recorded != nil && isOpaque(posted) && secretText.Match(recorded.Body)
+	hidesAll := recorded != nil && isOpaque(posted) && privacy.MentionsSecret(recorded.Body)
 	public := slices.Clone(posted)
 	for i, argument := range posted {
 		if name, _, _ := strings.Cut(argument, "="); hidesAll || isSecret(argument) {
@@ -107,7 +101,7 @@ func postedArguments(c *index.Capture) (method string, posted []string) {
 // isSecret reports whether a posted argument is named like a secret, or holds JSON with a member that is.
 func isSecret(argument string) bool {
 	name, value, _ := strings.Cut(argument, "=")
-	return secretName.MatchString(name) || slices.ContainsFunc(memberName.FindAllString(value, -1), secretName.MatchString)
+	return privacy.NamesSecret(name) || slices.ContainsFunc(memberName.FindAllString(value, -1), privacy.NamesSecret)
 }
 
 func isOpaque(posted []string) bool {
@@ -129,7 +123,7 @@ func holdsMoreThanItsKey(r *index.RecordedRequest) bool {
 	}
 	for argument := range strings.SplitSeq(urlkey.BodyAsQuery(contentType, r.Body), "&") {
 		name, _, _ := strings.Cut(argument, "=")
-		if isSecret(argument) || name == opaqueArgument && secretText.Match(r.Body) {
+		if isSecret(argument) || name == opaqueArgument && privacy.MentionsSecret(r.Body) {
 			return true
 		}
 	}

@@ -44,8 +44,8 @@ func TestRequestsAreKeptWithoutCredentials(t *testing.T) {
 		{URL: kim + "again", Type: "revisit", Date: "2006", Body: "home"},
 	},
 		posting(kim+"vote", formType, "z=Owls&a=B+c", "counted"),
-		posting(kim+"login", formType, "user=Kim&user%5Bsecret%5D=hush&api_key=hush&more=%7B%22apiKey%22%3A%22hush%22%7D", "welcome"),
-		posting(kim+"json", "application/json", `{"user":"Kim","pin":"hush"}`, "welcome"),
+		posting(kim+"login", formType, "user=Kim&user%5Bsecret_hint%5D=hush&api_key=hush&more=%7B%22apiKey%22%3A%22hush%22%7D", "welcome"),
+		posting(kim+"json", "application/json", `{"user":"Kim","pin_id":"hush"}`, "welcome"),
 		posting(kim+"soap", "text/xml", "<Secret>hush</Secret>", "welcome"),
 		posting(kim+"long", formType, "a="+strings.Repeat("x", 5000)+"&pwd=hush", "welcome"))
 	for _, name := range []string{"crawl.warc", "crawl.warc.gz"} {

@@ -25,11 +25,27 @@ func TestShowsCredential(t *testing.T) {
 		{"?access_token=public", json, `{"query":"kites"}`, false},
 		{"", form, "q=password&password=", false},
 		{"", form, "compass=north&passenger=kim&csrf_token=1&pageToken=2", false},
+		{"", form, "card=7&pin=1234", true},
+		{"", form, "pass1=hush", true},
+		{"", json, `{"jwt":"hush"}`, true},
+		{"", form, "secret=hush", true},
+		{"?pin=7", form, "pin_id=7&spin=1&secretary=kim&api_key=site", false},
 		{"", xml, "<query>kites</query>", false},
 	} {
 		url := "http://example.org/api" + c.query
 		if key := urlkey.RequestKey(url, "POST", c.contentType, []byte(c.body)); ShowsCredential(key, url) != c.want {
 			t.Errorf("%s: want %t", key, c.want)
+		}
+	}
+}
+
+func TestNamesSecret(t *testing.T) {
+	for name, want := range map[string]bool{
+		"Password": true, "user[pw]": true, "pin": true, "client_secret": true, "refreshToken": true, "api_key": true,
+		"compass": false, "spin": false, "pageToken": false,
+	} {
+		if NamesSecret(name) != want {
+			t.Errorf("%s: want %t", name, want)
 		}
 	}
 }

@@ -23,6 +23,7 @@ const (
 	ProgramData
 	Unreadable
 	VersionControl
+	LogIn
 )
 
 var descriptions = map[Reason]string{
@@ -42,6 +43,7 @@ var descriptions = map[Reason]string{
 	ProgramData:    "data of a server-side program",
 	Unreadable:     "a bundle or compressed file that could not be checked in full",
 	VersionControl: "data of a version-control system",
+	LogIn:          "the answer to a request with a password or a token",
 }
 
 // String returns the reason in words for the archive's owner. It is empty for None.

@@ -52,6 +52,12 @@ func (r *Row) KeepPrivate(why privacy.Reason) {
 	}
 }
 
+// AnswersLogIn reports whether the row is the answer to a request with a password or a user's token. Its key shows
+// that credential, and no server gave that answer to just anyone.
+func (r *Row) AnswersLogIn() bool {
+	return r.Flags.Has(NotGET) && privacy.ShowsCredential(r.Key, r.URL)
+}
+
 // OriginalKey is the URL key under which a revisit's original is looked for. One that names its own
 // URL keeps its own key, which may include a request body.
 func (r *Row) OriginalKey() string {

@@ -16,6 +16,7 @@ import (
 	"revenant/internal/codec"
 	"revenant/internal/damage"
 	"revenant/internal/mail/mailformat"
+	"revenant/internal/privacy"
 	"revenant/internal/rows"
 	"revenant/internal/source/folder"
 	"revenant/internal/source/storage"
@@ -151,6 +152,9 @@ func (d *Dir) upgradeIndexes() error {
 	if err := (doctable.Table{Store: d.Store}).OwePictures(doctable.Batch{Batch: batch}, d.Store.Sources()); err != nil {
 		return err
 	}
+	if err := d.markLogIns(batch); err != nil {
+		return err
+	}
 	suspects, err := findSuspects(d.Store)
 	if err != nil {
 		return err
@@ -206,6 +210,22 @@ func markHolder(store *captures.Store, batch *captures.Batch, source *captures.S
 			if found {
 				batch.MarkHolder(&row, rows.HoldsRecords)
 			}
+		}
+	}
+	return nil
+}
+
+// markLogIns stores the answers to log-ins as private, so that the public's counts leave them out.
+func (d *Dir) markLogIns(batch *captures.Batch) error {
+	for row, err := range d.Store.Rows(captures.Range{}) {
+		if err != nil {
+			return err
+		}
+		if !row.Flags.Has(rows.Private) && row.AnswersLogIn() {
+			d.Tighten()
+			batch.Remove(&row)
+			row.KeepPrivate(privacy.LogIn)
+			batch.PutFrom(d.Store, &row)
 		}
 	}
 	return nil

@@ -71,6 +71,9 @@ func (w *sourceWriter) advance(n int64) {
 func (w *sourceWriter) put(row *rows.Row) {
 	row.Place.Source = w.source.ID
 	row.KeepPrivate(cmp.Or(w.source.Private, w.memberPrivacy))
+	if row.AnswersLogIn() {
+		row.KeepPrivate(privacy.LogIn)
+	}
 	if row.Why != privacy.None {
 		w.privateFiles++
 	}

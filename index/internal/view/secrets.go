@@ -8,19 +8,13 @@ import (
 	"revenant/internal/rows"
 )
 
-// answersLogIn reports whether a row is the answer to a request with a password or a user's token. Its key shows
-// that credential, and no server gave that answer to just anyone.
-func answersLogIn(row *rows.Row) bool {
-	return row.Flags.Has(rows.NotGET) && privacy.ShowsCredential(row.Key, row.URL)
-}
-
 // isSecret reports whether a private file is of a kind that holds keys or passwords. Only a share of its own URL
 // publishes such a file.
 func isSecret(row *rows.Row) bool {
 	if row.Message != "" {
 		return false
 	}
-	if answersLogIn(row) {
+	if row.AnswersLogIn() {
 		return true
 	}
 	switch row.Why {

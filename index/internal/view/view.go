@@ -140,7 +140,7 @@ func (v *View) judge(row *rows.Row, source *captures.Source) (shown, private boo
 	if p.blocksRow(row) {
 		return false, false
 	}
-	private = row.Flags.Has(rows.Private) || answersLogIn(row) || source.Withheld && v.audience != Indexer
+	private = row.Flags.Has(rows.Private) || row.AnswersLogIn() || source.Withheld && v.audience != Indexer
 	if private && p.sharesRow(row) {
 		// Shared mail stays marked as private, so that it is still served without scripts or CORS.
 		return true, row.Message != ""
