@@ -129,7 +129,7 @@ func stripWhiteSpace(url string) string {
 	for url != "" && url[len(url)-1] <= ' ' {
 		url = url[:len(url)-1]
 	}
-	if strings.ContainsAny(url, "\t\n\r") {
+	if strings.Contains(url, "\t") || strings.Contains(url, "\n") || strings.Contains(url, "\r") { // ContainsAny is much slower.
 		return lineBreaks.Replace(url)
 	}
 	return url

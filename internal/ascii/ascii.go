@@ -50,6 +50,12 @@ func HasPrefixFold[T string | []byte](s T, prefix string) bool {
 
 // ScanLines is bufio.ScanLines, except that a lone CR also ends a line.
 func ScanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	// The search is bounded, or a file with only carriage returns would be gone through for each line.
+	const usualLine = 512
+	start := data[:min(len(data), usualLine)]
+	if end := bytes.IndexByte(start, '\n'); end >= 0 && bytes.IndexByte(start[:end], '\r') < 0 {
+		return end + 1, data[:end], nil
+	}
 	end := bytes.IndexAny(data, "\r\n")
 	isLoneCR := end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n'
 	if isLoneCR {

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"revenant/internal/interrupt"
 )
 
 // FinishWriting moves what was committed out of the log, which the next Open would have to replay. It
@@ -40,6 +43,39 @@ func (s *Store) FinishWriting(ctx context.Context, limit time.Duration, waiting 
 		}
 	}
 	return s.Failure()
+}
+
+// While compactions are gathered, they begin at gatheredSublevels layers of unmerged tables, a little before writers
+// would have to wait, and go on until fewSublevels are left.
+const (
+	gatheredSublevels = 30
+	fewSublevels      = 4
+)
+
+// GatherCompactions makes compactions few and large until the result is called. That suits millions of rows which
+// come faster than they can be compacted: each is rewritten less often, but a lookup meanwhile searches more files.
+func (s *Store) GatherCompactions() (done func()) {
+	ctx, stop := context.WithCancel(context.Background())
+	await := func(isReached func(sublevels int32) bool) {
+		for ctx.Err() == nil && !isReached(s.db.Metrics().Levels[0].Sublevels) {
+			_ = interrupt.Sleep(ctx, 50*time.Millisecond) // The loop ends with the context.
+		}
+	}
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for ctx.Err() == nil {
+			resume := s.scheduler.postpone()
+			await(func(sublevels int32) bool { return sublevels >= gatheredSublevels })
+			resume()
+			calm := s.scheduler.hurry()
+			await(func(sublevels int32) bool { return sublevels <= fewSublevels })
+			calm()
+		}
+	})
+	return func() {
+		stop()
+		watcher.Wait()
+	}
 }
 
 // Scrub rewrites the whole index, so that nothing that was deleted remains in its files.

@@ -19,9 +19,10 @@ const quietStart = time.Second
 type compactionScheduler struct {
 	cores int32
 	// awake is set once the quiet start is over.
-	awake   atomic.Bool
-	hurried atomic.Int32
-	running atomic.Int32
+	awake     atomic.Bool
+	hurried   atomic.Int32
+	postponed atomic.Int32
+	running   atomic.Int32
 
 	changed, stop chan struct{}
 	granter       sync.WaitGroup
@@ -50,10 +51,21 @@ func (p *compactionScheduler) hurry() (done func()) {
 	return func() { p.hurried.Add(-1) }
 }
 
+// postpone lets no compaction begin until the result is called, unless a caller waits for it.
+func (p *compactionScheduler) postpone() (done func()) {
+	p.postponed.Add(1)
+	return func() {
+		p.postponed.Add(-1)
+		p.UpdateGetAllowedWithoutPermission()
+	}
+}
+
 func (p *compactionScheduler) allowed() int32 {
 	switch {
 	case p.hurried.Load() > 0:
 		return p.cores
+	case p.postponed.Load() > 0:
+		return 0
 	case p.awake.Load():
 		return max(1, p.cores/2)
 	}

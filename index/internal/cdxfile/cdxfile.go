@@ -126,10 +126,10 @@ var columnLetters = map[string]string{
 
 // columnsOf returns the letter of each column if a line is a legend or a header, and otherwise nil.
 func columnsOf(line string) []string {
-	if strings.ContainsAny(line, ":/") {
+	if strings.Contains(line, ":") || strings.Contains(line, "/") {
 		return nil
 	}
-	names := fieldsOf(line)
+	names := fieldsOf(nil, line)
 	if legend := strings.Fields(strings.Join(names, " ")); len(legend) > 2 && strings.EqualFold(legend[0], "CDX") && len(legend[1]) == 1 {
 		return legend[1:]
 	}
@@ -145,12 +145,13 @@ func columnsOf(line string) []string {
 }
 
 // fieldsOf splits a line at its tabs, or else at its spaces. A line with neither between its fields
-// is read as a spreadsheet saves it, with commas or semicolons.
-func fieldsOf(line string) []string {
-	fields := strings.Fields(line)
+// is read as a spreadsheet saves it, with commas or semicolons. The result may be in buffer.
+func fieldsOf(buffer []string, line string) []string {
+	fields := appendFields(buffer[:0], line)
 	separator := '\t'
 	switch {
 	case strings.Contains(line, "\t"):
+		fields = strings.Fields(line)
 	case len(fields) == 1 && strings.Count(line, ";") >= 2:
 		separator = ';'
 	case len(fields) == 1:
@@ -169,4 +170,19 @@ func fieldsOf(line string) []string {
 		cells[i] = strings.TrimSpace(cell)
 	}
 	return cells
+}
+
+// appendFields splits a line at its spaces. Unlike strings.Fields, it leaves whole a URL with a space of another script.
+func appendFields(fields []string, line string) []string {
+	for line != "" {
+		end := strings.IndexByte(line, ' ')
+		if end < 0 {
+			return append(fields, line)
+		}
+		if end > 0 {
+			fields = append(fields, line[:end])
+		}
+		line = line[end+1:]
+	}
+	return fields
 }

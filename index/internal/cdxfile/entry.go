@@ -18,6 +18,7 @@ type Entry struct {
 type lineParser struct {
 	legend []string // the letter of each column; nil until the file has given them
 	entry  Entry
+	fields [16]string // spares each line an allocation
 }
 
 // usualLegends has the columns of a file without a legend, by their number.
@@ -35,7 +36,7 @@ func (p *lineParser) parse(line string) *Entry {
 	p.entry = Entry{}
 	if before, _, found := strings.Cut(line, "{"); found && isCDXJPrefix(before) {
 		p.parseJSON(strings.Fields(before), line[len(before):])
-	} else if fields := fieldsOf(line); len(fields) > 2 && strings.HasPrefix(fields[2], "{") {
+	} else if fields := fieldsOf(p.fields[:], line); len(fields) > 2 && strings.HasPrefix(fields[2], "{") {
 		// The key has a brace of its own.
 		afterKey := line[strings.IndexAny(line, " \t")+1:]
 		p.parseJSON(fields[:2], afterKey[max(0, strings.IndexByte(afterKey, '{')):])
@@ -155,7 +156,9 @@ func valueOf(field string) string {
 	return field
 }
 
-func isDate(field string) bool { return len(field) >= 4 && strings.Trim(field, "0123456789") == "" }
+func isDate(field string) bool {
+	return len(field) >= 4 && !strings.ContainsFunc(field, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // isWebGET reports whether the entry is for a GET of a web URL. A URL that starts with a host and has
 // no scheme counts as one.
