@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -97,17 +98,25 @@ func TestBundlesAndSnapshotsDoNotDisplaceACrawl(t *testing.T) {
 	crawl := fmt.Sprintf("WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2001-01-01T00:00:00Z\r\nWARC-Target-URI: http://example.org/\r\n"+
 		"Content-Type: application/http\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", len(reply), reply)
 	site := []string{"old/index.html", "<p>claimed", "old/.cdx.json", `[["20150101000000","http://example.org/"]]`}
+	other := strings.ReplaceAll(crawl, "example.org", "example.net")
+	withOtherCrawls := []string{"a.tar", tarOf(t, append(site, "z/z.warc", other)...)}
+	for i := range runtime.GOMAXPROCS(0) % 16 {
+		withOtherCrawls = append(withOtherCrawls, fmt.Sprintf("b%d.tar", i), tarOf(t, "site/index.html", "<p>", "z/z.warc", other))
+	}
 	const snapshot = "Date: Thu, 1 Jan 2015 10:00:00 -0000\r\nContent-Type: text/html\r\nContent-Location: http://example.org/\r\n\r\n<p>claimed"
 	for name, c := range map[string]struct {
 		files []string
 		url   string
 	}{
-		"a crawl beside the bundle": {[]string{"a.tar", tarOf(t, site...), "z.warc", crawl}, "http://old.test/"},
-		"a crawl in the bundle":     {[]string{"a.tar", tarOf(t, append(site, "z/z.warc", crawl)...)}, "http://old.test/"},
-		"a crawl in another bundle": {[]string{"a.tar", tarOf(t, "z.warc", crawl), "b.tar", tarOf(t, site...)}, "http://old.test/"},
-		"a crawl in a later bundle": {[]string{"a.tar", tarOf(t, site...), "b.tar", tarOf(t, "z/z.warc", crawl)}, "http://old.test/"},
-		"a crawl in a later tar.gz": {[]string{"a.tar", tarOf(t, site...), "b.tgz", string(testkit.Gzip([]byte(tarOf(t, "z.warc", crawl))))}, "http://old.test/"},
-		"MHTML":                     {[]string{"a.mht", snapshot, "z.warc", crawl}, "http://example.org/"},
+		"a crawl beside the bundle":          {[]string{"a.tar", tarOf(t, site...), "z.warc", crawl}, "http://old.test/"},
+		"a crawl in the bundle":              {[]string{"a.tar", tarOf(t, append(site, "z/z.warc", crawl)...)}, "http://old.test/"},
+		"a crawl in another bundle":          {[]string{"a.tar", tarOf(t, "z.warc", crawl), "b.tar", tarOf(t, site...)}, "http://old.test/"},
+		"a crawl in a later bundle":          {[]string{"a.tar", tarOf(t, site...), "b.tar", tarOf(t, "z/z.warc", crawl)}, "http://old.test/"},
+		"a crawl in a later tar.gz":          {[]string{"a.tar", tarOf(t, site...), "b.tgz", string(testkit.Gzip([]byte(tarOf(t, "z.warc", crawl))))}, "http://old.test/"},
+		"a crawl in a bundle in a later one": {[]string{"a.tar", tarOf(t, site...), "b.tar", tarOf(t, "in.tar", tarOf(t, "z.warc", crawl))}, "http://old.test/"},
+		"a crawl after an inner bundle":      {[]string{"a.tar", tarOf(t, "in.tar", tarOf(t, site...), "z.warc", crawl)}, "http://old.test/"},
+		"crawls in both bundles":             {append(withOtherCrawls, "z.tar", tarOf(t, "z.warc", crawl)), "http://old.test/"},
+		"MHTML":                              {[]string{"a.mht", snapshot, "z.warc", crawl}, "http://example.org/"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newArchive(t)

@@ -120,10 +120,16 @@ func (r *AddReport) StoredAny() bool {
 // or unreadable is in the report, and is no error.
 func (ig *Ingester) Read(ctx context.Context, p *Plan, task *progress.Task) (AddReport, error) {
 	task.Next(progress.Reading, p.bytes())
+	if slices.ContainsFunc(p.jobs, func(j *job) bool { return j.listing != nil && j.unread > 0 }) {
+		defer ig.store.GatherCompactions()()
+	}
 	results := make([]AddedSource, len(p.jobs))
 	err := ig.runStage(ctx, p, firstStage, task, results)
 	if err == nil {
-		err = ig.runStage(ctx, p, bundleStage, task, results)
+		err = ig.runBundles(ctx, p, crawlBundleStage, task, results)
+	}
+	if err == nil {
+		err = ig.runBundles(ctx, p, bundleStage, task, results)
 	}
 	if err == nil {
 		waiting := slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.stage != folderStage })
@@ -144,23 +150,38 @@ func (ig *Ingester) Read(ctx context.Context, p *Plan, task *progress.Task) (Add
 func (ig *Ingester) runStage(ctx context.Context, p *Plan, s stage, task *progress.Task, results []AddedSource) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	var last *turn
+	for i, j := range p.jobs {
+		if j.stage == s {
+			group.Go(func() (err error) {
+				results[i], err = ig.runJob(ctx, j, task)
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// runBundles is runStage for bundles, which take turns.
+func (ig *Ingester) runBundles(ctx context.Context, p *Plan, s stage, task *progress.Task, results []AddedSource) error {
+	withCrawls := 0
+	for _, j := range p.jobs {
+		if j.stage == s && s == crawlBundleStage {
+			withCrawls++
+		}
+	}
+	bundles := newRound(withCrawls)
+	group, ctx := errgroup.WithContext(ctx)
 	for i, j := range p.jobs {
 		if j.stage != s {
 			continue
 		}
-		if s == bundleStage {
-			last = newTurn(last)
-			j.turn = last
-		}
+		j.turn = bundles.nextTurn()
 		group.Go(func() (err error) {
 			results[i], err = ig.runJob(ctx, j, task)
 			return err
 		})
-		if j.turn != nil {
-			// A bundle waits only for those that already hold their paths, so two adds cannot deadlock.
-			<-j.turn.started
-		}
+		// A bundle waits for its turn only behind those that already hold their paths, so two adds cannot deadlock.
+		<-j.turn.started
 	}
 	return group.Wait()
 }

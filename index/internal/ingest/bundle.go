@@ -123,13 +123,22 @@ func (r *bundleReader) survey(ctx context.Context, b *openBundle, name string) (
 	return finds, r.addBlocks(blocks...)
 }
 
-// readFinds reads a bundle's sites last, so that their addresses can keep clear of its crawls.
+// readFinds reads a bundle's crawls first, then the bundles in it and last its sites, so that addresses can keep
+// clear of crawls.
 func (r *bundleReader) readFinds(ctx context.Context, b *openBundle, finds []folder.Find) error {
-	var sites []*folder.Find
+	var first, inner, sites []*folder.Find
 	for i := range finds {
-		if finds[i].Kind == folder.SiteFolder {
-			sites = append(sites, &finds[i])
-		} else if err := r.readFind(ctx, b, &finds[i]); err != nil {
+		switch find := &finds[i]; {
+		case find.Kind == folder.SiteFolder:
+			sites = append(sites, find)
+		case find.Kind == folder.Bundle && chanceByName(find.Path) != holdsCrawl:
+			inner = append(inner, find)
+		default:
+			first = append(first, find)
+		}
+	}
+	for _, find := range slices.Concat(first, inner) {
+		if err := r.readFind(ctx, b, find); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"io"
@@ -11,80 +12,106 @@ import (
 	"slices"
 
 	"revenant/internal/source/bundle"
+	"revenant/internal/source/storage"
 )
 
-// crawlName matches the name of a file that holds a crawl.
-var crawlName = regexp.MustCompile(`(?i)\.(w?arc(\.(gz|zst))?(\.open)?|wacz)$`)
+// These match the names of files that hold a crawl, and of those that may.
+var (
+	crawlName  = regexp.MustCompile(`(?i)\.(w?arc(\.(gz|zst))?(\.open)?|wacz)$`)
+	bundleName = regexp.MustCompile(`(?i)\.(zip|tar|tgz|tar\.gz)$`)
+)
 
-// putCrawlsFirst moves the bundles that hold crawls before the other bundles. Bundles give their sites
-// addresses in their order, and a site can keep clear only of the crawls that are stored by then.
+// A crawlChance says how likely a bundle is to hold a crawl.
+type crawlChance int
+
+const (
+	noCrawl crawlChance = iota
+	mayHoldCrawl
+	holdsCrawl
+)
+
+func chanceByName(name string) crawlChance {
+	switch {
+	case crawlName.MatchString(name):
+		return holdsCrawl
+	case bundleName.MatchString(name):
+		return mayHoldCrawl
+	}
+	return noCrawl
+}
+
+// putCrawlsFirst gives the bundles that may hold crawls a stage of their own, the likeliest first. A site can keep
+// clear only of the crawls that are stored when it takes its address.
 func (p *planner) putCrawlsFirst(ctx context.Context) {
 	var places []int
+	var bundles []*job
 	for i, j := range p.jobs {
 		if j.stage == bundleStage && j.unread > 0 {
 			places = append(places, i)
+			bundles = append(bundles, j)
 		}
 	}
-	if len(places) < 2 {
+	if len(bundles) < 2 {
 		return
 	}
-	var withCrawls, others []*job
-	for _, i := range places {
-		if j := p.jobs[i]; holdsCrawl(ctx, j.path) {
-			withCrawls = append(withCrawls, j)
-		} else {
-			others = append(others, j)
+	chances := map[*job]crawlChance{}
+	for _, j := range bundles {
+		chances[j] = chanceOfCrawl(ctx, j.path)
+		if chances[j] != noCrawl {
+			j.stage = crawlBundleStage
 		}
 	}
-	for i, j := range slices.Concat(withCrawls, others) {
+	slices.SortStableFunc(bundles, func(a, b *job) int { return cmp.Compare(chances[b], chances[a]) })
+	for i, j := range bundles {
 		p.jobs[places[i]] = j
 	}
 }
 
-// holdsCrawl reports whether a local bundle has a member that is named as a crawl is. It ignores
-// errors, since the bundle's job meets and reports them.
-func holdsCrawl(ctx context.Context, path string) bool {
+// chanceOfCrawl goes by the names of a bundle's members. It ignores errors, since the bundle's job meets and reports them.
+func chanceOfCrawl(ctx context.Context, path string) crawlChance {
+	if storage.IsRemote(path) {
+		return mayHoldCrawl // Listing its members could mean downloading it once more.
+	}
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return noCrawl
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return false
+		return noCrawl
 	}
 	if bundle.Sniff(file, info.Size()) == bundle.TarGzip {
-		return compressedTarHoldsCrawl(ctx, file)
+		return chanceInCompressedTar(ctx, file)
 	}
 	members, err := bundle.Open(file, info.Size())
 	if err != nil {
-		return false
+		return noCrawl
 	}
-	found := false
+	chance := noCrawl
 	_ = fs.WalkDir(members, ".", func(name string, _ fs.DirEntry, _ error) error {
-		if crawlName.MatchString(name) {
-			found = true
+		chance = max(chance, chanceByName(name))
+		if chance == holdsCrawl {
 			return fs.SkipAll
 		}
 		return ctx.Err()
 	})
-	return found
+	return chance
 }
 
-func compressedTarHoldsCrawl(ctx context.Context, file io.Reader) bool {
+func chanceInCompressedTar(ctx context.Context, file io.Reader) crawlChance {
 	plain, err := gzip.NewReader(file)
 	if err != nil {
-		return false
+		return noCrawl
 	}
 	members := tar.NewReader(plain)
-	for ctx.Err() == nil {
+	chance := noCrawl
+	for chance != holdsCrawl && ctx.Err() == nil {
 		header, err := members.Next()
 		if err != nil {
-			return false
+			break
 		}
-		if crawlName.MatchString(header.Name) {
-			return true
-		}
+		chance = max(chance, chanceByName(header.Name))
 	}
-	return false
+	return chance
 }

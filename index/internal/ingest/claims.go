@@ -26,10 +26,10 @@ type claim struct {
 }
 
 // takeForReading waits for a path. The context that it returns ends with errWithdrawn if
-// takeUrgently asks for the same path.
-func (c *claims) takeForReading(ctx context.Context, path string) (_ context.Context, release func(), err error) {
+// takeUrgently asks for the same path. It calls isHeld before it waits.
+func (c *claims) takeForReading(ctx context.Context, path string, isHeld func()) (_ context.Context, release func(), err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	releasePath, err := c.await(ctx, path, cancel, false)
+	releasePath, err := c.await(ctx, path, cancel, func(*claim) { isHeld() })
 	if err != nil {
 		cancel(nil)
 		return nil, nil, err
@@ -43,7 +43,11 @@ func (c *claims) takeForReading(ctx context.Context, path string) (_ context.Con
 
 // takeUrgently waits for a path, and first interrupts whoever is reading it.
 func (c *claims) takeUrgently(ctx context.Context, path string) (release func(), err error) {
-	return c.await(ctx, path, nil, true)
+	return c.await(ctx, path, nil, func(holder *claim) {
+		if holder.interrupt != nil {
+			holder.interrupt(errWithdrawn)
+		}
+	})
 }
 
 // takeAll waits for each of the paths in turn. It interrupts nobody, and cannot be interrupted.
@@ -55,7 +59,7 @@ func (c *claims) takeAll(ctx context.Context, paths ...string) (release func(), 
 		}
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		releasePath, err := c.await(ctx, path, nil, false)
+		releasePath, err := c.await(ctx, path, nil, func(*claim) {})
 		if err != nil {
 			release()
 			return nil, err
@@ -65,16 +69,14 @@ func (c *claims) takeAll(ctx context.Context, paths ...string) (release func(), 
 	return release, nil
 }
 
-func (c *claims) await(ctx context.Context, path string, interrupt context.CancelCauseFunc, urgent bool) (release func(), err error) {
+func (c *claims) await(ctx context.Context, path string, interrupt context.CancelCauseFunc, beforeWaiting func(holder *claim)) (release func(), err error) {
 	mine := &claim{interrupt: interrupt, released: make(chan struct{})}
 	for ctx.Err() == nil {
 		holder := c.tryTake(path, mine)
 		if holder == mine {
 			return func() { c.release(path, mine) }, nil
 		}
-		if urgent && holder.interrupt != nil {
-			holder.interrupt(errWithdrawn)
-		}
+		beforeWaiting(holder)
 		select {
 		case <-holder.released:
 		case <-ctx.Done():

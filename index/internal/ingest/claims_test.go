@@ -28,7 +28,7 @@ func check(t *testing.T, err error) {
 func TestOnlyAnUrgentClaimInterruptsAReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var c claims
-		reading, release, err := c.takeForReading(t.Context(), "/a")
+		reading, release, err := c.takeForReading(t.Context(), "/a", func() {})
 		check(t, err)
 
 		patience, giveUp := context.WithTimeout(t.Context(), time.Hour)

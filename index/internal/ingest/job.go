@@ -19,9 +19,10 @@ import (
 type stage int
 
 const (
-	firstStage  stage = iota
-	bundleStage       // Bundles may hold both crawls and sites.
-	folderStage       // These folders are also settled only then.
+	firstStage       stage = iota
+	crawlBundleStage       // These bundles may hold both crawls and sites.
+	bundleStage            // These seem to hold no crawl that is new.
+	folderStage            // These folders are also settled only then.
 )
 
 // A job brings the source at one path up to date.

@@ -16,7 +16,7 @@ import (
 // runJob brings a source up to date. A source that cannot be read is an outcome, so an error is always
 // the archive's own. The result has no outcome if the source was removed meanwhile.
 func (ig *Ingester) runJob(ctx context.Context, j *job, task *progress.Task) (AddedSource, error) {
-	defer j.turn.end()
+	defer j.turn.leave()
 	defer j.listing.release()
 
 	// A site may take files from the sites around it, and their claims come before its own.
@@ -29,7 +29,7 @@ func (ig *Ingester) runJob(ctx context.Context, j *job, task *progress.Task) (Ad
 		return AddedSource{}, err
 	}
 	defer releaseOuter()
-	ctx, release, err := ig.claims.takeForReading(ctx, j.path)
+	ctx, release, err := ig.claims.takeForReading(ctx, j.path, j.turn.delay)
 	if err != nil {
 		return AddedSource{}, err
 	}
