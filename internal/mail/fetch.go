@@ -204,7 +204,8 @@ func writeExchange(w *warc.Writer, url string, response *http.Response, content 
 	response.Header.Set("Content-Length", strconv.Itoa(len(content)))
 	_ = response.Header.Write(&head) // Working in memory cannot fail.
 	head.WriteString("\r\n")
-	written, err := w.Write(warc.Record{Type: "response", URL: url, Block: io.MultiReader(&head, bytes.NewReader(content))})
+	mark := []warc.Field{{Name: mailformat.FetchedField, Value: "mail"}}
+	written, err := w.Write(warc.Record{Type: "response", URL: url, Fields: mark, Block: io.MultiReader(&head, bytes.NewReader(content))})
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,9 @@ type File struct {
 	Name    string // as the index gives it; empty if its lines name no file
 	HasMail bool
 	End     int64 // the least size that the file must have
-	group   int
+	// Known is the last offset at which a record is known to start or to end.
+	Known int64
+	group int
 }
 
 // NewSorted returns a Sorted that keeps the lines of the files with some base names. Its file lies in scratchDir.
@@ -77,6 +79,7 @@ func (s *Sorted) Add(ctx context.Context, index io.Reader) (Skipped, error) {
 		}
 		file.HasMail = file.HasMail || records.IsMail(r.URL)
 		file.End = max(file.End, r.Start+max(1, r.Size))
+		file.Known = max(file.Known, r.Start+r.Size)
 		// Of the key, only a request's body is needed.
 		key := r.Key[max(0, strings.IndexByte(r.Key, '?')):]
 		if !strings.HasPrefix(key, "?") {

@@ -1,9 +1,11 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"revenant/index/internal/captures"
 	"revenant/index/internal/cdxfile"
 	"revenant/index/internal/payload"
+	"revenant/internal/source/records"
 	"revenant/internal/source/storage"
 )
 
@@ -151,6 +154,11 @@ func (u *listedUpdate) isUnchanged() bool {
 
 func (u *listedUpdate) run(ctx context.Context) error {
 	w := u.writer
+	for _, c := range u.containers {
+		if err := u.checkUnlistedEnd(ctx, c); err != nil {
+			return err
+		}
+	}
 	if err := u.chooseStart(ctx); err != nil {
 		return err
 	}
@@ -179,6 +187,35 @@ func (u *listedUpdate) run(ctx context.Context) error {
 		return err
 	}
 	return w.finish(ctx)
+}
+
+// checkUnlistedEnd looks for mail after the last listed record. A message ends with its header, so one that was
+// appended to a crawl shows there even if its lines were cut from the index.
+func (u *listedUpdate) checkUnlistedEnd(ctx context.Context, c listedContainer) error {
+	if c.file == nil || c.file.Known+maxSeparator >= c.size || u.start.length == c.size {
+		return nil
+	}
+	length := int64(sampleLength)
+	if c.file.Known < c.file.End {
+		length = leastUnlisted // The index has no lengths, so the last listed record must be read too.
+	}
+	length = min(length, c.size-c.file.Known)
+	location := u.writer.job.path
+	file, _, err := storage.OpenRange(ctx, location, c.base+c.file.Known, length)
+	if err != nil {
+		return payload.NewSourceError(location, err)
+	}
+	defer file.Close()
+	end := make([]byte, length)
+	if _, err := io.ReadFull(io.NewSectionReader(file, c.base+c.file.Known, length), end); err != nil {
+		return payload.NewSourceError(location, err)
+	}
+	end = bytes.TrimLeft(end, "\r\n")
+	// What cannot be read there is no sign of mail.
+	if found, _ := records.ReadStart(ctx, io.NewSectionReader(bytes.NewReader(end), 0, int64(len(end)))); found.HasMail {
+		return &unsuitedError{holdsMail}
+	}
+	return nil
 }
 
 // chooseStart chooses between going on where storing stopped, starting over, and replacing the source.

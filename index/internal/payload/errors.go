@@ -38,6 +38,9 @@ func Advice(e *SourceError) string {
 	if errors.Is(e.Err, records.ErrNotAsListed) {
 		return fmt.Sprintf("cannot be read by its index (%v): add it again with its own index, or with none", e.Err)
 	}
+	if errors.Is(e.Err, records.ErrOfMessage) {
+		return fmt.Sprintf("cannot be read by its index (%v): add it again with its text, and without --cdx", e.Err)
+	}
 	if e.Changed {
 		return fmt.Sprintf("has changed since it was added (%v): restore it, or add it again", e.Err)
 	}

@@ -22,8 +22,6 @@ const (
 	mostHeld = 1 << 20
 	// headerWindow is how much of a longer record is fetched for its header.
 	headerWindow = 128 << 10
-	// requestLength is how much is fetched beyond a record, in case its request follows.
-	requestLength = 4 << 10
 	// zstdMagic starts a record that cannot be read without the dictionary at the start of its file.
 	zstdMagic = "\x28\xb5\x2f\xfd"
 )
@@ -54,8 +52,7 @@ var errMustMeasure = errors.New("the record must be read to its end")
 // inspectStart inspects a record with one read of limited length.
 func (f *Files) inspectStart(ctx context.Context, source *captures.Source, row *rows.Row) (view.Inspection, error) {
 	isLong := row.Place.Length > mostHeld
-	window := row.Place
-	window.Length += requestLength
+	window := withMargins(&row.Place)
 	if isLong {
 		window.Length = headerWindow
 	}
@@ -76,23 +73,34 @@ func (f *Files) inspectStart(ctx context.Context, source *captures.Source, row *
 		return view.Inspection{}, input.Err()
 	}
 	if isLong && errors.Is(err, records.ErrRunsOn) {
-		measured, isSized, err := records.MeasureHeader(input, row)
+		measured, isSized, err := records.MeasureHeader(ctx, input, row, file.Size())
 		// In a file that has been touched, all of the payload is checked before any of it is served.
 		if err == nil && (!isSized || stamp != StampOf(source)) {
 			err = errMustMeasure
 		}
 		return view.Inspection{Row: measured}, firstError(input, err)
 	}
-	if err != nil || bytes.HasPrefix(held.bytes, []byte(zstdMagic)) {
-		return view.Inspection{Row: measured}, err
+	if err != nil {
+		return view.Inspection{}, err
 	}
-	return view.Inspection{Row: measured, Stored: held.bytes}, nil
+	stored := held.bytes[row.Place.Offset-held.start:]
+	if bytes.HasPrefix(stored, []byte(zstdMagic)) {
+		stored = nil
+	}
+	return view.Inspection{Row: measured, Stored: stored}, nil
+}
+
+// withMargins returns the place of a record, widened by the bytes that are read to inspect it.
+func withMargins(record *rows.Place) rows.Place {
+	wide := *record
+	wide.Offset = max(record.Base, record.Offset-records.Margin)
+	wide.Length += record.Offset - wide.Offset + records.Margin
+	return wide
 }
 
 // measure reads all of a record to learn the size of its payload.
 func (f *Files) measure(ctx context.Context, source *captures.Source, row *rows.Row) (rows.Row, error) {
-	window := row.Place
-	window.Length += requestLength
+	window := withMargins(&row.Place)
 	file, _, err := f.openFile(ctx, source, &window)
 	if err != nil {
 		return rows.Row{}, err

@@ -30,7 +30,10 @@ func (r *resolution) chooseKey(url, key string) (choice, error) {
 			return best, err
 		}
 		// A capture whose record cannot be had stays the choice, and reading it gives the reason.
-		whole, _ := r.view.Inspect(r.ctx, best.capture)
+		whole, err := r.view.Inspect(r.ctx, best.capture)
+		if view.ProvesAbsent(err) {
+			whole = view.Capture{}
+		}
 		if r.inspected == nil {
 			r.inspected = map[rows.Location]view.Capture{}
 		}
@@ -39,7 +42,7 @@ func (r *resolution) chooseKey(url, key string) (choice, error) {
 }
 
 // recall replaces a listed capture by what its record has shown. It returns false for one that has proved
-// to answer another request.
+// to answer another request, or to be hidden.
 func (r *resolution) recall(c *view.Capture) bool {
 	if !view.IsUninspected(c) {
 		return true
@@ -47,6 +50,9 @@ func (r *resolution) recall(c *view.Capture) bool {
 	whole, found := r.inspected[view.RowOf(c).Place.Location]
 	if !found {
 		return true
+	}
+	if whole.Key == "" {
+		return false
 	}
 	answersOther := whole.NotGET && !c.NotGET
 	*c = whole

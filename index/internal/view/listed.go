@@ -2,10 +2,15 @@ package view
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"revenant/internal/rows"
+	"revenant/internal/source/records"
 )
+
+// ErrWithheld is returned for a capture that the view does not show, or no longer does.
+var ErrWithheld = errors.New("the capture has been removed or is withheld")
 
 // An Inspection is what the record of a listed row has shown. A listed row is one from another tool's index.
 type Inspection struct {
@@ -49,11 +54,21 @@ func (v *View) inspect(ctx context.Context, c Capture) (Capture, error) {
 		return c, err
 	}
 	source, _ := v.store.Source(c.row.Place.Source)
-	whole := describe(&found.Row, &source, c.Private)
+	// The record may show that it answers a log-in.
+	shown, private := v.judge(&found.Row, &source)
+	if !shown {
+		return c, ErrWithheld
+	}
+	whole := describe(&found.Row, &source, private)
 	whole.Length = c.Length
 	whole.inspected = true
 	whole.stored = found.Stored
 	return whole, nil
+}
+
+// ProvesAbsent reports whether an error of Inspect means that no lookup should have found the capture.
+func ProvesAbsent(err error) bool {
+	return errors.Is(err, ErrWithheld) || errors.Is(err, records.ErrOfMessage)
 }
 
 // StoredBytes returns the record of a capture that Inspect has fetched and checked, or nil.

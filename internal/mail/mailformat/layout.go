@@ -27,6 +27,8 @@ const (
 	OriginalField = "Revenant-Original-Digest"
 	// DateField is added there if the date of a list's message is only that of the list's rebuilding. It holds the true one.
 	DateField = "Revenant-Date"
+	// FetchedField is in the WARC header of each response that was fetched for a message, since its URL does not show that.
+	FetchedField = "Revenant-Fetched-For"
 )
 
 // These fields are added beside OriginalField when a file is converted for an archive.

@@ -25,6 +25,7 @@ type entry struct {
 
 	url, id    string
 	concurrent []string // the ids in its WARC-Concurrent-To fields
+	isForMail  bool     // its record says that it was fetched for a message
 	partner    *entry   // a response's request, or a request's response
 }
 
@@ -115,18 +116,24 @@ func readEntry(record *warc.Reader, buffer []byte) *entry {
 	if !IsPage(record.URL) || isSpelling(record) {
 		return e
 	}
-	e.url = strings.Clone(record.URL)
-	e.id = strings.Clone(record.ID)
-	e.concurrent = record.IDs(gowarc.WarcConcurrentTo)
-	for i, id := range e.concurrent {
-		e.concurrent[i] = strings.Clone(id)
-	}
+	e.identify(record)
 	if record.Type == "request" {
 		e.readRequest(record)
 	} else {
 		e.readCapture(record, buffer)
 	}
 	return e
+}
+
+// identify notes what a record's header says of its URL and of its partners.
+func (e *entry) identify(record *warc.Reader) {
+	e.url = strings.Clone(record.URL)
+	e.id = strings.Clone(record.ID)
+	e.concurrent = record.IDs(gowarc.WarcConcurrentTo)
+	for i, id := range e.concurrent {
+		e.concurrent[i] = strings.Clone(id)
+	}
+	e.isForMail = isFetchedForMail(record)
 }
 
 func (e *entry) readRequest(record *warc.Reader) {

@@ -23,20 +23,19 @@ var (
 )
 
 // Measure reads the record of a row with the flag Listed, which must end before end, and checks it against the
-// row. It returns the row that a scan would have made, under the listed row's key and with its privacy.
+// row. It returns the row that a scan would have made, with the listed row's privacy. It also reads up to Margin
+// bytes on each side of the record, and fails with ErrOfMessage if they show it to belong to mail.
 func Measure(ctx context.Context, r io.ReaderAt, listed *rows.Row, end int64) (rows.Row, error) {
 	place := &listed.Place
 	container, err := warc.ContainerAt(r, place.Base, place.Offset, end)
 	if err != nil {
 		return rows.Row{}, err
 	}
-	var entries []*entry
+	var found *entry
 	err = scanEntries(ctx, container, place.Offset, end, func(e *entry) error {
 		// An offset may point at the line ends before its record.
-		if len(entries) > 0 || e.isMessage() || len(e.problems) > 0 || e.next-e.start > maxPadding {
-			entries = append(entries, e)
-		}
-		if len(entries) == 2 {
+		if e.isMessage() || len(e.problems) > 0 || e.next-e.start > maxPadding {
+			found = e
 			return errTail
 		}
 		return nil
@@ -44,19 +43,18 @@ func Measure(ctx context.Context, r io.ReaderAt, listed *rows.Row, end int64) (r
 	if err != nil && !errors.Is(err, errTail) && !errors.Is(err, ErrNotSeekable) {
 		return rows.Row{}, err
 	}
-	if len(entries) == 0 || entries[0].row == nil {
+	if found == nil || found.row == nil {
 		return rows.Row{}, fmt.Errorf("%w (offset %d)", ErrRunsOn, place.Offset-place.Base)
-	}
-	found := entries[0]
-	// Most indexes do not tell a POST from a GET, but the request often follows its response.
-	if next := entries[len(entries)-1]; next.request != nil && (refersTo(next, found) || refersTo(found, next)) {
-		next.request.apply(found.row)
 	}
 	found.row.Place.Base = place.Base
 	if err := compareHeader(listed, found.row); err != nil {
 		return rows.Row{}, err
 	}
 	if err := comparePayload(r, listed, found.row); err != nil {
+		return rows.Row{}, err
+	}
+	around := surroundings{ctx: ctx, r: r, size: end, base: place.Base, record: found, start: found.row.Place.Offset}
+	if err := around.study(); err != nil {
 		return rows.Row{}, err
 	}
 	return merge(listed, found.row), nil
@@ -67,7 +65,7 @@ const maxPadding = 4
 
 // MeasureHeader is Measure for a large record, of which it reads only the header. The result keeps the flag
 // Listed, since it has no checksum. It returns false if the size of the payload cannot be told so.
-func MeasureHeader(r io.ReaderAt, listed *rows.Row) (rows.Row, bool, error) {
+func MeasureHeader(ctx context.Context, r io.ReaderAt, listed *rows.Row, size int64) (rows.Row, bool, error) {
 	place := &listed.Place
 	record, extent, err := warc.OpenDeclared(r, place.Base, warc.Extent{Offset: place.Offset, Length: place.Length})
 	if err != nil {
@@ -77,7 +75,8 @@ func MeasureHeader(r io.ReaderAt, listed *rows.Row) (rows.Row, bool, error) {
 	if record.Type != "response" && record.Type != "resource" || extent.Length > place.Length {
 		return rows.Row{}, false, nil
 	}
-	e := &entry{url: record.URL}
+	e := &entry{}
+	e.identify(record)
 	found, message := e.describeCapture(record)
 	if found == nil {
 		return rows.Row{}, false, nil
@@ -88,19 +87,31 @@ func MeasureHeader(r io.ReaderAt, listed *rows.Row) (rows.Row, bool, error) {
 	if found.Digest.Algorithm == listed.Digest.Algorithm && found.Digest != listed.Digest {
 		return rows.Row{}, false, nil // Only the payload can tell which of the two is right.
 	}
-	size, isKnown := message.Size()
-	found.Place = rows.Place{Location: place.Location, Length: extent.Length, Size: size}
+	payloadSize, isKnown := message.Size()
+	if !isKnown {
+		return rows.Row{}, false, nil
+	}
+	found.Place = rows.Place{Location: place.Location, Length: extent.Length, Size: payloadSize}
 	found.Flags |= rows.Listed
 	if isFragment(record, message) {
 		found.Flags |= rows.Fragment
 	}
-	return merge(listed, found), isKnown, nil
+	e.row = found
+	e.next = place.Offset + extent.Length
+	around := surroundings{ctx: ctx, r: r, size: size, base: place.Base, record: e, start: place.Offset, endIsRough: true}
+	if err := around.study(); err != nil {
+		return rows.Row{}, false, err
+	}
+	return merge(listed, found), true, nil
 }
 
 // merge returns a listed row with what only its record could tell.
 func merge(listed, found *rows.Row) rows.Row {
 	row := *listed
 	row.URL = found.URL
+	if found.Flags.Has(rows.NotGET) && !listed.Flags.Has(rows.NotGET) {
+		row.Key = found.Key
+	}
 	row.Status = found.Status
 	row.MIME = found.MIME
 	row.Redirect = found.Redirect
@@ -219,7 +230,7 @@ func ReadStart(ctx context.Context, head *io.SectionReader) (Start, error) {
 	look := func(record *warc.Reader) {
 		isCapture := record.Type == "response" || record.Type == "resource" || record.Type == "revisit"
 		start.HasCaptures = start.HasCaptures || isCapture && IsPage(record.URL)
-		start.HasMail = start.HasMail || isCapture && IsMail(record.URL)
+		start.HasMail = start.HasMail || isCapture && (IsMail(record.URL) || isFetchedForMail(record))
 	}
 	next := int64(0)
 	err = container.Scan(ctx, 0, head.Size(), look, func(step warc.Step) error {

@@ -16,6 +16,7 @@ import (
 	"revenant/index/urlkey"
 	"revenant/index/warc"
 	"revenant/internal/ascii"
+	"revenant/internal/mail/mailformat"
 	"revenant/internal/rows"
 )
 
@@ -31,7 +32,11 @@ func IsPage(url string) bool {
 
 // IsMail reports whether a URL is one of those that mailbagit gives to the parts of a mail.
 func IsMail(url string) bool {
-	return ascii.HasPrefixFold(url, "mailto:") || ascii.HasPrefixFold(url, "http://mailbag/")
+	return ascii.HasPrefixFold(url, "mailto:") || ascii.HasPrefixFold(url, mailformat.FallbackBase) || url == mailformat.LegacyURI
+}
+
+func isFetchedForMail(record *warc.Reader) bool {
+	return warc.Get(record.Fields, mailformat.FetchedField) != ""
 }
 
 // describeCapture returns the row that a record's headers give, and its unread payload. The row is nil
