@@ -148,7 +148,8 @@ func pipermailFolder(t *testing.T) string {
 	march := message("1", "09:10:11", "secret words\n"+notice) + message("2", "09:20:21", "harmless words")
 	return writeFiles(t, tempDir(t), "tide/index.html", "<p>The tide archives",
 		"tide/2003-March.txt", march, "tide/2003-March.txt.gz", gzipOf(t, march), "tide/database/2003-March-article", "secret words",
-		"tide/2003-March/000007.html", page("10:20:21", "harmless words"), "tide/2003-March/000008.html", page("10:10:11", "secret words"),
+		"tide/2003-March/000007.html", `<A HREF="000008.html">secret</A>`+page("10:20:21", "harmless words"),
+		"tide/2003-March/000008.html", page("10:10:11", "secret words"),
 		"tide/attachments/20030305/1a2b3c4d/attachment.txt", "sluice", "tide/attachments/20030305/1a2b3c4d/attachment-0001.txt", "sluice",
 		"tide/2003-March/index.html", "<li>secret, by thread", "tide/2003-March/author.html", "<li>secret, by author",
 		"tide/2003-April.txt.gz", gzipOf(t, message("3", "09:30:31", "later words")))
@@ -180,6 +181,9 @@ func TestPipermail(t *testing.T) {
 			_, err := a.Block(t.Context(), index.Block{URL: target})
 			check(t, err)
 			expectList(t, files(), "", "2003-April.txt.gz", "2003-March/000007.html")
+			if neighbour := answerTo(t, a, index.Request{URL: "http://tide.test/2003-March/000007.html"}); strings.Contains(neighbour, "secret") {
+				t.Errorf("%s: a block of %s leaves %s", path, target, neighbour)
+			}
 			found, err := a.Owner().Search(t.Context(), index.SearchQuery{Text: "secret OR sluice"})
 			if err != nil || found.Total > 0 || len(listMail(t, a, index.MailQuery{})) != 2 {
 				t.Errorf("%s: a block of %s leaves %+v, %v", path, target, found.Hits, err)
@@ -270,5 +274,22 @@ func TestGrownMboxIsReadOn(t *testing.T) {
 	now := idsOf(listMail(t, a, index.MailQuery{}))
 	if len(now) != 6 || slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(now, id) }) {
 		t.Errorf("the ids %q became %q", ids, now)
+	}
+}
+
+func TestPagesDoNotNameABlockedNeighbour(t *testing.T) {
+	const url = "http://example.org/pipermail/tide/2003-March/"
+	const links = "<LI>Previous message: <A HREF=\"000001.html\">[tide] Sluice\n</A></li><LI>Next message: <A HREF=\"000003.html\">[tide] Neap\n</A></li>"
+	const page = "<H1>Weir</H1>" + links + "<!--beginarticle--><PRE>harmless</PRE><!--endarticle-->" + links
+	a := newArchive(t)
+	addWith(t, a, index.AddOptions{}, warcOf(t, "a.warc.gz",
+		testkit.Record{URL: url + "000001.html", Body: "<H1>[tide] Sluice</H1>"}, testkit.Record{URL: url + "000002.html", Body: page}))
+	expectPayload(t, a, url+"000002.html", page)
+
+	_, err := a.Block(t.Context(), index.Block{URL: url + "000001.html"})
+	check(t, err)
+	expectPayload(t, a, url+"000002.html", strings.ReplaceAll(page, "[tide] Sluice\n", "&hellip;"))
+	if hits(t, a.Owner(), "sluice") != 0 || hits(t, a.Owner(), "harmless") != 1 {
+		t.Error("the page is found by its neighbour's subject, or not by its own text")
 	}
 }

@@ -75,7 +75,7 @@ func (x *exchange) sendTransformed(c *index.Capture, body *payload, t *transform
 	if page.Banner && mediatype.IsPage(t.mime) {
 		x.w.Header().Add("Vary", "accept-language")
 	}
-	setValidators(out.header, c, x.runID+t.version)
+	setValidators(out.header, c, body, x.runID+t.version)
 	if x.answeredByPrecondition(out) {
 		return nil
 	}
@@ -132,7 +132,7 @@ func (x *exchange) sendStored(c *index.Capture, body *payload, out *reply) error
 	if body.coding != "" {
 		out.header.Set("Content-Encoding", body.coding)
 	}
-	setValidators(out.header, c, "")
+	setValidators(out.header, c, body, "")
 	if x.isSameForEveryone(c, out.header) {
 		out.header.Set("Cache-Control", "public, no-cache")
 	}

@@ -13,9 +13,10 @@ import (
 // setValidators sets the ETag and Last-Modified, and makes the browser check them before it reuses
 // a response. The same address may give another capture after the date is changed, a source is
 // added or a block is set. The version tells apart the forms in which one capture is sent.
-func setValidators(header http.Header, c *index.Capture, version string) {
+func setValidators(header http.Header, c *index.Capture, body *payload, version string) {
 	tag := fnv.New64a()
-	tag.Write([]byte(c.Cursor() + c.Digest + version))
+	// The size changes when a block takes a message's subject out of the page of another.
+	tag.Write([]byte(c.Cursor() + c.Digest + version + strconv.FormatInt(body.size, 10)))
 	header.Set("Etag", `"`+strconv.FormatUint(tag.Sum64(), 36)+`"`)
 	header.Set("Cache-Control", "private, no-cache")
 	if header.Get("Last-Modified") == "" {

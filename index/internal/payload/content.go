@@ -58,7 +58,14 @@ func (r *Reader) Content(ctx context.Context, c, original *view.Capture, withLin
 	if !IsRead(found.Kind) {
 		return found, nil
 	}
-	response, err := r.Read(ctx, *c)
+	inspected, err := r.view.Inspect(ctx, *c)
+	if err != nil {
+		return found, err
+	}
+	if inspected.NotGET && !c.NotGET {
+		return Content{Kind: extract.Other}, nil // Its index took it for a page.
+	}
+	response, err := r.Read(ctx, inspected)
 	if err != nil {
 		return found, err
 	}
@@ -67,6 +74,9 @@ func (r *Reader) Content(ctx context.Context, c, original *view.Capture, withLin
 		return found, err
 	}
 	found.Damage = err
+	if isListPage(original) {
+		payload = withoutSubjects(payload)
+	}
 
 	contentType := response.Get("Content-Type")
 	if withLinks && found.Kind == extract.HTML {

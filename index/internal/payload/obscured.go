@@ -41,7 +41,7 @@ func obscured(response *Response) (*Response, error) {
 	}
 	response.Coding = ""
 	response.Size = int64(len(content))
-	response.Body = &peekedBody{bufio.NewReader(bytes.NewReader(content)), io.NopCloser(nil)}
+	response.Body = bodyOf(content)
 	return response, err
 }
 

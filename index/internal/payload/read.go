@@ -73,7 +73,7 @@ func (f *Files) For(v *view.View) *Reader {
 }
 
 // ErrWithheld is returned for a capture that the view does not show, or no longer does.
-var ErrWithheld = errors.New("the capture has been removed or is withheld")
+var ErrWithheld = view.ErrWithheld
 
 // Read opens a capture. A revisit keeps its own header and borrows its original's payload. If a
 // source is offline or changed, another copy of the payload is used; with none, the error is a
@@ -106,6 +106,9 @@ func (r *Reader) Read(ctx context.Context, c view.Capture) (*Response, error) {
 	}
 	if c.Message != "" && r.view.Audience() == view.Public {
 		return obscured(response)
+	}
+	if r.view.HasBlocks() && response.Size <= maxListPage && isListPage(&original) {
+		return r.withoutBlockedSubjects(response, c.URL)
 	}
 	return response, nil
 }

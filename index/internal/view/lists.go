@@ -8,6 +8,7 @@ import (
 	"revenant/index/internal/captures"
 	"revenant/index/internal/mailtable"
 	"revenant/index/internal/sources"
+	"revenant/index/urlkey"
 	"revenant/internal/rows"
 )
 
@@ -32,3 +33,9 @@ func (v *View) ListFile(e *mailtable.Entry, name string) (c Capture, visible boo
 	}
 	return Capture{}, false, nil
 }
+
+// HasBlocks reports whether any block applies to the audience.
+func (v *View) HasBlocks() bool { return len(v.policy().blocked) > 0 }
+
+// BlocksURL is like Blocked, but is also true of a private copy. So it is for hiding things, and never for an answer.
+func (v *View) BlocksURL(url string) bool { return v.policy().blocksKey(urlkey.Key(url)) }
