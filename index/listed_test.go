@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"revenant/index"
+	"revenant/index/warc"
 	"revenant/internal/testkit"
 )
 
@@ -316,6 +318,10 @@ func TestTheTextOfListedCapturesComesLater(t *testing.T) {
 	server.Intercept(func(http.ResponseWriter, *http.Request) bool { return false })
 	expectHits(0)
 
+	estimate, err := a.EstimateTextBeneath(t.Context(), example+"/kim/")
+	if err != nil || estimate.Sources != 1 || estimate.Bytes == 0 || estimate.Download < estimate.Bytes || estimate.Time <= 0 {
+		t.Errorf("the estimate is %+v, %v", estimate, err)
+	}
 	total, pending, err := a.IndexTextBeneath(t.Context(), example+"/kim/", nil)
 	if total != 2 || pending != 0 || err != nil {
 		t.Fatal(total, pending, err)
@@ -366,4 +372,101 @@ func TestUpkeepOfListedSources(t *testing.T) {
 	_, err = a.Remove(t.Context(), []string{moved}, nil)
 	check(t, err)
 	expectList(t, indexLines(t, a))
+}
+
+// unmarkedIndex lists some responses of a WARC as the Internet Archive would, whatever they answer or belong to.
+func unmarkedIndex(t *testing.T, path string, isListed func(url string) bool) string {
+	t.Helper()
+	file, err := os.Open(path)
+	check(t, err)
+	defer file.Close()
+	container, err := warc.NewContainer(file, int64(len(contentOf(t, path))))
+	check(t, err)
+	var lines []string
+	var url string
+	look := func(record *warc.Reader) {
+		url = ""
+		if record.Type == "response" && isListed(record.URL) {
+			url = strings.Clone(record.URL)
+		}
+	}
+	check(t, container.Scan(t.Context(), 0, math.MaxInt64, look, func(step warc.Step) error {
+		if url != "" {
+			lines = append(lines, fmt.Sprintf("%s 20050601000000 text/html 200 %d %d", url, step.Extent.Length, step.Extent.Offset))
+		}
+		return nil
+	}))
+	return indexBeside(t, path, "unmarked.cdx", append([]string{" CDX a b m s S V"}, lines...)...)
+}
+
+func TestAnUnmarkedPOSTNeverAnswersAGET(t *testing.T) {
+	noise := noisyPages(1, 1100<<10)[0].Body
+	exchange := func(path, method, body, answer string) (request, response testkit.Record) {
+		request = testkit.Record{URL: example + path, Type: "request", Method: method, Body: body, ID: "urn:q:" + path,
+			Header: typed("application/x-www-form-urlencoded")}
+		return request, testkit.Record{URL: example + path, Body: answer}
+	}
+	get, page := exchange("/page", "GET", "", "page")
+	before, afterIt := exchange("/before", "POST", "a=1", "thanks")
+	after, beforeIt := exchange("/after", "POST", "a="+noise[:40<<10], "thanks")
+	upload, uploaded := exchange("/upload", "POST", "a="+noise[:40<<10], "thanks")
+	uploaded.Fields = []string{"WARC-Concurrent-To: <" + upload.ID + ">"}
+	order, large := exchange("/large", "POST", "a=1", noise)
+	logIn, welcome := exchange("/login", "POST", "password=hush", "welcome")
+	for _, name := range []string{"a.warc", "a.warc.gz"} {
+		path := warcOf(t, name, before, afterIt, get, page, beforeIt, after, upload, uploaded, large, order, logIn, welcome)
+		server, a := serveFiles(t, filepath.Dir(path)), newArchive(t)
+		addWith(t, a, index.AddOptions{Index: unmarkedIndex(t, path, func(string) bool { return true })}, server.URL+"/"+name)
+		server.TakeCounts()
+		expectReplay(t, a, index.Request{URL: page.URL}, "200 page")
+		if n := server.TakeCounts().Requests; n != 1 {
+			t.Errorf("%s: a page took %d requests", name, n)
+		}
+		for _, posted := range []testkit.Record{before, after, upload, order, logIn} {
+			if _, err := a.Owner().Resolve(t.Context(), index.Request{URL: posted.URL}); !errors.Is(err, index.ErrNotArchived) {
+				t.Errorf("%s: a GET of %s gives %v", name, posted.URL, err)
+			}
+		}
+		if _, err := a.Public().Read(t.Context(), lookup(t, a, index.Query{URL: logIn.URL})[0]); !errors.Is(err, index.ErrWithheld) {
+			t.Errorf("%s: the public's reading of a log-in gives %v", name, err)
+		}
+		_, _, err := a.IndexTextBeneath(t.Context(), logIn.URL, nil)
+		if err != nil || hits(t, a.Owner(), "welcome") != 0 {
+			t.Errorf("%s: the answer to a log-in is found, or %v", name, err)
+		}
+	}
+}
+
+func TestMailThatIsCutFromAnIndexKeepsItsPictures(t *testing.T) {
+	pages := noisyPages(4, 20<<10)
+	body := testkit.Record{URL: "mailto:1@example.org/body.html", Body: "<img>"}
+	header := testkit.Record{URL: "mailto:1@example.org/headers.json", Body: "{}"}
+	picture := testkit.Record{URL: example + "/secret.gif", Body: "GIF89a"}
+	marked := picture
+	marked.Fields = []string{"Revenant-Fetched-For: mail"}
+	first, last := pageAt("/first", "first"), pageAt("/last", "last")
+	isOfWeb := func(url string) bool { return !strings.HasPrefix(url, "mailto:") }
+	for name, message := range map[string][]testkit.Record{
+		"after-body.warc.gz":    {body, picture, pages[1], header},
+		"before-header.warc":    {body, pages[1], picture, header},
+		"far-from-both.warc.gz": {body, pages[1], marked, pages[2], header},
+	} {
+		path, a := warcOf(t, name, slices.Concat([]testkit.Record{pages[0], first}, message, []testkit.Record{last})...), newArchive(t)
+		addWith(t, a, index.AddOptions{Index: unmarkedIndex(t, path, isOfWeb)}, path)
+		if _, err := a.Public().Resolve(t.Context(), index.Request{URL: picture.URL}); !errors.Is(err, index.ErrNotArchived) {
+			t.Errorf("%s: the picture gives %v", name, err)
+		}
+		if _, err := a.Public().Read(t.Context(), lookup(t, a, index.Query{URL: picture.URL})[0]); err == nil {
+			t.Errorf("%s: the picture can be read", name)
+		}
+		expectPayload(t, a, first.URL, first.Body)
+		expectPayload(t, a, last.URL, last.Body)
+	}
+
+	path, a := warcOf(t, "appended.warc.gz", pages[0], body, picture, header), newArchive(t)
+	source := addWith(t, a, index.AddOptions{Index: unmarkedIndex(t, path, isOfWeb)}, path).Sources[0]
+	if !strings.Contains(source.ReadInstead, "mail") {
+		t.Errorf("%+v", source)
+	}
+	expectList(t, urlsIn(t, a.Public(), index.Query{}), pages[0].URL)
 }

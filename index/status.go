@@ -116,6 +116,18 @@ func (v *View) Status(ctx context.Context) (Status, error) {
 	return s, nil
 }
 
+// Unsearched says what a search cannot see yet.
+type Unsearched struct {
+	Captures int64 // as Status.TextPending
+	Sources  int   // as Status.ListedSources
+}
+
+// Unsearched is cheaper than Status.
+func (v *View) Unsearched() Unsearched {
+	sum := v.state.store.Totals()
+	return Unsearched{Captures: sum.Pending, Sources: sum.Listed}
+}
+
 func yearCounts(stored []captures.YearCount) []YearCount {
 	var years []YearCount
 	for _, y := range stored {

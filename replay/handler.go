@@ -236,7 +236,7 @@ func targetOf(r *http.Request) string {
 	return r.URL.RequestURI()
 }
 
-// WriteSearchJSON writes search results as /api/search does.
+// WriteSearchJSON writes search results as /api/search does, without the counts of what is not searchable yet.
 func WriteSearchJSON(w io.Writer, results index.SearchResults) error {
-	return api.WriteSearch(w, results, "")
+	return api.WriteSearch(w, results, index.Unsearched{}, "")
 }

@@ -99,6 +99,44 @@ func (r *indexRun) group(ctx context.Context, rows iter.Seq2[rows.Row, error], r
 	return flush()
 }
 
+// CostOfRows works out what DrainRows would read and download.
+func (t *Index) CostOfRows(ctx context.Context, some iter.Seq2[rows.Row, error]) (cost payload.Cost, err error) {
+	remote := t.remoteSources()
+	sources := map[uint32]bool{}
+	prefetcher := t.payloads.NewPrefetcher()
+	window, grouped := prefetcher.NewWindow(), 0
+	for row, err := range some {
+		isDue := row.Flags.Has(rows.Listed)
+		if err == nil && !isDue {
+			_, isDue, err = t.store.PendingAt(row.Place.Location)
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return cost, err
+		}
+		c, visible := t.view.Capture(&row)
+		if !isDue || !visible {
+			continue
+		}
+		for _, place := range t.placesToRead(ctx, &c) {
+			sources[place.Source] = true
+			cost.Bytes += place.Length
+			if remote[place.Source] && place.Copy == 0 {
+				window.Add(place)
+				source, _ := t.store.Source(place.Source)
+				cost.Remote = source.Path
+			}
+		}
+		grouped++
+		if window.IsFull() || grouped == maxGroupCaptures {
+			window.AddCostTo(&cost)
+			window, grouped = prefetcher.NewWindow(), 0
+		}
+	}
+	window.AddCostTo(&cost)
+	cost.Sources = len(sources)
+	return cost, nil
+}
+
 // placesToRead returns the places that prepare is expected to read for a capture. A wrong guess costs only time.
 func (t *Index) placesToRead(ctx context.Context, c *view.Capture) []*rows.Place {
 	row := view.RowOf(c)

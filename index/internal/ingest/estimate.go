@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"revenant/index/internal/captures"
+	"revenant/index/internal/payload"
 	"revenant/index/internal/sources"
 	"revenant/internal/source/storage"
 )
@@ -56,7 +57,7 @@ func (p *Plan) MeasuredEstimate(ctx context.Context) Estimate {
 	}
 	if largest.unread > 0 {
 		// Reading the source reports any failure.
-		speed, _ = storage.MeasureSpeed(ctx, largest.path, min(max(largest.unread/probedPart, minProbe), maxProbe))
+		speed, _ = storage.MeasureSpeed(ctx, largest.path, probeLength(largest.unread))
 	}
 	return p.estimate(speed)
 }
@@ -108,6 +109,22 @@ func (p *Plan) estimate(speed storage.Speed) Estimate {
 	e.Speed = int64(speed.BytesPerSecond)
 	return e
 }
+
+// EstimateText forecasts the text phase of some captures, and leaves Free at zero. It measures the speed of a server
+// as MeasuredEstimate does.
+func EstimateText(ctx context.Context, cost payload.Cost) Estimate {
+	e := Estimate{Sources: cost.Sources, Bytes: cost.Bytes, Space: cost.Bytes / sourceBytesPerText, Download: cost.Download}
+	seconds := float64(cost.Bytes) / textBytesPerSecond / float64(runtime.GOMAXPROCS(0))
+	if cost.Download > 0 {
+		speed, _ := storage.MeasureSpeed(ctx, cost.Remote, probeLength(cost.Download)) // Reading the source reports any failure.
+		seconds = withDownload(speed, seconds, cost.Download, 1) + cost.Rounds*speed.Latency.Seconds()
+		e.Speed = int64(speed.BytesPerSecond)
+	}
+	e.Time = time.Duration(seconds * float64(time.Second))
+	return e
+}
+
+func probeLength(download int64) int64 { return min(max(download/probedPart, minProbe), maxProbe) }
 
 // bytesPerLine guesses how much of an index each capture takes.
 func bytesPerLine(index string) int64 {

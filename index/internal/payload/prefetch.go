@@ -64,7 +64,11 @@ func (p *Prefetcher) NewWindow() *Window { return &Window{prefetcher: p} }
 
 // Add asks for the bytes of a place in a remote source.
 func (w *Window) Add(place *rows.Place) {
+	wide := withMargins(place) // They are read if the record is listed.
 	offset, length := storedRange(place)
+	if place.Form == rows.Record {
+		offset, length = storedRange(&wide)
+	}
 	if place.Copy == 0 && length <= windowBytes {
 		w.extend(&span{source: place.Source, start: offset, end: offset + max(1, length)})
 	}
@@ -88,6 +92,21 @@ func (w *Window) extend(next *span) {
 
 // IsFull reports whether it is time to call Fetch.
 func (w *Window) IsFull() bool { return w.bytes >= windowBytes }
+
+// A Cost is what it takes to read some captures.
+type Cost struct {
+	Sources  int
+	Bytes    int64   // of their records
+	Download int64   // with the bytes between records that are fetched together
+	Rounds   float64 // of requests that wait for one another
+	Remote   string  // the path of one source that is downloaded from
+}
+
+// AddCostTo counts what Fetch would do.
+func (w *Window) AddCostTo(cost *Cost) {
+	cost.Download += w.bytes
+	cost.Rounds += float64(len(w.spans)) / maxRequests
+}
 
 // Fetch starts the downloads, which end with the context at the latest.
 func (w *Window) Fetch(ctx context.Context) error {
@@ -137,6 +156,9 @@ func (w *Window) Context(ctx context.Context) context.Context {
 func openRemote(ctx context.Context, location string, place *rows.Place) (storage.File, storage.Stamp, error) {
 	offset, length := storedRange(place)
 	w, hasWindow := ctx.Value(windowKey{}).(*Window)
+	if recent, keeps := ctx.Value(recentKey{}).(*recentSpans); keeps && !hasWindow && length <= mostKept {
+		return recent.open(ctx, location, offset, length)
+	}
 	if !hasWindow {
 		return storage.OpenRange(ctx, location, offset, length)
 	}

@@ -97,5 +97,6 @@ func (a *API) Status(w http.ResponseWriter, r *http.Request) {
 		Sources     int   `json:"sources"`
 		TextPending int64 `json:"text_pending"`
 		Indexing    bool  `json:"indexing"`
-	}{status.Captures, status.Sources, status.TextPending, status.Indexing})
+		Listed      int   `json:"sources_without_text,omitempty"`
+	}{status.Captures, status.Sources, status.TextPending, status.Indexing, status.ListedSources})
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -165,6 +167,22 @@ func TestBlockedURLsAreNotListed(t *testing.T) {
 	}
 	c.Get("/cdx?url=a.test/d*&fl=timestamp").Want(t, 200, "20050101000000\n")
 	c.Get("/web/timemap/link/a.test/d/i.gif").Want(t, 451, "*")
+}
+
+func TestStatusAndSearchTellOfTextLeftForLater(t *testing.T) {
+	dir := t.TempDir()
+	warc := testkit.WriteWARC(t, filepath.Join(dir, "a.warc"), testkit.Record{URL: "http://old.example/", Body: "kite"})
+	cdx := filepath.Join(dir, "a.cdx")
+	if err := os.WriteFile(cdx, []byte(" CDX a b m s V\nhttp://old.example/ 20050601000000 text/html 200 0\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	a, c := start(t, replay.Options{})
+	served.Add(t, a, index.AddOptions{Index: cdx, NoText: true}, warc)
+	for _, path := range []string{"/api/status", "/api/search?q=kite"} {
+		if body := c.Get(path).Body; !strings.Contains(body, `"sources_without_text":1`) || !strings.Contains(body, `"text_pending":7`) {
+			t.Errorf("%s gives %s", path, body)
+		}
+	}
 }
 
 func TestStatusAndSearch(t *testing.T) {

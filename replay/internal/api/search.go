@@ -29,7 +29,7 @@ func (a *API) Search(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = WriteSearch(w, results, incoming.BasePath(r)) // This fails only when the client has gone.
+	_ = WriteSearch(w, results, a.Archive.Unsearched(), incoming.BasePath(r)) // This fails only when the client has gone.
 }
 
 type hit struct {
@@ -86,14 +86,19 @@ func facetList(all []index.Facet) []facet {
 
 // WriteSearch writes results as /api/search does, with their facets if those were asked for. Each
 // href starts with basePath.
-func WriteSearch(w io.Writer, results index.SearchResults, basePath string) error {
+func WriteSearch(w io.Writer, results index.SearchResults, left index.Unsearched, basePath string) error {
 	reply := struct {
 		Total      int     `json:"total"`
 		TotalExact bool    `json:"total_exact"`
 		Hits       []hit   `json:"hits"`
 		Facets     *facets `json:"facets,omitempty"`
 		Hint       string  `json:"hint,omitempty"`
-	}{Total: results.Total, TotalExact: results.TotalExact, Hits: make([]hit, len(results.Hits)), Hint: results.Hint}
+		Pending    int64   `json:"text_pending,omitempty"`
+		Listed     int     `json:"sources_without_text,omitempty"`
+	}{
+		Total: results.Total, TotalExact: results.TotalExact, Hits: make([]hit, len(results.Hits)), Hint: results.Hint,
+		Pending: left.Captures, Listed: left.Sources,
+	}
 	for i := range results.Hits {
 		reply.Hits[i] = newHit(&results.Hits[i], basePath)
 	}

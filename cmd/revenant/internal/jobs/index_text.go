@@ -44,6 +44,13 @@ func (j *IndexText) indexBeneath(ctx context.Context, a *index.Archive, out cont
 	if j.URL == "" {
 		return errors.New("the URL is empty")
 	}
+	estimate, err := a.EstimateTextBeneath(ctx, j.URL)
+	if err != nil {
+		return err
+	}
+	if estimate.Download > 0 {
+		showEstimate(out, estimate)
+	}
 	total, pending, err := a.IndexTextBeneath(ctx, j.URL, out.Progress)
 	switch {
 	case err != nil:

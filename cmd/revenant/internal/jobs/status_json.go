@@ -13,6 +13,7 @@ type statusJSON struct {
 	Sources        int               `json:"sources"`
 	TextPending    int64             `json:"text_pending"`
 	Indexing       bool              `json:"indexing"`
+	Listed         int               `json:"sources_without_text,omitempty"`
 	Archive        string            `json:"archive"`
 	TextUnreadable int64             `json:"text_unreadable"`
 	TextCut        int64             `json:"text_cut"`
@@ -40,7 +41,7 @@ func (j *Status) printJSON(ctx context.Context, a *index.Archive, s *index.Statu
 		Captures: s.Captures, Sources: s.Sources, TextPending: s.TextPending, Indexing: s.Indexing, Archive: a.Dir(),
 		TextUnreadable: s.TextUnreadable, TextCut: s.TextCut, Damage: s.Damage, Notes: s.Notes,
 		Collections: map[string]int64{}, SourceList: []sourceJSON{}, Problems: []problemJSON{},
-		Private: s.PrivateFiles, PrivateFiles: []privateFileJSON{}, Unchecked: s.Unscreened, Failure: s.Failure,
+		Private: s.PrivateFiles, PrivateFiles: []privateFileJSON{}, Unchecked: s.Unscreened, Failure: s.Failure, Listed: s.ListedSources,
 		textEngineJSON: lookAtTextEngine(ctx, a),
 	}
 	for _, c := range s.Collections {
