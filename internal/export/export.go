@@ -200,7 +200,7 @@ func Write(ctx context.Context, a *index.Archive, o Options) (_ Report, err erro
 func newExporter(ctx context.Context, a *index.Archive, o Options) (e *exporter, err error) {
 	o.Query = strings.TrimSpace(o.Query)
 	e = &exporter{
-		Options: o, ctx: ctx, archive: a.Owner(), owner: a.Owner(), archiveDir: a.Dir(), hasAliases: len(a.Aliases()) > 0,
+		Options: o, ctx: index.KeepingRecords(ctx), archive: a.Owner(), owner: a.Owner(), archiveDir: a.Dir(), hasAliases: len(a.Aliases()) > 0,
 		unreadable: map[string]*unreadableSource{},
 	}
 	if e.Query == "" {
