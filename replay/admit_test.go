@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"revenant/index"
 	"revenant/internal/testkit/served"
@@ -87,6 +88,29 @@ func TestACrowdIsRefusedWhileReplayGoesOn(t *testing.T) {
 		}
 		if load := h.Load(); load.Running != 0 || load.Busy != 13 {
 			t.Errorf("%+v", load)
+		}
+	})
+}
+
+func TestOnlyThePublicHasATimeLimitOnAQuietServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := served.Archive(t, file("/owls.html", "text/html", "owls"))
+		for _, c := range []struct {
+			options replay.Options
+			status  int
+		}{
+			{replay.Options{Loopback: true}, 200},
+			{replay.Options{URL: "http://localhost", Password: "sesame"}, 200},
+			{replay.Options{URL: "http://localhost"}, 503},
+			{replay.Options{Public: true}, 503},
+		} {
+			h, err := replay.NewHandler(a, c.options)
+			if err != nil {
+				t.Fatal(err)
+			}
+			script, sender := io.Pipe()
+			time.AfterFunc(time.Minute, func() { _ = sender.Close() })
+			ask(h, "127.0.0.1", http.MethodPost, "/__revenant/script", script).Want(t, c.status, "*")
 		}
 	})
 }

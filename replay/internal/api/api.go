@@ -14,6 +14,7 @@ import (
 
 	"revenant/index"
 	"revenant/internal/watched"
+	"revenant/replay/internal/admission"
 )
 
 // An API answers requests with what one view of the archive shows. In the public's view it also
@@ -21,6 +22,10 @@ import (
 type API struct {
 	Archive *index.View
 	Log     *slog.Logger
+
+	// These answers are short but may be slow, so they are made in the background and kept.
+	resultCounts admission.Cache[int]
+	trends       admission.Cache[[]index.Trend]
 }
 
 // A usageError is the client's mistake.
@@ -62,6 +67,7 @@ var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 16<<10
 // never takes a part of a listing for the whole.
 func (a *API) stream(w http.ResponseWriter, r *http.Request, contentType string, write func(*bufio.Writer) error) {
 	w.Header().Set("Content-Type", contentType)
+	admission.Announce(r.Context())
 	sent := &watched.Writer{To: w}
 	out := buffers.Get().(*bufio.Writer)
 	out.Reset(sent)

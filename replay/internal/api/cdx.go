@@ -47,8 +47,11 @@ func (a *API) servePageCount(w http.ResponseWriter, r *http.Request, q *cdxQuery
 	if q.collapses != nil {
 		whole.closest = q.closest // What is collapsed depends on the order.
 	}
-	results := 0
-	if _, err := a.eachResult(r.Context(), &whole, func(*result) { results++ }); err != nil {
+	results, err := a.resultCounts.Get(r.Context(), a.Archive, r.URL.RequestURI(), func(ctx context.Context) (results int, err error) {
+		_, err = a.eachResult(ctx, &whole, func(*result) { results++ })
+		return results, err
+	})
+	if err != nil {
 		a.fail(w, r, err)
 		return
 	}

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"revenant/index"
@@ -33,7 +35,8 @@ func (a *API) Trends(w http.ResponseWriter, r *http.Request) {
 		a.fail(w, r, err)
 		return
 	}
-	trends, err := a.Archive.Trends(r.Context(), queries, collection)
+	trends, err := a.trends.Get(r.Context(), a.Archive, fmt.Sprintf("%q %q", collection, queries),
+		func(ctx context.Context) ([]index.Trend, error) { return a.Archive.Trends(ctx, queries, collection) })
 	if errors.Is(err, index.ErrTooManyTrends) {
 		err = usageError{err}
 	}
