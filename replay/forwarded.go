@@ -2,6 +2,8 @@ package replay
 
 import (
 	"net/http"
+	"net/url"
+	"strings"
 
 	"revenant/replay/internal/incoming"
 )
@@ -22,7 +24,48 @@ func (o Options) forStrangers() Options {
 // server on loopback can be reached under another machine's name in no other way.
 func (h *Handler) isForwarded(r *http.Request, host host) bool {
 	hasRemoteName := h.options.Loopback && !isProxied(r) && host.name != "" && !host.isLoopback()
-	return hasRemoteName || incoming.HasProxySigns(r)
+	if hasRemoteName || incoming.HasProxySigns(r) {
+		return true
+	}
+	if isProxied(r) || !host.isLoopback() {
+		return false
+	}
+	if !isFromOwnPageElsewhere(r) {
+		return h.hasSilentProxy.Load()
+	}
+	// A link to the server can come from anywhere, but only its own pages ask for these files.
+	if strings.HasPrefix(r.URL.Path, "/_/assets/") {
+		h.noteSilentProxy(r)
+	}
+	return true
+}
+
+// isFromOwnPageElsewhere reports whether a request for a loopback host comes from a browser that has the server's
+// pages at another machine's address. The browser then calls that address the same origin. Over plain HTTP it says
+// nothing of origins, which it would if it were really asking loopback. No page can make it do either.
+func isFromOwnPageElsewhere(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	isUntold := site == "" && strings.Contains(r.UserAgent(), "Gecko")
+	if site != "same-origin" && !isUntold || r.Referer() == "" {
+		return false
+	}
+	page, err := url.Parse(r.Referer())
+	if err != nil || page.Scheme != "http" && page.Scheme != "https" {
+		return false
+	}
+	from, _ := parseHost(page.Host)
+	return !from.isLoopback() && from.name != proxyName
+}
+
+// noteSilentProxy makes every later request count as forwarded, unless the server is protected already. A
+// reverse proxy that replaces Host and adds no header has given itself away, and its next visitor need not.
+func (h *Handler) noteSilentProxy(r *http.Request) {
+	if h.options.Password != "" || h.options.Public || h.hasSilentProxy.Swap(true) {
+		return
+	}
+	h.options.Log.Warn("this server is reached through a reverse proxy that cannot be told from this machine, "+
+		"so until it stops everyone is shown only what is public; start it with --url, or with a password",
+		"page", withoutSecrets(r.Referer()))
 }
 
 // restricted returns a copy of h for a forwarded request.

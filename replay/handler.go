@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"revenant/index"
 	"revenant/replay/internal/address"
@@ -41,6 +42,8 @@ type Handler struct {
 	storage   *storage
 	languages languageChoices
 	gate      *admission.Gate // bounds the costly requests
+	// hasSilentProxy is set once the listener is known to lie behind a reverse proxy that adds no sign of itself.
+	hasSilentProxy *atomic.Bool
 	// mainPort is Options.Port as NewHandler was given it, which ForBrowser does not change.
 	mainPort string
 	// runID goes into the ETag of rewritten responses. It differs at each start, since another
@@ -92,6 +95,7 @@ func NewHandler(a *index.Archive, o Options) (*Handler, error) {
 		runID:     rand.Text(),
 		mainPort:  o.Port,
 	}
+	h.hasSilentProxy = new(atomic.Bool)
 	h.assets = h.gatedAssets(rewrite.Assets(o.PlayerDirs))
 	h.shownToStrangers = sync.OnceValues(func() (shown, error) {
 		h.noteForwarding()
@@ -148,6 +152,7 @@ func (h *Handler) WithFiles(files map[string]http.HandlerFunc) *Handler {
 func (h *Handler) ForBrowser(port string) *Handler {
 	other := *h
 	other.options.Port = port
+	other.hasSilentProxy = new(atomic.Bool)
 	if other.options.Banner == BannerAuto {
 		other.options.Banner = BannerOn
 	}

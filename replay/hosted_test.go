@@ -129,6 +129,47 @@ func TestForwardedRequestIsNeverTheOwners(t *testing.T) {
 	}
 }
 
+func TestAProxyThatAddsNothingIsKnownByItsBrowsers(t *testing.T) {
+	a := served.Archive(t, records(twoDates)...)
+	addSiteWithPrivateFile(t, a)
+	const (
+		private, style = "/web/id_/kim.test/wp-config.php", "/_/assets/base.css"
+		browser, own   = "User-Agent: Mozilla/5.0 Gecko", "Sec-Fetch-Site: same-origin"
+		far            = "Referer: https://archive.example/search"
+	)
+	for name, c := range map[string]struct {
+		header      []string
+		isForwarded bool
+	}{
+		"over HTTPS":             {[]string{browser, own, far}, true},
+		"over plain HTTP":        {[]string{browser, "Referer: http://192.0.2.1:8000/"}, true},
+		"a typed address":        {[]string{browser, "Sec-Fetch-Site: none"}, false},
+		"through a tunnel":       {[]string{browser, own, "Referer: http://localhost:9000/"}, false},
+		"from a site origin":     {[]string{browser, own, "Referer: http://a-test--0.localhost:8080/"}, false},
+		"from the proxy's pages": {[]string{browser, "Referer: http://revenant/"}, false},
+		"from a foreign page":    {[]string{browser, "Sec-Fetch-Site: cross-site", far}, false},
+		"a program":              {[]string{"User-Agent: curl/8", far}, false},
+	} {
+		h, err := replay.NewHandler(a, replay.Options{Loopback: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		seesPrivate := func(h *replay.Handler, header ...string) bool {
+			return ask(h, "127.0.0.1", http.MethodGet, private, nil, header...).Status == http.StatusOK
+		}
+		if seesPrivate(h, c.header...) == c.isForwarded || !seesPrivate(h) {
+			t.Errorf("%s: a link is judged wrongly, or has changed what others see", name)
+		}
+		ask(h, "127.0.0.1", http.MethodGet, style, nil, c.header...).Want(t, 200, "*")
+		if got := seesPrivate(h); got == c.isForwarded {
+			t.Errorf("%s: after a page has loaded, a bare request sees a private file is %v", name, got)
+		}
+		if !seesPrivate(h.ForBrowser("9")) {
+			t.Errorf("%s: the owner's own browser has lost its private files", name)
+		}
+	}
+}
+
 func TestPublicServerShowsNoCAAndProxiesOnlyTheArchive(t *testing.T) {
 	a := served.Archive(t, records(twoDates)...)
 	live := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a live server was reached") }))

@@ -1,6 +1,9 @@
 package fidelity
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -77,6 +80,33 @@ func TestPublicServerSendsNobodyToLocalhost(t *testing.T) {
 	b.want(inBanner(".address textarea")+".value", home+"/web/20050601000000/http://kites.example/")
 	b.click(inBanner("#calendar"))
 	b.want("location.href", home+"/web/*/http://kites.example/")
+}
+
+// The same proxy stands before a server that has not been told of it. The first page gives it away.
+func TestAPrivateServerNoticesASilentProxy(t *testing.T) {
+	a := kiteSites(t)
+	for scheme, startFront := range map[string]func(http.Handler) *httptest.Server{"http": httptest.NewServer, "https": httptest.NewTLSServer} {
+		t.Run(scheme, func(t *testing.T) {
+			backend := served.Start(t, a, replay.Options{})
+			target := &url.URL{Scheme: "http", Host: backend.Address}
+			front := startFront(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }})
+			t.Cleanup(front.Close)
+			isOwner := func() bool { return strings.Contains(backend.Direct.Get("/").Body, `name="token"`) }
+
+			options := testkit.BrowserOptions{ResolverRules: "MAP " + served.HostedName + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"}
+			if certificate := front.Certificate(); certificate != nil {
+				key := sha256.Sum256(certificate.RawSubjectPublicKeyInfo)
+				options.TrustSPKI = base64.StdEncoding.EncodeToString(key[:])
+			}
+			b := chromium{testkit.Browser(t, options)}
+			if err := b.Navigate(front.URL); err != nil || !isOwner() {
+				t.Fatalf("a tunnel on this machine is taken for a reverse proxy (%v)", err)
+			}
+			if err := b.Navigate(strings.Replace(front.URL, "127.0.0.1", served.HostedName, 1)); err != nil || isOwner() {
+				t.Errorf("requests are still taken for the owner's (%v)", err)
+			}
+		})
+	}
 }
 
 // leavesHosted reports whether an address is neither the server's own nor a site origin's.
