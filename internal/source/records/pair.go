@@ -119,9 +119,6 @@ func canPair(a, b *entry) bool {
 	return a.row != nil && b.request != nil || a.request != nil && b.row != nil
 }
 
-// refersTo reports whether a names b in a WARC-Concurrent-To field.
-func refersTo(a, b *entry) bool { return b.id != "" && slices.Contains(a.concurrent, b.id) }
-
 // pairWithNext is the last chance for an entry that is leaving the window. If no record id has
 // paired it, it is paired with the next message, provided that has the same URL.
 func (p *pairer) pairWithNext(e *entry) {
