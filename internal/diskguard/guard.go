@@ -21,6 +21,9 @@ import (
 // maxSublevels is how many layers of unmerged tables may pile up before writers wait.
 const maxSublevels = 36
 
+// MaxBacklog takes the place of maxSublevels while a backlog is allowed.
+const MaxBacklog = 240
+
 // A Guard watches over one opening of one database.
 type Guard struct {
 	failure atomic.Pointer[error]
@@ -28,6 +31,9 @@ type Guard struct {
 
 	// flushed is set when a flush may have raised the number of sublevels.
 	flushed atomic.Bool
+	// backlogUsers counts the callers of AllowBacklog. hasBacklog stays set after them until the backlog is worked off.
+	backlogUsers atomic.Int32
+	hasBacklog   atomic.Bool
 
 	released chan struct{}
 	release  func()
@@ -39,6 +45,7 @@ func Attach(options *pebble.Options) *Guard {
 	g := &Guard{failed: make(chan struct{}), released: make(chan struct{})}
 	g.release = sync.OnceFunc(func() { close(g.released) })
 	g.flushed.Store(true)
+	g.hasBacklog.Store(true) // An interrupted process may have left one.
 
 	disk := options.FS
 	if disk == nil {
@@ -74,12 +81,23 @@ func (g *Guard) Failed() <-chan struct{} {
 // Failure if there is one.
 func (g *Guard) AwaitRoom(db *pebble.DB) error {
 	for g.Failure() == nil && g.flushed.Swap(false) {
-		if db.Metrics().Levels[0].Sublevels >= maxSublevels {
+		sublevels := db.Metrics().Levels[0].Sublevels
+		if sublevels < maxSublevels || g.backlogUsers.Load() > 0 {
+			g.hasBacklog.Store(g.backlogUsers.Load() > 0)
+		}
+		if sublevels >= MaxBacklog || sublevels >= maxSublevels && !g.hasBacklog.Load() {
 			g.flushed.Store(true)
 			time.Sleep(10 * time.Millisecond)
 		}
 	}
 	return g.Failure()
+}
+
+// AllowBacklog lets writers go on up to MaxBacklog sublevels, until the result is called and compactions have caught up.
+func (g *Guard) AllowBacklog() (done func()) {
+	g.backlogUsers.Add(1)
+	g.hasBacklog.Store(true)
+	return func() { g.backlogUsers.Add(-1) }
 }
 
 // Close closes the database, which must not be closed in any other way.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"revenant/internal/diskguard"
 	"revenant/internal/interrupt"
 )
 
@@ -48,7 +49,7 @@ func (s *Store) FinishWriting(ctx context.Context, limit time.Duration, waiting 
 // While compactions are gathered, they begin at gatheredSublevels layers of unmerged tables, a little before writers
 // would have to wait, and go on until fewSublevels are left.
 const (
-	gatheredSublevels = 30
+	gatheredSublevels = diskguard.MaxBacklog - 10
 	fewSublevels      = 4
 )
 
@@ -61,6 +62,7 @@ func (s *Store) GatherCompactions() (done func()) {
 			_ = interrupt.Sleep(ctx, 50*time.Millisecond) // The loop ends with the context.
 		}
 	}
+	forbid := s.guard.AllowBacklog()
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		for ctx.Err() == nil {
@@ -75,6 +77,7 @@ func (s *Store) GatherCompactions() (done func()) {
 	return func() {
 		stop()
 		watcher.Wait()
+		forbid()
 	}
 }
 
