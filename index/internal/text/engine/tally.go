@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"hash/crc32"
+	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
@@ -33,17 +33,20 @@ type Tally struct {
 	request  *Request
 	capacity int
 	lots     int
-	urls     map[string]*talliedURL // by key
+	urls     []talliedURL
+	places   map[uint64]int32 // the index in urls, by hash
+	seed     maphash.Seed
 	families map[uint32]*talliedFamily
 	doubtful bool
-	key      []byte // a buffer that Add reuses
+	key      []byte        // a buffer that Add reuses
+	oneYear  map[int][]int // the years of the URLs that have only one, which saves an allocation for each
 }
 
 // A talliedURL sums up the matches of one URL.
 type talliedURL struct {
-	site      string
-	years     []int
-	firstYear [1]int // holds years while there is only one, which saves an allocation
+	key, site string
+	hash      uint64 // of the key, and too long for two URLs to share by chance
+	years     []int  // may be shared with other URLs, so it is never changed in place
 	family    uint32
 	kinds     uint16 // a bit for each of extract.Kinds
 	lot       uint16
@@ -64,10 +67,16 @@ func NewTally(request *Request, capacity int) *Tally { return NewTallyOfLots(req
 
 // NewTallyOfLots returns a Tally that starts with a number of lots, which must be a power of two.
 func NewTallyOfLots(request *Request, capacity, lots int) *Tally {
-	return &Tally{
+	t := &Tally{
 		request: request, capacity: capacity, lots: lots,
-		urls: map[string]*talliedURL{}, families: map[uint32]*talliedFamily{},
+		places: map[uint64]int32{}, seed: maphash.MakeSeed(),
+		families: map[uint32]*talliedFamily{}, oneYear: map[int][]int{},
 	}
+	if lots < Lots && capacity <= ExactCounts { // It is expected to fill.
+		t.urls = make([]talliedURL, 0, capacity+1)
+		t.places = make(map[uint64]int32, capacity+1)
+	}
+	return t
 }
 
 // NewSample returns a Tally that takes a fixed number of lots, which must be a power of two.
@@ -96,18 +105,28 @@ func (t *Tally) Add(m *Match) {
 		return
 	}
 	t.doubtful = t.doubtful || t.request.IsDoubtful(&m.Attributes)
-	tallied := t.urls[m.Key]
-	if tallied == nil {
+	hash := maphash.String(t.seed, m.Key)
+	place, isKnown := t.places[hash]
+	if !isKnown {
 		if m.Family != 0 && t.foldsAway(m) {
 			return
 		}
-		tallied = &talliedURL{site: m.Site, family: m.Family, lot: lot}
-		t.urls[m.Key] = tallied
+		place = int32(len(t.urls))
+		t.places[hash] = place
+		t.urls = append(t.urls, talliedURL{key: m.Key, site: m.Site, hash: hash, family: m.Family, lot: lot})
 	}
-	tallied.add(m.Kind, t.request.YearsOf(&m.Attributes))
+	t.addTo(&t.urls[place], m.Kind, t.request.YearsOf(&m.Attributes))
 	for len(t.urls) > t.capacity && t.lots > 1 {
-		t.lots /= 2
-		maps.DeleteFunc(t.urls, func(_ string, u *talliedURL) bool { return int(u.lot) >= t.lots })
+		t.halve()
+	}
+}
+
+func (t *Tally) halve() {
+	t.lots /= 2
+	t.urls = slices.DeleteFunc(t.urls, func(u talliedURL) bool { return int(u.lot) >= t.lots })
+	clear(t.places)
+	for place := range t.urls {
+		t.places[t.urls[place].hash] = int32(place)
 	}
 }
 
@@ -131,14 +150,21 @@ func (t *Tally) foldsAway(m *Match) bool {
 	return wasFolded
 }
 
-func (u *talliedURL) add(kind extract.Kind, years []int) {
+func (t *Tally) addTo(u *talliedURL, kind extract.Kind, years []int) {
 	if i := slices.Index(extract.Kinds, kind); i >= 0 {
 		u.kinds |= 1 << i
 	}
-	if u.years == nil {
-		u.years = append(u.firstYear[:0], years...)
-	} else if !slices.Equal(u.years, years) {
-		u.years = slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.years, years))))
+	switch {
+	case slices.Equal(u.years, years):
+	case u.years == nil && len(years) == 1:
+		if t.oneYear[years[0]] == nil {
+			t.oneYear[years[0]] = []int{years[0]}
+		}
+		u.years = t.oneYear[years[0]]
+	default:
+		u.years = slices.Concat(u.years, years)
+		slices.Sort(u.years)
+		u.years = slices.Compact(u.years)
 	}
 }
 
@@ -156,10 +182,13 @@ func (t *Tally) Counts() Counts {
 			facets.add(u, weight)
 		}
 	}
-	folded := map[uint32]string{} // the least key of each folded family, which stands for it
-	for key, u := range t.urls {
+	folded := map[uint32]*talliedURL{} // the URL with the least key in each folded family, which stands for it
+	for place := range t.urls {
+		u := &t.urls[place]
 		if t.IsFolded(u.family) {
-			folded[u.family] = min(key, cmp.Or(folded[u.family], key))
+			if least := folded[u.family]; least == nil || u.key < least.key {
+				folded[u.family] = u
+			}
 			continue
 		}
 		count(u, scale)
@@ -167,8 +196,8 @@ func (t *Tally) Counts() Counts {
 			counts.Families[u.family] += scale
 		}
 	}
-	for _, key := range folded {
-		count(t.urls[key], 1)
+	for _, u := range folded {
+		count(u, 1)
 	}
 	// One sampled URL says nothing of the size of its family.
 	maps.DeleteFunc(counts.Families, func(_ uint32, size int) bool { return size < FoldedFamily*scale })

@@ -9,10 +9,6 @@ import (
 	"revenant/index/internal/text/segments"
 )
 
-// searchesInMemory is the number of searches between two releases of the segments. Otherwise the whole index would
-// become resident on a busy server.
-const searchesInMemory = 128
-
 // Search returns the best matches of a request, and counts them all. A panic or a memory fault is the error
 // of this search alone.
 //
@@ -47,9 +43,6 @@ func (s *Set) evaluate(ctx context.Context, request *engine.Request, run func(*e
 			e.snapshots = append(e.snapshots, snapshot)
 		}
 	}
-	if s.searches.Add(1)%searchesInMemory == 0 {
-		defer e.release()
-	}
 	return s.failure.SetIfDamage(segments.Guard(e.dir, func() error { return run(e) }))
 }
 
@@ -59,17 +52,6 @@ type evaluation struct {
 	dir       string
 	request   *engine.Request
 	snapshots []*scorch.IndexSnapshot
-}
-
-// release gives back the memory that reading the segments has taken.
-func (e *evaluation) release() {
-	for _, snapshot := range e.snapshots {
-		for _, part := range snapshot.Segments() {
-			if segment, err := segments.NewScanner(part.Segment()); err == nil {
-				segment.Release()
-			}
-		}
-	}
 }
 
 func (e *evaluation) run() (*engine.Result, error) {

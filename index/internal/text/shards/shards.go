@@ -19,7 +19,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
@@ -39,7 +38,6 @@ type Set struct {
 	dir      folder
 	capacity uint64
 	failure  *segments.Failure
-	searches atomic.Uint32 // how many have been made
 
 	// replacing is held by every read, and exclusively while a shard's files are replaced.
 	replacing sync.RWMutex

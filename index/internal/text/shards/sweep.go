@@ -64,7 +64,7 @@ type sweeper interface {
 // sweep offers the matches of all shards to sweepers that work in parallel.
 func (e *evaluation) sweep(newSweeper func() sweeper) error {
 	return e.inParallel(func(ctx context.Context) shardWork {
-		s := &shardSweep{ctx: ctx, request: e.request, sweeper: newSweeper()}
+		s := &shardSweep{ctx: ctx, request: e.request, hasPeriod: !e.request.Period.IsZero(), sweeper: newSweeper()}
 		return s.run
 	})
 }
@@ -103,9 +103,10 @@ func (p *sweeperPair) take(document uint32, m *engine.Match) {
 
 // A shardSweep advances a shard's searcher and a sweeper in turn, until both are at one document.
 type shardSweep struct {
-	ctx     context.Context
-	request *engine.Request
-	sweeper sweeper
+	ctx       context.Context
+	request   *engine.Request
+	hasPeriod bool
+	sweeper   sweeper
 
 	searcher search.Searcher
 	pool     search.SearchContext
@@ -192,7 +193,7 @@ func (s *shardSweep) offerWaiting(segment segments.Scanner) error {
 func (s *shardSweep) nextInPeriod(segment segments.Scanner, from uint32) uint32 {
 	end := uint32(segment.Count())
 	wanted := s.sweeper.next(from, end)
-	for !s.request.Period.IsZero() && wanted < end {
+	for s.hasPeriod && wanted < end {
 		_, attributes, err := segment.Stored(wanted)
 		first, last, _ := cutDates(attributes)
 		first, last = s.request.Clamp(first, last)
@@ -220,9 +221,12 @@ func (s *shardSweep) offer(segment segments.Scanner, document uint32) error {
 	}
 	m := &s.offered
 	s.decoder.decode(id, attributes, m)
-	if s.request.Keeps(m) {
-		m.Date = s.request.SortDate(s.request.Dates(&m.Attributes))
-		s.sweeper.take(document, m)
+	if !s.request.Keeps(m) {
+		return nil
 	}
+	if s.request.Order != engine.Relevant {
+		m.Date = s.request.SortDate(s.request.Dates(&m.Attributes))
+	}
+	s.sweeper.take(document, m)
 	return nil
 }
