@@ -85,6 +85,26 @@ func TestFormat1IsPrivateFromTheMomentItIsOpened(t *testing.T) {
 	expectScreened()
 }
 
+func TestFormat1LogInsAreStoredAsPrivate(t *testing.T) {
+	dir := tempDir(t)
+	testkit.UnpackFrozen(t, "1-log-in", dir)
+	a, err := index.Open(filepath.Join(dir, "archive"))
+	check(t, err)
+	defer a.Close()
+
+	expectList(t, capturedURLs(t, a, index.Query{}), "http://example.org/vote")
+	expectList(t, urlsIn(t, a.Owner(), index.Query{}), "http://example.org/login", "http://example.org/vote")
+	expectNothingHushed(t, a)
+	// A listing judges each row as it goes, but the counts are stored, so only they show what the upgrade marked.
+	status, err := a.Public().Status(t.Context())
+	if err != nil || status.Captures != 1 || status.Years[0].Captures != 1 {
+		t.Errorf("the public's counts are %+v, %v", status, err)
+	}
+	if info, err := os.Stat(a.Dir()); err != nil || info.Mode().Perm() != 0o700 && runtime.GOOS != "windows" {
+		t.Errorf("the folder has the mode %v, %v", info.Mode(), err)
+	}
+}
+
 func TestADamagedFormat1NeverLosesABlock(t *testing.T) {
 	frozen := tempDir(t)
 	testkit.UnpackFrozen(t, "1", frozen)
