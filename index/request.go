@@ -27,6 +27,12 @@ func (v *View) InSourceOf(ctx context.Context, c Capture) iter.Seq2[Capture, err
 	return v.view.InSourceOf(ctx, &c)
 }
 
+// WithheldOrigins returns the origins of the pages that the view withholds in the source that a capture came from.
+// They are for leaving things out, and never for showing.
+func (v *View) WithheldOrigins(ctx context.Context, c Capture) (map[string]bool, error) {
+	return v.view.WithheldOrigins(ctx, &c)
+}
+
 // Following yields the captures that lie after one in its source, up to a withheld page of the same origin.
 func (v *View) Following(ctx context.Context, c Capture) iter.Seq2[Capture, error] {
 	return v.view.Following(ctx, &c)

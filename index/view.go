@@ -90,6 +90,12 @@ func (v *View) Complete(ctx context.Context, c Capture) (Capture, error) {
 	return v.view.Inspect(ctx, c)
 }
 
+// Inspect is like Complete, but fetches the record of any capture that came from a CDX file. That may show it to
+// answer a POST. The error is ErrWithheld if it proves to be something that the view does not show.
+func (v *View) Inspect(ctx context.Context, c Capture) (Capture, error) {
+	return v.view.Inspect(ctx, c)
+}
+
 // Read opens a capture. A revisit keeps its own header and borrows its original's payload. If a
 // source is offline or changed, another copy of the payload is used; with none, the error is a
 // SourceError.

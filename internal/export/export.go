@@ -138,6 +138,7 @@ const (
 	walkedTable       = "k" // identity of a capture whose links are queued: empty
 	placeTable        = "t" // time and URL of a written capture: empty
 	spellingTable     = "s" // time and URL of a redirect to write: its target, and the reason if it is an alias
+	aliasedTable      = "a" // URL key that an alias puts in the scope: empty
 	visitTable        = "v" // number: a written page whose loads are to be looked for
 	pageIDTable       = "i" // WARC-Page-ID of a written page: empty
 	selectedTable     = "m" // pageKey of a written hit: its time and URL

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"revenant/index"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
 	"revenant/internal/mediatype"
@@ -146,6 +147,9 @@ func (w *waczWriter) list(entry listing, record warc.Written) error {
 	if !found.hasContent() || !mediatype.IsPage(found.MIME) || c.NotGET {
 		return nil
 	}
+	if isOwn, err := w.isOwnPage(&c); !isOwn || err != nil {
+		return err
+	}
 	listed := page{ID: record.ID, URL: browserURL(c.URL), Time: c.Time.UTC().Format(time.RFC3339)}
 	listed.Title, _, _ = w.archive.Text(w.ctx, c) // A page needs no title.
 	if c.Key == urlkey.Key(w.scope.url) {
@@ -157,6 +161,15 @@ func (w *waczWriter) list(entry listing, record warc.Written) error {
 		return err
 	}
 	return w.tables.Put(numbered(pageTable, record.Offset), encoded)
+}
+
+// isOwnPage tells the pages that were asked for from other sites' frames, and from the originals of revisits.
+func (w *waczWriter) isOwnPage(c *index.Capture) (bool, error) {
+	if w.Query != "" || w.scope.contains(c.Key) {
+		return true, nil
+	}
+	_, isAliasedIn, err := w.tables.Get(aliasedTable + c.Key)
+	return isAliasedIn, err
 }
 
 // indexExtras are the fields of a line of the index that only some records have.

@@ -10,6 +10,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"revenant/index"
 	"revenant/index/urlkey"
 	"revenant/index/warc"
 	"revenant/internal/links"
@@ -142,11 +143,8 @@ func (w *warcWriter) eachCapture(visit func(*answer) error, step func()) error {
 
 // writeWithLinks writes a capture unless that has been done, and queues what it needs.
 func (w *warcWriter) writeWithLinks(c *answer) error {
-	key := walkedTable + identity(&c.stored)
-	if _, done, err := w.tables.Get(key); done || err != nil {
-		return err
-	}
-	if err := w.tables.Put(key, nil); err != nil {
+	c, err := w.startWalk(c)
+	if c == nil {
 		return err
 	}
 	if _, err := w.writeOnce(c.stored); err != nil {
@@ -162,12 +160,36 @@ func (w *warcWriter) writeWithLinks(c *answer) error {
 		return err
 	}
 	// Each link may lead to something not yet written, or spell the URL of something written in another way.
-	err := w.walkLinks(c, func(t target) error { return w.queueLink(c, t) })
+	err = w.walkLinks(c, func(t target) error { return w.queueLink(c, t) })
 	if err != nil && !errors.As(err, new(fatalError)) {
 		w.reportNote(c.URL, "what it embeds may be missing, since its links could not be read: %v", err)
 		return w.ctx.Err()
 	}
 	return err
+}
+
+// startWalk marks a capture as walked, and returns it as its record shows it, since another tool's index may not say
+// that it answers a POST. It returns nil if the capture has been walked before, or proves to be private.
+func (w *warcWriter) startWalk(c *answer) (*answer, error) {
+	if done, err := w.isWalked(&c.stored); done || err != nil {
+		return nil, err
+	}
+	whole, err := w.archive.Inspect(w.ctx, c.stored) // Reading the capture reports any other failure.
+	if errors.Is(err, index.ErrWithheld) {
+		w.report.PrivateFiles++
+		return nil, w.tables.Put(walkedTable+identity(&c.stored), nil)
+	}
+	if whole.NotGET != c.NotGET {
+		posted, err := w.describe(whole)
+		if err != nil {
+			return nil, err
+		}
+		return w.startWalk(posted)
+	}
+	if err := w.tables.Put(walkedTable+identity(&c.stored), nil); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // walkLinks passes each link of a capture to use.
@@ -246,6 +268,11 @@ func (w *warcWriter) writeTarget(t target, date period.Period) error {
 		isAliasedIn := c.isAliased() && w.scope.contains(urlkey.Key(c.asked))
 		if !t.embedded && !w.scope.contains(c.Key) && !isAliasedIn {
 			break
+		}
+		if isAliasedIn {
+			if err := w.tables.Put(aliasedTable+c.Key, nil); err != nil {
+				return err
+			}
 		}
 		if err := w.writeWithLinks(c); err != nil {
 			return err

@@ -142,8 +142,11 @@ func (w *warcWriter) isForBlocked(c *index.Capture) bool {
 // writeLoaded writes a capture that an exported page loaded. With a date, an export has one capture of each URL,
 // which may then be another one.
 func (w *warcWriter) writeLoaded(c *index.Capture) error {
-	if !w.Date.IsZero() && !c.NotGET {
-		return w.writeTarget(target{url: c.URL, embedded: true}, w.Date)
+	if !w.Date.IsZero() {
+		// Writing the capture reports a failure.
+		if whole, _ := w.archive.Inspect(w.ctx, *c); !whole.NotGET {
+			return w.writeTarget(target{url: c.URL, embedded: true}, w.Date)
+		}
 	}
 	found, err := w.describe(*c)
 	if err != nil {

@@ -106,9 +106,10 @@ func TestAnExportHasWhatItsPagesLoaded(t *testing.T) {
 				fetched(kim+"badge.html", ownSite+"~joe/"), fetched(cdn+"badge.gif", kim+"badge.html")),
 			pageInfo("joe", cdn+"joes.gif"),
 			inVisit("kim", fetched(kim, ""), fetched(blockedFrame, ownSite), fetched(cdn+"advert.gif", blockedFrame),
-				posting(cdn+"vote", formType, "n=1", "one")),
+				fetched("http://ads.example/logo.gif", blockedFrame), fetched(cdn+"tracker.gif", "http://ads.example/"),
+				fetched(kim+"blocked.html", kim), fetched(cdn+"own.gif", ownSite), posting(cdn+"vote", formType, "n=1", "one")),
 			pageInfo("kim", kim, cdn+"shared.gif", blockedFrame, cdn+"advert.gif", cdn+"absent.gif"),
-		), "badge.gif before.gif shared.gif vote"},
+		), "badge.gif before.gif own.gif shared.gif vote"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := served.Archive(t, test.crawl...)
@@ -127,6 +128,24 @@ func TestAnExportHasWhatItsPagesLoaded(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAWACZListsNoOtherSitesFramesAsPages(t *testing.T) {
+	t.Parallel()
+	const frame, moved = "http://widget.example/frame.html", "http://new.example/diary.html"
+	a := served.Archive(t,
+		testkit.Record{URL: kim, Body: `<iframe src="` + frame + `"></iframe><a href="diary.html">diary</a>`},
+		testkit.Record{URL: frame, Body: "a widget"},
+		testkit.Record{URL: moved, Body: "a diary"})
+	check(a.SetAlias(index.Alias{From: kim + "diary.html", To: moved}))(t)
+	file := exported(t, a, Options{URL: kim, Format: WACZ})
+	pages := memberOf(t, file, waczPages)
+	if strings.Contains(pages, frame) || !strings.Contains(pages, kim) || !strings.Contains(pages, moved) {
+		t.Errorf("the pages are %s", pages)
+	}
+	if lines := memberOf(t, file, waczIndex); !strings.Contains(lines, frame) {
+		t.Errorf("the index is %s", lines)
 	}
 }
 

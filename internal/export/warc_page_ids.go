@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"revenant/index"
+	"revenant/index/urlkey"
 	"revenant/internal/period"
 )
 
@@ -54,6 +55,10 @@ func (w *warcWriter) writeVisits() error {
 
 func (w *warcWriter) writeVisitsIn(source *visitedSource) error {
 	within := period.Period{Start: source.first.Add(-longestVisit), End: source.last.Add(longestVisit)}
+	withheld, err := w.withheldOrigins(source, within)
+	if err != nil {
+		return err
+	}
 	lastOf := map[string]index.Capture{} // by page id
 	for c, err := range w.archive.InSourceOf(w.ctx, source.page) {
 		if err != nil {
@@ -71,7 +76,7 @@ func (w *warcWriter) writeVisitsIn(source *visitedSource) error {
 			continue
 		}
 		lastOf[id] = c
-		if err := w.writeVisited(&c); err != nil {
+		if err := w.writeVisited(&c, withheld); err != nil {
 			return err
 		}
 	}
@@ -83,12 +88,39 @@ func (w *warcWriter) writeVisitsIn(source *visitedSource) error {
 	return nil
 }
 
+// withheldOrigins returns the origins that have a withheld page in a source, and nothing in the noted visits that
+// could have loaded a file instead. A frame gives another origin only its own origin as Referer.
+func (w *warcWriter) withheldOrigins(source *visitedSource, within period.Period) (map[string]bool, error) {
+	origins, err := w.archive.WithheldOrigins(w.ctx, source.page)
+	if len(origins) == 0 || err != nil {
+		return nil, err
+	}
+	for c, err := range w.archive.InSourceOf(w.ctx, source.page) {
+		if err != nil {
+			return nil, err
+		}
+		origin := urlkey.Split(c.URL).Origin()
+		if !origins[origin] || !within.Contains(c.Time) {
+			continue
+		}
+		isNoted, err := w.isVisitNoted(w.pageIDOf(&c))
+		if err != nil {
+			return nil, err
+		}
+		if isNoted && !w.isForBlocked(&c) {
+			delete(origins, origin)
+		}
+	}
+	return origins, nil
+}
+
 // writeVisited writes a capture from a noted visit, unless it is another window's page or was for a blocked frame.
-func (w *warcWriter) writeVisited(c *index.Capture) error {
+func (w *warcWriter) writeVisited(c *index.Capture, withheldOrigins map[string]bool) error {
 	if isWalked, err := w.isWalked(c); isWalked || err != nil {
 		return err
 	}
-	if w.signsOf(c).destination == "document" || w.isForBlocked(c) {
+	signs := w.signsOf(c)
+	if signs.destination == "document" || w.isForBlocked(c) || withheldOrigins[strings.TrimSuffix(signs.referer, "/")] {
 		return nil
 	}
 	return w.writeLoaded(c)

@@ -21,6 +21,23 @@ func (v *View) InSourceOf(ctx context.Context, c *Capture) iter.Seq2[Capture, er
 	return v.shownAmong(ctx, v.store.InSource(c.row.Place.Source), func(*rows.Row) bool { return false })
 }
 
+// WithheldOrigins returns the origins of the pages that are withheld in the source that a capture came from.
+func (v *View) WithheldOrigins(ctx context.Context, c *Capture) (map[string]bool, error) {
+	origins := map[string]bool{}
+	for row, err := range v.store.InSource(c.row.Place.Source) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if row.MIME != pageType || row.Message != "" {
+			continue
+		}
+		if _, visible := v.Capture(&row); !visible {
+			origins[urlkey.Split(row.URL).Origin()] = true
+		}
+	}
+	return origins, nil
+}
+
 // Following yields the captures that lie after one in its source. It ends at a withheld page of the same origin,
 // since what that page loaded could not be told from what the given one did.
 func (v *View) Following(ctx context.Context, c *Capture) iter.Seq2[Capture, error] {
