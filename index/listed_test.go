@@ -437,6 +437,20 @@ func TestAnUnmarkedPOSTNeverAnswersAGET(t *testing.T) {
 	}
 }
 
+func TestAnUnmarkedLogInIsKnownInChunks(t *testing.T) {
+	for _, body := range []string{"4\r\npass\r\n9\r\nword=hush\r\n0\r\n\r\n", "password=hush"} {
+		header := append(typed("application/x-www-form-urlencoded"), "Transfer-Encoding: chunked")
+		path := warcOf(t, "a.warc",
+			testkit.Record{URL: example + "/login", Type: "request", Method: "POST", Header: header, Body: body},
+			testkit.Record{URL: example + "/login", Body: "welcome"})
+		a := newArchive(t)
+		addWith(t, a, index.AddOptions{Index: unmarkedIndex(t, path, func(string) bool { return true })}, path)
+		if _, err := a.Public().Read(t.Context(), lookup(t, a, index.Query{})[0]); !errors.Is(err, index.ErrWithheld) {
+			t.Errorf("%q: the public's reading of the answer gives %v", body, err)
+		}
+	}
+}
+
 func TestMailThatIsCutFromAnIndexKeepsItsPictures(t *testing.T) {
 	pages := noisyPages(4, 20<<10)
 	body := testkit.Record{URL: "mailto:1@example.org/body.html", Body: "<img>"}

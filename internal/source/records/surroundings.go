@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/httputil"
 	"net/textproto"
 	"slices"
 	"strings"
@@ -165,5 +166,11 @@ func startOfRequest(record *warc.Reader) *request {
 	}
 	header, _ := text.ReadMIMEHeader()
 	body, _ := io.ReadAll(text.R)
+	if strings.Contains(strings.ToLower(header.Get("Transfer-Encoding")), "chunked") {
+		// Some crawlers remove the framing and keep the field. Their bodies give no chunk.
+		if unframed, _ := io.ReadAll(httputil.NewChunkedReader(bytes.NewReader(body))); len(unframed) > 0 {
+			body = unframed
+		}
+	}
 	return &request{method: method, key: urlkey.RequestKey(record.URL, method, header.Get("Content-Type"), body)}
 }
