@@ -71,7 +71,8 @@ func (p *parser) take(t token) {
 	if isBare && t.text == "AND" && p.afterPhrase {
 		return
 	}
-	if p.afterOr && !areAlternatives(*p.last, t) {
+	followsOr := p.afterOr && areAlternatives(*p.last, t)
+	if p.afterOr && !followsOr {
 		p.hint(hint.IgnoredOr)
 	}
 	p.last = &t
@@ -85,7 +86,7 @@ func (p *parser) take(t token) {
 	case t.operator == "site" && t.negated:
 		p.Sites.add(true, siteSpans(value)...)
 	case t.operator == "site":
-		p.takeSite(siteSpans(value))
+		p.takeSite(siteSpans(value), followsOr)
 	case t.operator == "type":
 		p.Types.add(t.negated, strings.TrimPrefix(strings.ToLower(narrow(value)), "."))
 	case t.operator == "collection":
@@ -115,12 +116,36 @@ func areAlternatives(a, b token) bool {
 	return a.operator == b.operator && a.operator != "from" && a.operator != "to"
 }
 
-// takeSite adds a site as an alternative to the earlier ones. If it lies inside an earlier site, it
-// replaces that site, and so narrows the search.
-func (p *parser) takeSite(spans []urlkey.Span) {
-	p.sites = append(slices.DeleteFunc(p.sites, func(earlier []urlkey.Span) bool {
-		return slices.ContainsFunc(earlier, func(s urlkey.Span) bool { return s.Contains(spans[0].From) })
-	}), spans)
+// takeSite adds a site as an alternative to the earlier ones. If it lies inside one of them or around one, and
+// does not follow OR, only what it shares with them is left. So adding a facet's site always narrows a search.
+func (p *parser) takeSite(spans []urlkey.Span, followsOr bool) {
+	isNested := slices.ContainsFunc(p.sites, func(earlier []urlkey.Span) bool {
+		return startsIn(spans, earlier) || startsIn(earlier, spans)
+	})
+	if followsOr || !isNested {
+		p.sites = append(p.sites, spans)
+		return
+	}
+	p.sites = [][]urlkey.Span{sharedSpans(slices.Concat(p.sites...), spans)}
+}
+
+// startsIn reports whether the first key of one site lies in another.
+func startsIn(inner, outer []urlkey.Span) bool {
+	return slices.ContainsFunc(outer, func(s urlkey.Span) bool { return s.Contains(inner[0].From) })
+}
+
+// sharedSpans returns the spans of the keys that lie in both lists.
+func sharedSpans(some, others []urlkey.Span) []urlkey.Span {
+	var shared []urlkey.Span
+	for _, a := range some {
+		for _, b := range others {
+			both := urlkey.Span{From: max(a.From, b.From), To: min(a.To, b.To)}
+			if both.From < both.To && !slices.Contains(shared, both) {
+				shared = append(shared, both)
+			}
+		}
+	}
+	return shared
 }
 
 // takeDate narrows the query's period by the value of a from: or to: operator.

@@ -61,6 +61,15 @@ func TestSites(t *testing.T) {
 		{"site:geocities.com/Tokyo", "http://uk.geocities.com/tokyo/1234/", true},
 		{"site:a.test OR site:b.test", "http://b.test/", true},
 		{"site:a.test site:a.test/new", "http://a.test/old/1", false},
+		{"site:a.test site:a.test/new", "http://a.test/new/1", true},
+		{"site:a.test/new site:a.test", "http://a.test/old/1", false},
+		{"site:a.test/new site:a.test", "http://a.test/new/1", true},
+		{"site:a.test/new site:a.test/old site:a.test", "http://a.test/old/1", true},
+		{"site:a.test site:b.test", "http://b.test/", true},
+		{"site:a.test site:b.test site:a.test/~kim/", "http://b.test/", false},
+		{"site:a.test site:*.a.test", "http://sub.a.test/", false},
+		{"site:a.test OR site:a.test/new", "http://a.test/old/1", true},
+		{"site:a.test/new OR site:a.test", "http://a.test/old/1", true},
 		{"site:a.test -site:a.test/old", "http://a.test/old/1", false},
 	} {
 		if got := Parse(c.typed).Sites.Keeps(func(s urlkey.Span) bool { return s.Contains(urlkey.Key(c.url)) }); got != c.want {
