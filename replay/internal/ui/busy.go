@@ -8,9 +8,11 @@ import (
 )
 
 // Refuse answers with a page that says why a request must wait. If the request can be repeated, the page
-// does so by itself, after the time that the caller has put in Retry-After.
+// does so by itself, after the time that the caller has put in Retry-After. One that was too slow is left to its
+// visitor, since an open tab could otherwise repeat it for ever.
 func (u *UI) Refuse(w http.ResponseWriter, r *http.Request, refusal admission.Refusal) {
-	v := &busyView{layout: layout{links: u.root()}, Reloads: r.Method == http.MethodGet}
+	v := &busyView{layout: layout{links: u.root()}, IsForm: r.Method != http.MethodGet}
+	v.Reloads = !v.IsForm && refusal != admission.TooSlow
 	switch refusal {
 	case admission.TooMany:
 		v.Title = locale.M("Too many requests at once")
@@ -34,5 +36,6 @@ func (u *UI) Refuse(w http.ResponseWriter, r *http.Request, refusal admission.Re
 type busyView struct {
 	layout
 	Detail  locale.Message
+	IsForm  bool
 	Reloads bool
 }

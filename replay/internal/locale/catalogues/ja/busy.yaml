@@ -7,4 +7,5 @@ It is often quicker the second time. If it is not, ask for less at once.: 2回�
 The archive is busy: アーカイブが混み合っています
 There is no room for another search or report just now. Archived pages open as usual.: ただいま検索やレポートを受け付けられません。保存されたページは通常どおり開けます。
 This page will try again by itself in a few seconds.: このページは数秒後に自動で再読み込みされます。
+Reload this page to try again.: もう一度試すには、このページを再読み込みしてください。
 Go back, and send the form again in a few seconds.: 前のページに戻り、数秒後にもう一度送信してください。
