@@ -57,19 +57,14 @@ func lotsFor(matches int) int {
 	return lots
 }
 
-// guessMatches estimates the number of matches as if the terms were independent. It returns 0 for a request
-// that is confined to some sites or to titles, or has a phrase, since the terms then say too little.
-func (e *evaluation) guessMatches(terms []weightedTerm) int {
+// guessMatches estimates the number of matches from the terms. It returns 0 for a request that is confined to
+// some sites or to titles, or has a phrase, since the terms then say too little.
+func (e *evaluation) guessMatches(weighed *weighing) int {
 	isNarrow := func(p query.Phrase) bool { return p.InTitle || p.Field != "" || len(p.PairHashes) > 0 }
 	if len(e.request.Keys) > 0 || slices.ContainsFunc(slices.Concat(e.request.Required...), isNarrow) {
 		return 0
 	}
-	documents := float64(e.documents())
-	guess := documents
-	for _, term := range terms {
-		guess *= min(1, float64(term.holders)/max(1, documents))
-	}
-	return int(guess)
+	return int(weighed.withAll)
 }
 
 // A sampler is the sweeper that takes a sample.

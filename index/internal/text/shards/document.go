@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"revenant/index/internal/text/engine"
 	"revenant/index/internal/text/extract"
@@ -68,28 +69,9 @@ func cutDates(stored []byte) (first, last int64, rest []byte) {
 	return first, first + seconds, rest
 }
 
-// A matchDecoder cuts the strings of many matches from one allocation.
-type matchDecoder struct {
-	texts strings.Builder
-}
-
-// textsAtOnce is the size of that allocation. It is small, since any one match that is kept holds on to it.
-const textsAtOnce = 2 << 10
-
-// join returns two texts as one string.
-func (d *matchDecoder) join(first, second []byte) string {
-	if size := len(first) + len(second); d.texts.Cap()-d.texts.Len() < size {
-		d.texts.Reset()
-		d.texts.Grow(max(size, textsAtOnce))
-	}
-	start := d.texts.Len()
-	d.texts.Write(first)
-	d.texts.Write(second)
-	return d.texts.String()[start:]
-}
-
-// decode makes a match describe a stored document. It overwrites the match's Years.
-func (d *matchDecoder) decode(id, stored []byte, m *engine.Match) {
+// borrowMatch makes a match describe a stored document, and overwrites its Years. Its strings are the segment's own
+// bytes, so unless a matchCopier replaces them, nothing may keep one.
+func borrowMatch(id, stored []byte, m *engine.Match) {
 	m.First, m.Last, stored = cutDates(stored)
 	family, stored := cutVarint(stored)
 	m.Family = uint32(family)
@@ -99,12 +81,37 @@ func (d *matchDecoder) decode(id, stored []byte, m *engine.Match) {
 		m.Years = append(m.Years, int(binary.BigEndian.Uint16(stored)))
 		stored = stored[2:]
 	}
-	texts := d.join(id, stored)
-	m.ID = texts[:len(id)]
+	m.ID = unsafe.String(unsafe.SliceData(id), len(id))
 	m.Key = engine.KeyOf(m.ID)
-	kind, rest, _ := strings.Cut(texts[len(id):], " ")
+	kind, rest, _ := strings.Cut(unsafe.String(unsafe.SliceData(stored), len(stored)), " ")
 	m.Kind = extract.Kind(kind)
 	m.Site, m.OriginalKey, _ = strings.Cut(rest, "\x00")
+}
+
+// A matchCopier gives matches strings of their own, many of which it cuts from one allocation.
+type matchCopier struct {
+	texts strings.Builder
+}
+
+// textsAtOnce is the size of that allocation. It is small, since any one match that is kept holds on to it.
+const textsAtOnce = 2 << 10
+
+func (c *matchCopier) copyStrings(m *engine.Match) {
+	if size := len(m.ID) + len(m.Kind) + len(m.Site) + len(m.OriginalKey); c.texts.Cap()-c.texts.Len() < size {
+		c.texts.Reset()
+		c.texts.Grow(max(size, textsAtOnce))
+	}
+	m.ID = c.copy(m.ID)
+	m.Key = m.ID[:len(m.Key)]
+	m.Kind = extract.Kind(c.copy(string(m.Kind)))
+	m.Site = c.copy(m.Site)
+	m.OriginalKey = c.copy(m.OriginalKey)
+}
+
+func (c *matchCopier) copy(text string) string {
+	start := c.texts.Len()
+	c.texts.WriteString(text)
+	return c.texts.String()[start:]
 }
 
 // copyOf returns a match that stays as it is when the other is decoded into again.

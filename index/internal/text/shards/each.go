@@ -15,11 +15,11 @@ func (s *Set) Each(ctx context.Context, request *engine.Request, visit func(*eng
 	defer cancel()
 	v := &visitor{visit: visit, stop: cancel}
 	err := s.evaluate(ctx, request, func(e *evaluation) error {
-		terms, err := e.weighTerms()
+		weighed, err := e.weighTerms()
 		if err != nil {
 			return err
 		}
-		return e.sweep(func() sweeper { return &lister{visitor: v, ranker: ranker{scorer: termScorer{terms: terms}}} })
+		return e.sweep(func() sweeper { return &lister{visitor: v, ranker: ranker{scorer: termScorer{terms: weighed.terms}}} })
 	})
 	return cmp.Or(v.err, err)
 }

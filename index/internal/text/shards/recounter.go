@@ -11,7 +11,7 @@ import (
 	"revenant/index/internal/text/segments"
 )
 
-// A recounter is the sweeper of a recount.
+// A recounter is the sweeper of a recount. The strings of its matches are borrowed, so it must keep none of them.
 type recounter struct {
 	*recount
 	segment segments.Scanner

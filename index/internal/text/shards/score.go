@@ -1,12 +1,9 @@
 package shards
 
 import (
-	"context"
 	"math"
-	"slices"
 	"sync"
 
-	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/search"
 	"github.com/blevesearch/bleve/v2/search/scorer"
 	index "github.com/blevesearch/bleve_index_api"
@@ -17,87 +14,6 @@ import (
 )
 
 var typicalLengths = map[string]float64{segments.TextField: engine.TypicalText, segments.TitleField: engine.TypicalTitle}
-
-// A weightedTerm is a term of the request, with what decides its weight.
-type weightedTerm struct {
-	query.Term
-	inTitle, inText int    // how often the request looks for it in each field
-	holders         uint64 // the documents that have it in their text, once for each of its forms
-	rarity          float32
-}
-
-// weighTerms weighs the required terms by their rarity in all shards together, so that scores from different
-// shards can be compared.
-func (e *evaluation) weighTerms() (terms []weightedTerm, err error) {
-	for _, phrase := range slices.Concat(e.request.Required...) {
-		for _, term := range phrase.Terms {
-			if phrase.Field == "" {
-				terms = addTerm(terms, term, !phrase.InTitle)
-			}
-		}
-	}
-	var counting sync.Mutex
-	err = e.inParallel(func(context.Context) shardWork {
-		return func(snapshot *scorch.IndexSnapshot) error {
-			for i := range terms {
-				holders, err := holdersIn(snapshot, terms[i].Term)
-				if err != nil {
-					return err
-				}
-				counting.Lock()
-				terms[i].holders += holders
-				counting.Unlock()
-			}
-			return nil
-		}
-	})
-	for i := range terms {
-		terms[i].rarity = engine.Rarity(e.documents(), terms[i].holders)
-	}
-	return terms, err
-}
-
-// addTerm counts a term of the request. One that is repeated is listed once, so that it is read once.
-func addTerm(terms []weightedTerm, term query.Term, inText bool) []weightedTerm {
-	i := slices.IndexFunc(terms, func(other weightedTerm) bool { return other.Equal(term) })
-	if i < 0 {
-		i = len(terms)
-		terms = append(terms, weightedTerm{Term: term})
-	}
-	terms[i].inTitle++
-	if inText {
-		terms[i].inText++
-	}
-	return terms
-}
-
-// documents counts those of all shards, deleted ones included.
-func (e *evaluation) documents() (count uint64) {
-	for _, snapshot := range e.snapshots {
-		for _, part := range snapshot.Segments() {
-			count += part.Segment().Count()
-		}
-	}
-	return count
-}
-
-// holdersIn counts a shard's documents that have a term in their text, once for each of its forms.
-func holdersIn(snapshot *scorch.IndexSnapshot, term query.Term) (holders uint64, err error) {
-	for _, part := range snapshot.Segments() {
-		segment, err := segments.NewScanner(part.Segment())
-		if err != nil {
-			return 0, err
-		}
-		for _, form := range term.Forms {
-			postings, err := segment.Postings(segments.TextField, form)
-			if err != nil {
-				return 0, err
-			}
-			holders += postings.Count
-		}
-	}
-	return holders, nil
-}
 
 // scoreTables hold what bleve's BM25 gives a term of weight 1 in each field. Asking bleve for each posting would
 // take ten times as long as the rest of a search.

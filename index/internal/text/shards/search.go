@@ -55,16 +55,16 @@ type evaluation struct {
 }
 
 func (e *evaluation) run() (*engine.Result, error) {
-	terms, err := e.weighTerms()
+	weighed, err := e.weighTerms()
 	if err != nil {
 		return nil, err
 	}
-	best := newContest(e.request, terms)
+	best := newContest(e.request, weighed.terms)
 	if e.request.OnlyBest {
 		err = e.sweep(best.newRanker)
 		return best.result(), err
 	}
-	tally, err := e.countAndRank(best, e.guessMatches(terms))
+	tally, err := e.countAndRank(best, e.guessMatches(weighed))
 	if err != nil {
 		return nil, err
 	}

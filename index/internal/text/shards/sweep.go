@@ -110,7 +110,7 @@ type shardSweep struct {
 
 	searcher search.Searcher
 	pool     search.SearchContext
-	decoder  matchDecoder
+	copier   matchCopier
 	waiting  []uint32 // the wanted matches that have not been offered yet
 	offered  engine.Match
 	target   index.IndexInternalID
@@ -220,7 +220,11 @@ func (s *shardSweep) offer(segment segments.Scanner, document uint32) error {
 		return err
 	}
 	m := &s.offered
-	s.decoder.decode(id, attributes, m)
+	borrowMatch(id, attributes, m)
+	// A recounter reads most of a search's matches, and keeps only hashes of them.
+	if _, isRecounter := s.sweeper.(*recounter); !isRecounter || s.request.Review.Covers(m) {
+		s.copier.copyStrings(m)
+	}
 	if !s.request.Keeps(m) {
 		return nil
 	}

@@ -41,7 +41,7 @@ func upgradeShard(shardPath string) error {
 // storedValues returns the doc values of a document that is stored without them.
 func storedValues(id, attributes []byte) segments.Values {
 	var m engine.Match
-	new(matchDecoder).decode(id, attributes, &m)
+	borrowMatch(id, attributes, &m)
 	return valuesOf(m.Key, &m.Attributes)
 }
 
