@@ -3,6 +3,7 @@ package main
 import (
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"revenant/cmd/bench/internal/corpus"
@@ -53,7 +54,6 @@ func timeBacklinks(b *bench, s *server) error {
 	return err
 }
 
-// timeTrends asks the API, which keeps no results.
 func timeTrends(b *bench, s *server) error {
 	english, japanese := corpus.English().Words, corpus.Japanese().Words
 	for _, trend := range []struct {
@@ -63,8 +63,11 @@ func timeTrends(b *bench, s *server) error {
 		{"the five commonest words", english[:5]},
 		{"five words, common to rare", []string{english[20], english[200], english[2000], japanese[24], japanese[28]}},
 	} {
-		path := "/api/trends?" + url.Values{"q": trend.words}.Encode()
-		median, err := s.medianSeconds(func(int) string { return path }, `"hits":`)
+		// Spaces after the last word keep the answer out of the server's cache.
+		path := func(i int) string {
+			return "/api/trends?" + url.Values{"q": trend.words}.Encode() + strings.Repeat("+", i)
+		}
+		median, err := s.medianSeconds(path, `"hits":`)
 		if err != nil {
 			return err
 		}
