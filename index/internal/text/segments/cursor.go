@@ -48,9 +48,10 @@ type cursor struct {
 	nextBlock int
 	block     reader // what is left of the current block
 	sought    []byte // the key of the last seek; a seek to an earlier key must read the block again
-	mapsLarge bool   // it is used under Guard, so it need not copy a large block
-	buffer    []byte // if set, blocks are read into it
-	err       error
+	// If buffer is set, blocks are read into it, and a large one is read where it is mapped. The cursor must then
+	// be used under Guard.
+	buffer []byte
+	err    error
 
 	key     []byte // empty before the first term of a block
 	count   uint64 // the number of documents that have the current term
@@ -65,7 +66,7 @@ func (c *cursor) readBlock(number int) {
 	b := c.blocks[number]
 	var data []byte
 	switch {
-	case c.mapsLarge && b.size >= largeBlock:
+	case c.buffer != nil && b.size >= largeBlock:
 		data = c.data[b.offset:][:b.size]
 	case b.size <= len(c.buffer):
 		data = c.buffer[:b.size]

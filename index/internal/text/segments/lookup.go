@@ -22,7 +22,7 @@ func (c *contents) lookUp(key []byte) (entry, error) {
 	}
 	buffer := blockBuffers.Get().(*[largeBlock]byte)
 	defer blockBuffers.Put(buffer)
-	at := cursor{contents: c, mapsLarge: true, buffer: buffer[:]}
+	at := cursor{contents: c, buffer: buffer[:]}
 	var found entry
 	if at.seek(key) && bytes.Equal(at.key, key) {
 		found = entry{count: at.count, encoded: at.encoded}

@@ -68,7 +68,7 @@ func (c *contents) addHolders(set documentSet, low, high []byte) error {
 func (c *contents) visitRange(low, high []byte, visit func(at *cursor)) error {
 	buffer := blockBuffers.Get().(*[largeBlock]byte)
 	defer blockBuffers.Put(buffer)
-	terms := &cursor{contents: c, mapsLarge: true, buffer: buffer[:]}
+	terms := &cursor{contents: c, buffer: buffer[:]}
 	// The table tells whether the next block can have such a term, so that it need not be read to find out.
 	next := func() bool {
 		isAtEnd := len(terms.block.rest) == 0 && terms.nextBlock < len(c.blocks)

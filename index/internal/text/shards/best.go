@@ -69,7 +69,7 @@ func (r *ranker) next(from, to uint32) uint32 {
 // mayBeat reports whether a document with a score may rank before the floor, which may be nil.
 func (r *ranker) mayBeat(document uint32, score float32, floor *engine.Match) bool {
 	if r.request.Order == engine.Relevant && score > floor.Score {
-		return true
+		return true // Only a tie needs the document's id.
 	}
 	id, attributes, err := r.segment.Stored(document)
 	if err != nil {

@@ -39,9 +39,9 @@ type recount struct {
 	sites      []*siteShare
 	kinds      map[extract.Kind]*share
 
-	lock  sync.Mutex // guards years, seen, and the urls of all shares
+	lock  sync.Mutex // guards years, slots, and the urls of all shares
 	years map[int]*share
-	seen  []uint64 // the hash table that dropRepeats reuses
+	slots []uint64 // the hash table that dropRepeats reuses
 }
 
 // recount corrects the facets that were estimated from a tally's sample, and adds the years and the kinds
@@ -109,8 +109,8 @@ func lotsNeeded(estimate, seen int) int {
 	return engine.Lots * engine.EnoughURLs / (estimate + engine.EnoughURLs)
 }
 
-// commonLots returns the most lots in which at least three of every four matches count towards a year, given
-// the lots that each year needs.
+// commonLots returns the number of lots whose matches are all worth reading, given the lots that each year needs.
+// Reading them saves decoding those years' postings, and pays while three of every four count towards a year.
 func commonLots(lotsOfYears []int, total int) (common int) {
 	lotsOfYears = slices.DeleteFunc(lotsOfYears, func(lots int) bool { return lots == 0 })
 	slices.Sort(lotsOfYears)
@@ -143,19 +143,19 @@ func (r *recount) add(s *share, url uint64) {
 	s.urls = append(s.urls, url)
 }
 
-// dropRepeats leaves each of a share's URLs once. They are hashes already, so a plain table does in a quarter
-// of the time that a map takes.
+// dropRepeats leaves each of a share's URLs once. They are hashes already, so it uses a plain table, which
+// is quicker than a map.
 func (r *recount) dropRepeats(s *share) {
 	size := uint64(2) << bits.Len(uint(len(s.urls)))
-	r.seen = zeroed(r.seen, size)
+	r.slots = zeroed(r.slots, size)
 	kept := s.urls[:0]
 	for _, url := range s.urls {
 		slot := url & (size - 1)
-		for r.seen[slot] != 0 && r.seen[slot] != url {
+		for r.slots[slot] != 0 && r.slots[slot] != url {
 			slot = (slot + 1) & (size - 1)
 		}
-		if r.seen[slot] == 0 {
-			r.seen[slot] = url
+		if r.slots[slot] == 0 {
+			r.slots[slot] = url
 			kept = append(kept, url)
 		}
 	}

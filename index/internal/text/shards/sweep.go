@@ -57,7 +57,8 @@ type sweeper interface {
 	enter(segment segments.Scanner) error
 	// next returns the first document in [from, to) of the segment that would be wanted if it matched, or else to.
 	next(from, to uint32) uint32
-	// take is called with the wanted matches in order, some while after next. It must copy a match to keep it.
+	// take is called with the wanted matches in order, although next may have gone further by then. It must copy a
+	// match to keep it.
 	take(document uint32, m *engine.Match)
 }
 
@@ -74,11 +75,10 @@ func (e *evaluation) sweep(newSweeper func() sweeper) error {
 type sweeperPair struct {
 	first, second sweeper
 	firstNext     uint32 // the first's last answer
-	isAsked       bool   // it has given one in this segment
 }
 
 func (p *sweeperPair) enter(segment segments.Scanner) error {
-	p.isAsked = false
+	p.firstNext = 0
 	if err := p.first.enter(segment); err != nil {
 		return err
 	}
@@ -86,9 +86,8 @@ func (p *sweeperPair) enter(segment segments.Scanner) error {
 }
 
 func (p *sweeperPair) next(from, to uint32) uint32 {
-	if !p.isAsked || p.firstNext < from {
+	if p.firstNext <= from {
 		p.firstNext = p.first.next(from, to)
-		p.isAsked = true
 	}
 	return p.second.next(from, p.firstNext)
 }

@@ -39,8 +39,9 @@ func (e *evaluation) weighTerms() (*weighing, error) {
 		}
 	}
 	err := e.inParallel(func(context.Context) shardWork { return w.addShard })
+	documents := e.documents()
 	for i := range w.terms {
-		w.terms[i].rarity = engine.Rarity(e.documents(), w.terms[i].holders)
+		w.terms[i].rarity = engine.Rarity(documents, w.terms[i].holders)
 	}
 	return w, err
 }
